@@ -1,0 +1,58 @@
+import type { DescMethod } from "@bufbuild/protobuf";
+import { Scope } from "@compa/proto/device";
+import { Code, ConnectError } from "@connectrpc/connect";
+
+export type Caller =
+  /** A hook or `compa ask`: the local socket, with the ask token. */
+  | { kind: "asker" }
+  /** The CLI: the local socket, with the owner token. */
+  | { kind: "owner" }
+  /** Loopback TCP, with the owner token as a bearer. */
+  | { kind: "script" }
+  /** Inside a tunnel. `scope` is the one in force when the call began. */
+  | { kind: "device"; id: string; name: string; scope: Scope }
+  /** TCP with no credential. `origin` is the Origin header, which browsers send. */
+  | { kind: "visitor"; remoteAddress: string; localAddress: string; origin: string | undefined };
+
+/** Who may make a call: kinds of caller, and the least scope that a device needs. */
+type Grant = readonly (Exclude<Caller["kind"], "device"> | Scope)[];
+
+const ACCESS: Readonly<Record<string, Grant>> = {
+  "AskService.Hook": ["asker", "owner"],
+  "AskService.Ask": ["asker", "owner"],
+  "InboxService.Watch": ["owner", Scope.WATCH],
+  "InboxService.GetRequest": ["owner", Scope.WATCH],
+  "InboxService.ListDecisions": ["owner", Scope.WATCH],
+  "InboxService.Answer": ["owner", Scope.ANSWER],
+  "InboxService.SetAway": ["owner", Scope.ANSWER],
+  "DeviceService.CreateOffer": ["owner"],
+  "DeviceService.AwaitPairing": ["owner"],
+  "DeviceService.ListDevices": ["owner"],
+  "DeviceService.RevokeDevice": ["owner"],
+  "DeviceService.RenewDevice": ["owner"],
+  "DeviceService.Unpair": [Scope.WATCH],
+  "BridgeService.GetStatus": ["owner"],
+  "BridgeService.GetDiagnostics": ["owner"],
+  "BridgeService.Stop": ["owner"],
+  "CompanionService.StreamAgentEvents": ["script", "owner"],
+  "CompanionService.RespondToIntervention": ["script", "owner"],
+  "TunnelService.Open": ["visitor"],
+  "TunnelService.Send": ["visitor"],
+};
+
+/** Throws unless the table above lets this caller in. A call that is missing from it is for nobody. */
+export function authorize(method: DescMethod, caller: Caller): void {
+  const grant = ACCESS[`${method.parent.name}.${method.name}`] ?? [];
+  const granted = grant.some((who) =>
+    caller.kind === "device" ? typeof who === "number" && caller.scope >= who : who === caller.kind,
+  );
+  if (granted) return;
+  if (caller.kind === "visitor") {
+    throw new ConnectError('Send "Authorization: Bearer" with the output of "compa token".', Code.Unauthenticated);
+  }
+  const message =
+    caller.kind === "device"
+      ? 'This device is not allowed to do that. To give it a wider scope, pair it again with "compa pair".'
+      : "This credential is not for that call. Use the compa command.";
+  throw new ConnectError(message, Code.PermissionDenied);
+}

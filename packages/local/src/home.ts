@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** The folder that holds all of our state, and the files in it. */
+export interface Home {
+  dir: string;
+  bin: string;
+  journal: string;
+  lock: string;
+  log: string;
+  ownerToken: string;
+  askToken: string;
+}
+
+export function findHome(dir: string = process.env.COMPA_HOME || join(homedir(), ".compa")): Home {
+  const inside = (name: string): string => resolve(dir, name);
+  return {
+    dir: resolve(dir),
+    bin: inside("bin"),
+    journal: inside("journal.db"),
+    lock: inside("bridge.lock"),
+    log: inside("bridge.log"),
+    ownerToken: inside("owner.token"),
+    askToken: inside("ask.token"),
+  };
+}
+
+/** Throws ENOENT until a bridge has run once. */
+export function readToken(file: string): string {
+  return readFileSync(file, "utf8").trim();
+}
