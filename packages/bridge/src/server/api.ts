@@ -90,7 +90,7 @@ export class Api {
         kind: "unary",
         async call(input, context) {
           try {
-            return encode(method.output, await start(input, context), encoding);
+            return encode(method.output, (await start(input, context)) as Output, encoding);
           } catch (error) {
             throw coded(error);
           }
