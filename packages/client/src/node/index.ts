@@ -1,0 +1,81 @@
+import { Agent } from "node:http";
+import { type Home, readToken } from "@compa/local/home";
+import { socketAddress } from "@compa/local/socket";
+import { AskService } from "@compa/proto/ask";
+import { BridgeService } from "@compa/proto/bridge";
+import { CompanionService } from "@compa/proto/companion";
+import { DeviceService } from "@compa/proto/device";
+import { InboxService } from "@compa/proto/inbox";
+import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-node";
+
+export interface OwnerClient {
+  inbox: Client<typeof InboxService>;
+  devices: Client<typeof DeviceService>;
+  bridge: Client<typeof BridgeService>;
+  companion: Client<typeof CompanionService>;
+}
+
+export type AskerClient = Client<typeof AskService>;
+
+const NO_BRIDGE = 'No bridge is running. Start one with "compa".';
+/** No token or socket file yet, or a socket that a dead bridge left behind. */
+const NOBODY_LISTENS = new Set(["ENOENT", "ECONNREFUSED"]);
+const LINK_BROKE = new Set(["ECONNRESET", "EPIPE"]);
+
+function systemCode(error: unknown): string {
+  if (!(error instanceof Error)) return "";
+  return "code" in error && typeof error.code === "string" ? error.code : systemCode(error.cause);
+}
+
+/** Nothing listens on the local socket, so the call was not delivered. */
+export function isNoBridge(error: unknown): boolean {
+  return NOBODY_LISTENS.has(systemCode(error));
+}
+
+/** The bridge is not there, is shutting down, or went away during the call. Trying again later may work. */
+export function isBridgeGone(error: unknown): boolean {
+  return LINK_BROKE.has(systemCode(error)) || (error instanceof ConnectError && error.code === Code.Unavailable);
+}
+
+/** The token and the address are read for each call, so one client serves before, between and after bridges. */
+function localTransport(home: Home, tokenFile: string): Transport {
+  const authenticate: Interceptor = (next) => async (request) => {
+    try {
+      request.header.set("Authorization", `Bearer ${readToken(tokenFile)}`);
+      return await next(request);
+    } catch (error) {
+      throw isNoBridge(error) ? new ConnectError(NO_BRIDGE, Code.Unavailable, undefined, undefined, error) : error;
+    }
+  };
+  return createConnectTransport({
+    httpVersion: "1.1",
+    baseUrl: "http://localhost",
+    acceptCompression: [],
+    interceptors: [authenticate],
+    nodeOptions: {
+      // The global agent may be set up to use a proxy.
+      agent: new Agent({ keepAlive: true }),
+      get socketPath(): string {
+        const address = socketAddress(home);
+        // Node takes an empty path to mean TCP, where anything could be listening.
+        if (address === "") throw new ConnectError(NO_BRIDGE, Code.Unavailable);
+        return address;
+      },
+    },
+  });
+}
+
+export function ownerClient(home: Home): OwnerClient {
+  const transport = localTransport(home, home.ownerToken);
+  return {
+    inbox: createClient(InboxService, transport),
+    devices: createClient(DeviceService, transport),
+    bridge: createClient(BridgeService, transport),
+    companion: createClient(CompanionService, transport),
+  };
+}
+
+export function askerClient(home: Home): AskerClient {
+  return createClient(AskService, localTransport(home, home.askToken));
+}

@@ -1,0 +1,91 @@
+// Builds the Node parts of dist/. Files are replaced one by one and atomically, so a running copy never sees half of one.
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { type BuildOptions, build, type Metafile, transform } from "esbuild";
+import { licenceNotices } from "./licences.ts";
+
+const ROOT = join(import.meta.dirname, "..");
+const DIST = join(ROOT, "dist");
+
+const COMMON = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  // Some libraries' CommonJS builds are UMD, which cannot be bundled or tree-shaken.
+  mainFields: ["module", "main"],
+  external: ["@photostructure/sqlite"],
+  legalComments: "none",
+  metafile: true,
+  write: false,
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+/** Names are kept, so that a stack trace in the log can be read. */
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
+async function replaceFile(path: string, text: string, mode = 0o644): Promise<void> {
+  const draft = join(DIST, `.${basename(path)}.${process.pid}.${crypto.randomUUID()}`);
+  await writeFile(draft, text, { mode });
+  await rename(draft, path);
+}
+
+async function buildScript(entry: string, name: string): Promise<Metafile> {
+  const { outputFiles, metafile } = await build({
+    ...COMMON,
+    ...COMPACT,
+    entryPoints: [entry],
+    format: "cjs",
+    banner: { js: "#!/usr/bin/env node" },
+  });
+  for (const { text } of outputFiles) await replaceFile(join(DIST, name), text, 0o755);
+  return metafile;
+}
+
+/**
+ * A folder of chunks, one for each `import()`, with shared modules in chunks of their own. esbuild splits only ES
+ * modules, which Node is slower to start and whose imports of built-ins run every lazy getter, so each chunk is then
+ * turned into CommonJS.
+ */
+async function buildChunks(entry: string, name: string): Promise<Metafile> {
+  const folder = join(DIST, name);
+  const { outputFiles, metafile } = await build({
+    ...COMMON,
+    entryPoints: { main: entry },
+    format: "esm",
+    splitting: true,
+    outdir: folder,
+    outExtension: { ".js": ".cjs" },
+  });
+  await mkdir(folder, { recursive: true });
+  const main = join(folder, "main.cjs");
+  // The entry goes last: it names the other chunks by their hashes.
+  for (const { path, text } of outputFiles.toSorted((a, b) => Number(a.path === main) - Number(b.path === main))) {
+    const { code } = await transform(text, {
+      ...COMPACT,
+      format: "cjs",
+      target: COMMON.target,
+      supported: { "dynamic-import": false },
+      banner: '"use strict";',
+    });
+    await replaceFile(path, code);
+  }
+  const current = new Set(outputFiles.map(({ path }) => basename(path)));
+  for (const file of await readdir(folder)) if (!current.has(file)) await rm(join(folder, file), { force: true });
+  return metafile;
+}
+
+await mkdir(DIST, { recursive: true });
+const results = await Promise.allSettled([
+  buildScript("packages/cli/src/bin/compa.ts", "compa.cjs"),
+  buildScript("packages/cli/src/hook/main.ts", "hook.cjs"),
+  buildChunks("packages/cli/src/bridge-process.ts", "bridge"),
+  buildChunks("packages/cli/src/program.ts", "cli"),
+]);
+const inputs = results.flatMap((result) => {
+  if (result.status === "fulfilled") return Object.keys(result.value.inputs);
+  console.error(String(result.reason).split("\n")[0]);
+  process.exitCode = 1;
+  return [];
+});
+await replaceFile(join(DIST, "THIRD-PARTY-LICENSES.txt"), licenceNotices(inputs.map((input) => join(ROOT, input))));
