@@ -1,0 +1,59 @@
+import { create } from "@bufbuild/protobuf";
+import { type Device, DeviceSchema, Scope } from "@compa/proto/device";
+
+const HOUR_MS = 60 * 60 * 1000;
+const PLAIN_HTTP_DRIVE_MS = 12 * HOUR_MS;
+const PLAIN_HTTP_UNUSED_MS = 7 * 24 * HOUR_MS;
+const UNUSED_MS = 30 * 24 * HOUR_MS;
+const MAX_NAME_LENGTH = 60;
+
+export interface PairedDevice {
+  /** In hex. */
+  publicKey: string;
+  id: string;
+  name: string;
+  /** As granted; `scopeInForce` may be less. */
+  scope: Scope;
+  pairedAt: number;
+  lastSeenAt: number;
+  /** When it was paired, or last renewed. */
+  renewedAt: number;
+  /** Its code came over plain HTTP, where whoever can rewrite traffic could have changed it. */
+  plainHttp: boolean;
+  /** The one network that it may come from, as `networkOf` names it. Empty for any. */
+  onlyFrom: string;
+  /** It cannot reach a bridge that listens on loopback alone. */
+  needsNetwork: boolean;
+}
+
+function driveUntil(device: PairedDevice): number {
+  return device.plainHttp && device.scope === Scope.DRIVE ? device.renewedAt + PLAIN_HTTP_DRIVE_MS : 0;
+}
+
+export function scopeInForce(device: PairedDevice, now: number): Scope {
+  const until = driveUntil(device);
+  return until > 0 && now >= until ? Scope.ANSWER : device.scope;
+}
+
+export function hasExpired(device: PairedDevice, now: number): boolean {
+  return now - device.lastSeenAt >= (device.plainHttp ? PLAIN_HTTP_UNUSED_MS : UNUSED_MS);
+}
+
+export function describeDevice(device: PairedDevice, connected: boolean, now: number): Device {
+  return create(DeviceSchema, {
+    id: device.id,
+    name: device.name,
+    scope: scopeInForce(device, now),
+    pairedAt: device.pairedAt,
+    lastSeenAt: device.lastSeenAt,
+    connected,
+    plainHttp: device.plainHttp,
+    driveUntil: driveUntil(device),
+  });
+}
+
+/** A device chooses its own name, which then appears in terminals, logs and other people's cards. */
+export function cleanName(name: string): string {
+  const plain = name.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu, "");
+  return [...plain.trim()].slice(0, MAX_NAME_LENGTH).join("").trim() || "Unnamed device";
+}

@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import type { Database } from "../journal/sqlite.ts";
+import type { PairedDevice } from "./device.ts";
+
+type Row = Omit<PairedDevice, "plainHttp" | "needsNetwork"> & { plainHttp: number; needsNetwork: number };
+
+/** The paired devices. Every frame of a link looks one up, so they are held in memory and written through. */
+export class DeviceStore {
+  readonly #database: Database;
+  readonly #byKey = new Map<string, PairedDevice>();
+
+  constructor(database: Database) {
+    this.#database = database;
+    const rows: Row[] = database
+      .prepare(
+        `SELECT public_key AS publicKey, id, name, scope, paired_at AS pairedAt, last_seen_at AS lastSeenAt,
+           renewed_at AS renewedAt, plain_http AS plainHttp, only_from AS onlyFrom, needs_network AS needsNetwork
+         FROM devices ORDER BY paired_at`,
+      )
+      .all();
+    for (const row of rows) {
+      this.#byKey.set(row.publicKey, { ...row, plainHttp: row.plainHttp === 1, needsNetwork: row.needsNetwork === 1 });
+    }
+  }
+
+  /** Expired ones too, which are kept so that they can be told why they are refused. */
+  all(): PairedDevice[] {
+    return [...this.#byKey.values()];
+  }
+
+  get(publicKey: string): PairedDevice | undefined {
+    return this.#byKey.get(publicKey);
+  }
+
+  /** Short, because people type it. */
+  unusedId(): string {
+    const id = randomBytes(4).toString("hex");
+    return this.all().some((device) => device.id === id) ? this.unusedId() : id;
+  }
+
+  save(device: PairedDevice): void {
+    this.#database
+      .prepare(
+        `INSERT OR REPLACE INTO devices
+           (public_key, id, name, scope, paired_at, last_seen_at, renewed_at, plain_http, only_from, needs_network)
+         VALUES (:publicKey, :id, :name, :scope, :pairedAt, :lastSeenAt, :renewedAt, :plainHttp, :onlyFrom, :needsNetwork)`,
+      )
+      .run({ ...device, plainHttp: Number(device.plainHttp), needsNetwork: Number(device.needsNetwork) });
+    this.#byKey.set(device.publicKey, device);
+  }
+
+  remove({ publicKey }: PairedDevice): void {
+    this.#database.prepare("DELETE FROM devices WHERE public_key = ?").run(publicKey);
+    this.#byKey.delete(publicKey);
+  }
+}

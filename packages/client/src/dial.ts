@@ -1,0 +1,139 @@
+import { base64Decode } from "@bufbuild/protobuf/wire";
+import { Refusal } from "@compa/proto/tunnel";
+import {
+  type Admission,
+  DeviceEnd,
+  type DeviceEndEvents,
+  greet,
+  type Introduction,
+  type Peer,
+  type Session,
+} from "@compa/tunnel";
+import { noblePrimitives } from "@compa/tunnel/noble";
+import { Carrier } from "./carrier.ts";
+import { type Post, postWith, type Runtime } from "./runtime.ts";
+
+const NEXT_ADDRESS_MS = 250;
+/** After a suspension, a request can be put on a pooled socket that died unnoticed. Another gets a new socket. */
+const SECOND_TRIES_MS = [600, 1200];
+const GIVE_UP_MS = 6000;
+
+/** A device's keys, and how it reaches its bridge. */
+export interface Route {
+  device: Peer;
+  post: Post;
+  bridgeKey: Uint8Array;
+  /** Best first. */
+  addresses: readonly string[];
+}
+
+export function routeTo(
+  bridge: { bridgeKey: string; addresses: readonly string[] },
+  secretKey: Uint8Array,
+  runtime: Runtime,
+): Route {
+  const primitives = runtime.primitives ?? noblePrimitives;
+  return {
+    device: { primitives, identity: primitives.keyPair(secretKey), randomBytes: (size) => runtime.randomBytes(size) },
+    post: postWith(runtime),
+    bridgeKey: base64Decode(bridge.bridgeKey),
+    addresses: runtime.pageOrigin ? [runtime.pageOrigin] : bridge.addresses,
+  };
+}
+
+export type Refused = Extract<Admission, { kind: "refused" }>;
+
+/** One of `linked` and `failed` comes first, and never at once. The rest are about the link. */
+interface DialEvents extends Omit<DeviceEndEvents, "ready"> {
+  linked(end: DeviceEnd, address: string): void;
+  /** With no refusal, nothing answered as a bridge. */
+  failed(refused: Refused | undefined): void;
+}
+
+/** One try at getting a link. It greets the addresses in quick succession, and keeps the first that is the bridge. */
+export class Dial {
+  readonly startedAt = Date.now();
+  readonly #route: Route;
+  readonly #events: DialEvents;
+  readonly #introduction: Introduction | undefined;
+  readonly #untried: string[];
+  readonly #greeting = new Map<Carrier, string>();
+  readonly #timers: ReturnType<typeof setTimeout>[];
+  #refused: Refused | undefined;
+
+  constructor(route: Route, events: DialEvents, introduction?: Introduction) {
+    this.#route = route;
+    this.#events = events;
+    this.#introduction = introduction;
+    this.#untried = [...route.addresses];
+    this.#timers = [
+      ...route.addresses.map((_, index) => setTimeout(() => this.#tryNext(), index * NEXT_ADDRESS_MS)),
+      ...SECOND_TRIES_MS.map((delay) => setTimeout(() => this.#tryAgain(), delay)),
+      setTimeout(() => this.#fail(), GIVE_UP_MS),
+    ];
+  }
+
+  /** Gives up without a word. A link that was already handed over stays. */
+  cancel(): void {
+    for (const timer of this.#timers) clearTimeout(timer);
+    for (const carrier of this.#greeting.keys()) carrier.close();
+    this.#greeting.clear();
+  }
+
+  #tryNext(): void {
+    const address = this.#untried.shift();
+    if (address) this.#try(address);
+    else if (this.#greeting.size === 0) this.#fail();
+  }
+
+  #tryAgain(): void {
+    const [oldest] = this.#greeting.values();
+    if (oldest) this.#try(oldest);
+  }
+
+  #try(address: string): void {
+    let end: DeviceEnd | undefined;
+    const lose = (): void => {
+      carrier.close();
+      this.#greeting.delete(carrier);
+      this.#tryNext();
+    };
+    const { record, readReply } = greet(this.#route.device, this.#route.bridgeKey, this.#introduction);
+    const carrier: Carrier = new Carrier(this.#route.post, address, record, {
+      take: () => end?.link.take(),
+      ended: () => (end ? end.link.close() : lose()),
+      record: (received) => {
+        if (end) return end.link.receive(received);
+        const admission = readReply(received);
+        if (admission.kind === "admitted") {
+          end = this.#keep(carrier, admission.session);
+          return this.#events.linked(end, address);
+        }
+        this.#refused = admission;
+        // Another computer's bridge may hold this address now, and ours one of the others.
+        const ours = admission.proven || (this.#introduction && admission.refusal !== Refusal.UNREADABLE);
+        if (ours) this.#fail();
+        else lose();
+      },
+    });
+    this.#greeting.set(carrier, address);
+  }
+
+  #keep(carrier: Carrier, session: Session): DeviceEnd {
+    this.#greeting.delete(carrier);
+    this.cancel();
+    return new DeviceEnd(session, {
+      ...this.#events,
+      ready: () => carrier.flush(),
+      ended: (refusal) => {
+        carrier.close();
+        this.#events.ended(refusal);
+      },
+    });
+  }
+
+  #fail(): void {
+    this.cancel();
+    this.#events.failed(this.#refused);
+  }
+}

@@ -1,0 +1,38 @@
+import { Refusal } from "@compa/proto/tunnel";
+import { Code, ConnectError } from "@connectrpc/connect";
+
+const PAIR_AGAIN = 'Run "compa pair" on the computer and scan the new code.';
+
+const REFUSALS: Partial<Record<Refusal, readonly [string, Code]>> = {
+  [Refusal.UNREADABLE]: [`The computer at that address did not make this code. ${PAIR_AGAIN}`, Code.Unauthenticated],
+  [Refusal.BUSY]: ["Too many attempts from this device have failed. Try again in a minute.", Code.ResourceExhausted],
+  [Refusal.APP_OUTDATED]: [
+    "This app is too old for the computer. Update the app, or reload the page.",
+    Code.FailedPrecondition,
+  ],
+  [Refusal.BRIDGE_OUTDATED]: [
+    'Code Compa on the computer is too old for this app. Update it there, then run "compa".',
+    Code.FailedPrecondition,
+  ],
+  [Refusal.OFFER_GONE]: [`This code has been used or has expired. ${PAIR_AGAIN}`, Code.Unauthenticated],
+  [Refusal.REMOVED]: [`This device was removed from the computer. ${PAIR_AGAIN}`, Code.Unauthenticated],
+  [Refusal.EXPIRED]: [`This pairing went unused for too long. ${PAIR_AGAIN}`, Code.Unauthenticated],
+  [Refusal.WRONG_NETWORK]: [`This pairing does not work from this network. ${PAIR_AGAIN}`, Code.PermissionDenied],
+};
+
+const UNREACHABLE = [
+  'The computer did not answer. Check that it is awake and on the same Wi-Fi, or run "compa doctor" on it.',
+  Code.Unavailable,
+] as const;
+
+/** Why there is no link. With no refusal, the computer was out of reach. */
+export function linkError(refusal?: Refusal): ConnectError {
+  const [message, code] = REFUSALS[refusal ?? Refusal.UNSPECIFIED] ?? UNREACHABLE;
+  return new ConnectError(message, code);
+}
+
+/** A sentence for a person, with the next step. */
+export function describeError(error: unknown): string {
+  if (error instanceof ConnectError) return error.rawMessage;
+  return error instanceof Error && error.message ? error.message : "Something went wrong. Try again.";
+}

@@ -1,0 +1,54 @@
+import type { Primitives } from "@compa/tunnel";
+
+export interface Posting {
+  url: string;
+  contentType: string;
+  body: Uint8Array<ArrayBuffer>;
+  /** Gets the response's body as it arrives. Without it, the body is dropped. */
+  chunk?(bytes: Uint8Array): void;
+  /** Called once, later. `ok`: the status was 200 and the body came whole. */
+  done(ok: boolean): void;
+}
+
+/** Makes one HTTP POST, and returns the way to abort it. */
+export type Post = (posting: Posting) => () => void;
+
+/** What the client needs from the platform. */
+export interface Runtime {
+  /** Must stream response bodies, so on native it is `expo/fetch`. */
+  fetch: typeof globalThis.fetch;
+  randomBytes(length: number): Uint8Array;
+  /** Set in a browser, where it is the only address used. */
+  pageOrigin?: string;
+  /** In place of `fetch`, where the platform has something faster. */
+  post?: Post;
+  /** In place of those in plain JavaScript. */
+  primitives?: Primitives;
+}
+
+async function fetchBody({ fetch }: Runtime, posting: Posting, signal: AbortSignal): Promise<boolean> {
+  const response = await fetch(posting.url, {
+    method: "POST",
+    headers: { "content-type": posting.contentType, "connect-protocol-version": "1" },
+    body: posting.body,
+    redirect: "error",
+    signal,
+  });
+  if (response.status !== 200) return false;
+  if (!posting.chunk) {
+    await response.arrayBuffer();
+    return true;
+  }
+  const reader = response.body?.getReader();
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) posting.chunk(read.value);
+  return true;
+}
+
+export function postWith(runtime: Runtime): Post {
+  if (runtime.post) return runtime.post;
+  return (posting) => {
+    const controller = new AbortController();
+    fetchBody(runtime, posting, controller.signal).then(posting.done, () => posting.done(false));
+    return () => controller.abort();
+  };
+}
