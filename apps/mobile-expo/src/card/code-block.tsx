@@ -1,0 +1,110 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
+import { View } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { Mono } from "../ui/text.tsx";
+import { Visible } from "../ui/visible.tsx";
+import type { CodeLine } from "./code-lines.ts";
+
+const CHANGES = {
+  added: { sign: "+", background: "$added" },
+  removed: { sign: "−", background: "$removed" },
+  remark: { sign: "", background: undefined },
+} as const;
+
+interface CodeBlockProps {
+  lines: readonly CodeLine[];
+  /** Line numbers tell a new line from a wrapped one. `wide` fits five digits. */
+  gutter?: "narrow" | "wide";
+  diff?: boolean;
+  /** Blocks in a row join into one box: only the first opens it, and only the last closes it. */
+  opens?: boolean;
+  closes?: boolean;
+}
+
+export function CodeBlock({ lines, gutter, diff, opens = true, closes = true }: CodeBlockProps): ReactNode {
+  return (
+    <View
+      backgroundColor="$sunken"
+      borderColor="$border"
+      borderLeftWidth="$line"
+      borderRightWidth="$line"
+      {...(opens && {
+        paddingTop: "$md",
+        borderTopWidth: "$line",
+        borderTopLeftRadius: "$md",
+        borderTopRightRadius: "$md",
+      })}
+      {...(closes && {
+        paddingBottom: "$md",
+        borderBottomWidth: "$line",
+        borderBottomLeftRadius: "$md",
+        borderBottomRightRadius: "$md",
+      })}
+    >
+      {lines.map((line, position) => (
+        <Line key={position} line={line} gutter={gutter} diff={diff} />
+      ))}
+    </View>
+  );
+}
+
+function Line({ line, gutter, diff }: { line: CodeLine } & Pick<CodeBlockProps, "gutter" | "diff">): ReactNode {
+  const change = line.change && CHANGES[line.change];
+  return (
+    <View
+      flexDirection="row"
+      paddingRight="$md"
+      paddingLeft={gutter ? "$none" : "$md"}
+      backgroundColor={change?.background}
+    >
+      {gutter && (
+        <Mono
+          aria-hidden
+          minWidth={gutter === "wide" ? "$gutterWide" : "$gutter"}
+          marginRight="$sm"
+          flexShrink={0}
+          fontSize="$caption"
+          color="$muted"
+          textAlign="right"
+          userSelect="none"
+        >
+          {line.number}
+        </Mono>
+      )}
+      {diff && (
+        <Mono width="$sign" flexShrink={0} userSelect="none">
+          {change?.sign}
+        </Mono>
+      )}
+      <Mono flex={1} flexBasis={0} color={line.change === "remark" ? "$muted" : "$color"} userSelect="text">
+        <Visible code text={line.text || " "} />
+        {line.crlf && (
+          <Mono fontSize="$caption" color="$muted" userSelect="none">
+            {" ↵"}
+          </Mono>
+        )}
+      </Mono>
+    </View>
+  );
+}
+
+export function gutterFor(lines: readonly CodeLine[], diff: boolean): CodeBlockProps["gutter"] {
+  const highest = lines.reduce((most, line) => Math.max(most, line.number ?? 0), 0);
+  if (highest <= (diff ? 0 : 1)) return undefined;
+  return highest > 999 ? "wide" : "narrow";
+}
+
+/** The blocks of one long text, as rows for a list. */
+export function codeRows(blocks: readonly CodeLine[][], diff = false): ReactNode[] {
+  const gutter = gutterFor(blocks.flat(), diff);
+  return blocks.map((lines, position) => (
+    <CodeBlock
+      key={position}
+      lines={lines}
+      gutter={gutter}
+      diff={diff}
+      opens={position === 0}
+      closes={position === blocks.length - 1}
+    />
+  ));
+}

@@ -1,0 +1,64 @@
+import { visibleText } from "@compa/client";
+import type { Request } from "@compa/proto/request";
+import { View } from "@tamagui/core";
+import { type ReactNode, useMemo } from "react";
+import { isPending } from "../state/cards.ts";
+import { useAppState } from "../state/context.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Panel } from "../ui/layout.tsx";
+import { Body, Heading } from "../ui/text.tsx";
+import { Visible } from "../ui/visible.tsx";
+import { Facts, Origin } from "./card-head.tsx";
+import { CodeBlock, gutterFor } from "./code-block.tsx";
+import { MainButtons, useWatchOnly } from "./main-buttons.tsx";
+import { clip, factsOf, gist, notesOf, previewOf } from "./summary.ts";
+
+/** A request in the phone's inbox. It has answer buttons only if all of it is shown. */
+export function InboxCard({ request, onOpen }: { request: Request; onOpen(): void }): ReactNode {
+  const shifts = useAppState((state) => state.shifts);
+  const watchOnly = useWatchOnly();
+  const { lines, linesCut, whole } = useMemo(() => previewOf(request), [request]);
+  const kind = request.action?.kind.case;
+  const prose = kind === "question" || kind === "plan" ? gist(request) : "";
+  return (
+    <Panel role="article" aria-label={visibleText(clip(request.title))}>
+      <Origin request={request}>
+        {whole && <IconButton label="Open" icon="forward" margin="$-md" marginLeft="$-sm" onPress={onOpen} />}
+      </Origin>
+      <View gap="$md" onPress={onOpen} accessible={false}>
+        <View gap="$hair">
+          <Heading level={2}>
+            <Visible text={clip(request.title)} />
+          </Heading>
+          {[request.reason, prose === request.title ? "" : prose].filter(Boolean).map((text) => (
+            <Body key={text} muted>
+              <Visible text={clip(text)} />
+            </Body>
+          ))}
+        </View>
+        <Facts
+          facts={factsOf(request).map((fact) => ({ ...fact, value: clip(fact.value) }))}
+          notes={notesOf(request).map((note) => clip(note))}
+        />
+        {lines.length > 0 && (
+          <CodeBlock
+            lines={linesCut ? [...lines, { text: "⋯ there is more", change: "remark" }] : lines}
+            gutter={gutterFor(lines, kind === "edit")}
+            diff={kind === "edit"}
+          />
+        )}
+      </View>
+      <View marginTop="$xs">
+        {whole || !isPending(request) ? (
+          <MainButtons request={request} place={shifts} />
+        ) : (
+          <Button
+            label={kind === "question" && !watchOnly ? "Open to answer" : "Open to review"}
+            height="$answer"
+            onPress={onOpen}
+          />
+        )}
+      </View>
+    </Panel>
+  );
+}

@@ -1,0 +1,63 @@
+import { Scope } from "@compa/proto/device";
+import type { Option, Request } from "@compa/proto/request";
+import { View } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { isPending } from "../state/cards.ts";
+import { useApp, useAppState } from "../state/context.ts";
+import { Button } from "../ui/button.tsx";
+import { Row } from "../ui/layout.tsx";
+import { Outcome, Strip } from "./outcome.tsx";
+import { arrangeOptions } from "./summary.ts";
+import { useSteady } from "./use-steady.ts";
+
+/** Says which of a request's options can be sent right now. `place` changes when the buttons have moved. */
+export function useCanSend(request: Request, place = 0): (option: Option) => boolean {
+  const steady = useSteady(place);
+  const free = useAppState(({ view, answering }) => view.link.kind !== "offline" && !answering.has(request.id));
+  const drives = useAppState(({ view }) => view.device?.scope === Scope.DRIVE);
+  return (option) => steady && free && (drives || !option.lasting);
+}
+
+export function useWatchOnly(): boolean {
+  return useAppState(({ view }) => view.device?.scope === Scope.WATCH);
+}
+
+interface MainButtonsProps {
+  request: Request;
+  place?: number;
+  /** Holds back the right-hand button, until every question has a reply. */
+  incomplete?: boolean;
+}
+
+/** No on the left and yes on the right; or, in the same room, why they are not there. */
+export function MainButtons({ request, place, incomplete }: MainButtonsProps): ReactNode {
+  const app = useApp();
+  const canSend = useCanSend(request, place);
+  const watchOnly = useWatchOnly();
+  const { yes, no } = arrangeOptions(request);
+  const pending = isPending(request);
+  const button = (option: Option | undefined): ReactNode =>
+    option && (
+      <Button
+        label={option.label}
+        tone={option === yes ? "primary" : "neutral"}
+        flex={1}
+        flexBasis={0}
+        height="$answer"
+        disabled={!canSend(option) || (option === yes && incomplete)}
+        onPress={() => void app.answer(request, option)}
+      />
+    );
+  return (
+    <View aria-live="polite">
+      {!pending && <Outcome request={request} />}
+      {pending && watchOnly && <Strip icon="eye">This device was paired to watch only, so it cannot answer.</Strip>}
+      {pending && !watchOnly && (
+        <Row gap="$md">
+          {button(no)}
+          {button(yes)}
+        </Row>
+      )}
+    </View>
+  );
+}

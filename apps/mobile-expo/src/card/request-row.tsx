@@ -1,0 +1,69 @@
+import { visibleText } from "@compa/client";
+import type { Request } from "@compa/proto/request";
+import type { ReactNode } from "react";
+import { isPending } from "../state/cards.ts";
+import { Control } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Fill, Row } from "../ui/layout.tsx";
+import { Body, Mono } from "../ui/text.tsx";
+import { useAge } from "../ui/time.ts";
+import { DemoMark, KindTile } from "./card-head.tsx";
+import { outcomeIcon, outcomeText } from "./outcome.tsx";
+import { clip, gist, projectName } from "./summary.ts";
+
+interface RequestRowProps {
+  request: Request;
+  selected?: boolean;
+  /** Leaves out the action itself. */
+  brief?: boolean;
+  onOpen(): void;
+}
+
+const oneLine = (text: string): string => visibleText(clip(text).replaceAll("\n", " "));
+
+/** A request in a list. It is as tall settled as pending, so settling moves no row. */
+export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps): ReactNode {
+  const age = useAge(request.status?.settledAt || request.createdAt);
+  const pending = isPending(request);
+  const kind = request.action?.kind.case;
+  const Gist = kind === "question" || kind === "plan" ? Body : Mono;
+  const title = oneLine(request.title);
+  const summary = brief ? "" : oneLine(gist(request));
+  const footer = oneLine(`${projectName(request)} · ${pending ? request.agentLabel : outcomeText(request)}`);
+  return (
+    <Control
+      label={[title, summary, footer].filter(Boolean).join(", ")}
+      aria-current={selected}
+      tone={selected ? "neutral" : "quiet"}
+      alignItems="flex-start"
+      gap="$md"
+      padding="$md"
+      marginBottom="$hair"
+      onPress={onOpen}
+    >
+      <KindTile request={request} />
+      <Fill gap="$hair">
+        <Row>
+          <Body kind="small" strong numberOfLines={1} flexGrow={1}>
+            {title}
+          </Body>
+          {request.demo && <DemoMark />}
+          <Body kind="caption" muted flexShrink={0}>
+            {age}
+          </Body>
+        </Row>
+        {!brief && (
+          <Gist fontSize="$small" lineHeight="$small" numberOfLines={1} $platform-web={{ whiteSpace: "nowrap" }}>
+            {summary}
+          </Gist>
+        )}
+        <Row gap="$xs">
+          {!pending && <Icon name={outcomeIcon(request)} size="iconSmall" />}
+          <Body kind="caption" muted numberOfLines={1}>
+            {footer}
+          </Body>
+        </Row>
+      </Fill>
+    </Control>
+  );
+}

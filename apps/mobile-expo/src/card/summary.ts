@@ -1,0 +1,127 @@
+import { visibleText } from "@compa/client";
+import { Effect, type Option, type Request } from "@compa/proto/request";
+import { actionLines, type CodeLine, safeEnd } from "./code-lines.ts";
+
+export interface Fact {
+  label: string;
+  value: string;
+  /** The one thing to check, such as the host of a URL. */
+  key?: boolean;
+}
+
+/** What fits on an inbox card. */
+export interface Preview {
+  lines: CodeLine[];
+  linesCut: boolean;
+  /** Nothing is left out, so it may be answered unopened. */
+  whole: boolean;
+}
+
+// A 390-point screen holds about this many monospaced characters in a card.
+const COLUMNS = 34;
+const PREVIEW_ROWS = 10;
+const SHORT_TEXT = 200;
+
+export function clip(text: string, length: number = SHORT_TEXT): string {
+  const short = text.slice(0, safeEnd(text, length)).split("\n", 4).join("\n");
+  return short.length < text.length ? `${short}…` : text;
+}
+
+export function projectName({ workspace }: Request): string {
+  return workspace.split(/[\\/]/).findLast((part) => part !== "") ?? (workspace || "No project");
+}
+
+function hostOf(url: string): string {
+  try {
+    return new URL(url).host || "None";
+  } catch {
+    return "Not a valid address";
+  }
+}
+
+export function factsOf({ action, workspace }: Request): Fact[] {
+  const kind = action?.kind;
+  switch (kind?.case) {
+    case "shell":
+      return kind.value.cwd && kind.value.cwd !== workspace ? [{ label: "Runs in", value: kind.value.cwd }] : [];
+    case "edit":
+      return [{ label: kind.value.createsFile ? "New file" : "File", value: kind.value.path }];
+    case "read":
+      return [{ label: "File", value: kind.value.path }];
+    case "fetch":
+      return [
+        { label: "Host", value: hostOf(kind.value.url), key: true },
+        { label: "Address", value: kind.value.url },
+      ];
+    case "tool":
+      return [
+        { label: "Tool", value: kind.value.name },
+        { label: "Server", value: kind.value.server },
+      ].filter((fact) => fact.value !== "");
+    default:
+      return [];
+  }
+}
+
+export function notesOf({ action }: Request): string[] {
+  return action?.kind.case === "shell" || action?.kind.case === "edit" ? action.kind.value.notes : [];
+}
+
+/** The action in a line or two of text, for a row in a list. */
+export function gist({ action }: Request): string {
+  const kind = action?.kind;
+  switch (kind?.case) {
+    case "shell":
+      return kind.value.command;
+    case "edit":
+    case "read":
+      return kind.value.path;
+    case "fetch":
+      return kind.value.url;
+    case "tool":
+      return kind.value.name;
+    case "question":
+      return kind.value.items.map((question) => question.text).join("\n");
+    case "plan":
+      return kind.value.markdown
+        .slice(0, 2 * SHORT_TEXT)
+        .replace(/^#+ /gm, "")
+        .replace(/\n+/g, "\n")
+        .trim();
+    default:
+      return "";
+  }
+}
+
+/** The two main buttons, and the options that are left for a menu. */
+export function arrangeOptions({ options }: Request): { yes?: Option; no?: Option; others: Option[] } {
+  const yes = options.find(({ effect }) => effect === Effect.ALLOW || effect === Effect.REPLY);
+  const no = options.find(({ effect }) => effect === Effect.DENY);
+  const others = options.filter((option) => option !== yes && option !== no && option.effect !== Effect.CHOOSE);
+  return { yes, no, others };
+}
+
+function firstLines(request: Request): Omit<Preview, "whole"> {
+  const lines: CodeLine[] = [];
+  let rows = PREVIEW_ROWS;
+  for (const line of actionLines(request.action)) {
+    const room = rows * COLUMNS;
+    const needed = Math.ceil(visibleText(line.text.slice(0, room + 1)).length / COLUMNS) || 1;
+    if (needed > rows) {
+      if (rows > 0) lines.push({ ...line, text: clip(line.text, Math.floor((room * rows) / needed / 2)) });
+      return { lines: lines.slice(0, PREVIEW_ROWS / 2), linesCut: true };
+    }
+    lines.push(line);
+    rows -= needed;
+  }
+  return { lines, linesCut: false };
+}
+
+export function previewOf(request: Request): Preview {
+  const first = firstLines(request);
+  const kind = request.action?.kind.case;
+  const { yes, no } = arrangeOptions(request);
+  const texts = [request.title, request.reason, ...notesOf(request), ...factsOf(request).map((fact) => fact.value)];
+  const simple = kind !== undefined && kind !== "question" && kind !== "plan" && !yes?.detail && !no?.detail;
+  return { ...first, whole: simple && !first.linesCut && texts.every((text) => clip(text) === text) };
+}

@@ -1,0 +1,55 @@
+import { fetch } from "expo/fetch";
+import { getRandomValues } from "expo-crypto";
+import { deviceName, modelName } from "expo-device";
+import { NotificationFeedbackType, notificationAsync } from "expo-haptics";
+import { requestPermissionsAsync, setBadgeCountAsync } from "expo-notifications";
+import { deleteItemAsync, getItem, setItemAsync, WHEN_UNLOCKED_THIS_DEVICE_ONLY } from "expo-secure-store";
+import { AccessibilityInfo, AppState, Platform, useColorScheme } from "react-native";
+import type { Host } from "../host.ts";
+import { Drawing, Frame, List, TextBox } from "./primitives.tsx";
+import { Scanner } from "./scanner.tsx";
+
+// The device's key must not travel to another phone in a backup.
+const KEYCHAIN = { keychainAccessible: WHEN_UNLOCKED_THIS_DEVICE_ONLY };
+
+let badgePermission: Promise<unknown> | undefined;
+
+async function badge(count: number): Promise<void> {
+  // Asked at the first card, when the reason is plain.
+  if (count > 0) badgePermission ??= requestPermissionsAsync({ ios: { allowBadge: true } });
+  await badgePermission;
+  await setBadgeCountAsync(count);
+}
+
+/** A phone without a vibrator, or a launcher without badges, still shows the card. */
+function ignore(): void {}
+
+export const nativeHost: Host = {
+  runtime: { fetch, randomBytes: (length) => getRandomValues(new Uint8Array(length)) },
+  deviceName: deviceName ?? modelName ?? "A phone",
+  fonts: Platform.select({
+    ios: { body: "System", mono: "Menlo" },
+    default: { body: "sans-serif", mono: "monospace" },
+  }),
+  storage: {
+    read: (key) => getItem(key, KEYCHAIN),
+    write: (key, value) => (value === null ? deleteItemAsync(key, KEYCHAIN) : setItemAsync(key, value, KEYCHAIN)),
+  },
+  alerts: {
+    limits: "The phone vibrates for a new request while this app is open.",
+    ring: () => void notificationAsync(NotificationFeedbackType.Warning).catch(ignore),
+    badge: (count) => void badge(count).catch(ignore),
+    announce: (text) => AccessibilityInfo.announceForAccessibility(text),
+  },
+  isVisible: () => AppState.currentState !== "background",
+  watchLifecycle(onChange) {
+    const subscription = AppState.addEventListener("change", onChange);
+    return () => subscription.remove();
+  },
+  useSystemScheme: () => (useColorScheme() === "dark" ? "dark" : "light"),
+  Frame,
+  List,
+  TextBox,
+  Drawing,
+  Scanner,
+};

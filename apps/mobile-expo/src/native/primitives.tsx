@@ -1,0 +1,60 @@
+import { useTheme, View } from "@tamagui/core";
+import { StatusBar } from "expo-status-bar";
+import type { ReactNode } from "react";
+import { FlatList, KeyboardAvoidingView, TextInput } from "react-native";
+import { SafeAreaView } from "react-native-safe-area-context";
+import Svg, { Path } from "react-native-svg";
+import type { DrawingProps, ListProps, Scheme, TextBoxProps } from "../host.ts";
+import { STROKE } from "../ui/icon.tsx";
+import { useTextBoxStyle } from "../ui/text-box-style.ts";
+
+const FILL = { flex: 1 };
+
+export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNode }): ReactNode {
+  return (
+    <View flex={1} backgroundColor="$background">
+      <StatusBar style={scheme === "dark" ? "light" : "dark"} />
+      <KeyboardAvoidingView behavior="padding" style={FILL}>
+        <SafeAreaView style={FILL}>{children}</SafeAreaView>
+      </KeyboardAvoidingView>
+    </View>
+  );
+}
+
+export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<Item>): ReactNode {
+  return (
+    <FlatList
+      aria-label={label}
+      data={items}
+      keyExtractor={keyOf}
+      renderItem={({ item }) => <View>{draw(item)}</View>}
+      inverted={inverted}
+      style={{ flexGrow: inverted ? 1 : 0 }}
+      keyboardShouldPersistTaps="handled"
+    />
+  );
+}
+
+export function TextBox({ label, placeholder, value, onChange, verbatim }: TextBoxProps): ReactNode {
+  return (
+    <TextInput
+      multiline
+      aria-label={label}
+      placeholder={placeholder}
+      placeholderTextColor={useTheme().muted.val}
+      value={value}
+      onChangeText={onChange}
+      autoCapitalize={verbatim ? "none" : "sentences"}
+      autoCorrect={!verbatim}
+      style={useTextBoxStyle()}
+    />
+  );
+}
+
+export function Drawing({ path, size, colour }: DrawingProps): ReactNode {
+  return (
+    <Svg aria-hidden width={size} height={size} viewBox="0 0 24 24">
+      <Path d={path} stroke={colour} {...STROKE} />
+    </Svg>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ConnectionView } from "@compa/client";
+import type { Host } from "../host.ts";
+import { isPending, placeCards } from "./cards.ts";
+import type { Store } from "./store.ts";
+
+/** How long an outcome stays in place. One from elsewhere is news, so it stays longer. */
+export const LINGER_MS = { own: 1200, elsewhere: 3000 };
+const RING_GAP_MS = 1000;
+
+/** Returns the function that takes each view of the connection: it places cards, alerts, and clears settled ones. */
+export function createInboxFollower(host: Host, store: Store): (view: ConnectionView) => void {
+  const leaving = new Set<string>();
+  let rangAt = 0;
+
+  function remove(id: string): void {
+    leaving.delete(id);
+    store.setState(({ cards, shifts, answering }) => ({
+      cards: cards.filter((card) => card.id !== id || isPending(card)),
+      shifts: shifts + 1,
+      answering: new Set([...answering].filter((other) => other !== id)),
+    }));
+  }
+
+  function alert(waiting: number): void {
+    if (Date.now() - rangAt < RING_GAP_MS) return;
+    rangAt = Date.now();
+    host.alerts.announce(`New request. ${waiting} in all.`);
+    if (store.getState().preferences.sound) host.alerts.ring();
+  }
+
+  return (view) => {
+    const before = store.getState();
+    const cards = view.inbox === before.view.inbox ? before.cards : placeCards(before.cards, view.inbox);
+    store.setState({ view, cards });
+    if (before.view.inbox.loaded && cards.length > before.cards.length) alert(view.inbox.pending.length);
+    for (const card of cards) {
+      if (isPending(card) || leaving.has(card.id)) continue;
+      leaving.add(card.id);
+      const own = card.status?.answer?.by?.deviceId === view.device?.id;
+      setTimeout(() => remove(card.id), own ? LINGER_MS.own : LINGER_MS.elsewhere);
+    }
+  };
+}

@@ -1,0 +1,42 @@
+import type { Pairing } from "@compa/client";
+import type { Host } from "../host.ts";
+import type { Preferences, Store } from "./store.ts";
+
+type Key = "compa.pairing" | "compa.preferences";
+
+function read(host: Host, key: Key): object {
+  try {
+    const value: unknown = JSON.parse(host.storage.read(key) ?? "null");
+    return typeof value === "object" && value ? value : {};
+  } catch {
+    // Blocked or damaged storage is the same as none: the next write says so, or repairs it.
+    return {};
+  }
+}
+
+function isPairing(value: object): value is Pairing {
+  return "bridgeKey" in value && typeof value.bridgeKey === "string" && "computer" in value;
+}
+
+export function savedPairing(host: Host): Pairing | undefined {
+  const value = read(host, "compa.pairing");
+  return isPairing(value) ? value : undefined;
+}
+
+export function savedPreferences(host: Host): Preferences {
+  const value = read(host, "compa.preferences");
+  const theme = "theme" in value ? value.theme : undefined;
+  return {
+    sound: !("sound" in value) || value.sound !== false,
+    theme: theme === "light" || theme === "dark" ? theme : "system",
+  };
+}
+
+/** Never fails: the app goes on from memory, and says that it will forget. */
+export async function save(host: Host, store: Store, key: Key, value: object | undefined): Promise<void> {
+  try {
+    await host.storage.write(key, value ? JSON.stringify(value) : null);
+  } catch {
+    store.setState({ storageBlocked: true });
+  }
+}

@@ -1,0 +1,24 @@
+import { describeError } from "@compa/client";
+import type { Request } from "@compa/proto/request";
+import { useEffect, useState } from "react";
+import { useApp, useAppState } from "./context.ts";
+
+/** One request in any state: from the feed while that has it, else fetched. */
+export function useRequest(id: string): { request?: Request; problem?: string } {
+  const { link } = useApp();
+  const online = useAppState((state) => state.view.link.kind === "online");
+  const live = useAppState(
+    ({ cards, view }) => cards.find((card) => card.id === id) ?? view.inbox.settled.find((card) => card.id === id),
+  );
+  const [fetched, setFetched] = useState<{ id: string; request?: Request; problem?: string }>();
+  const missing = !live;
+  useEffect(() => {
+    if (!missing || !online) return;
+    link.connection.getRequest(id).then(
+      (request) => setFetched({ id, request }),
+      (error: unknown) => setFetched({ id, problem: describeError(error) }),
+    );
+  }, [id, missing, online, link]);
+  if (live) return { request: live };
+  return fetched?.id === id ? fetched : {};
+}

@@ -1,0 +1,59 @@
+import { type GetProps, styled, View } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { Icon, type IconName } from "./icon.tsx";
+import { Body } from "./text.tsx";
+
+const Frame = styled(View, {
+  render: "button",
+  role: "button",
+  tabIndex: 0,
+  flexDirection: "row",
+  alignItems: "center",
+  gap: "$sm",
+  minHeight: "$touch",
+  borderRadius: "$lg",
+  cursor: "pointer",
+  variants: {
+    tone: {
+      primary: {
+        backgroundColor: "$accent",
+        hoverStyle: { backgroundColor: "$accentActive" },
+        pressStyle: { backgroundColor: "$accentActive" },
+      },
+      neutral: {
+        backgroundColor: "$control",
+        hoverStyle: { backgroundColor: "$controlActive" },
+        pressStyle: { backgroundColor: "$controlActive" },
+      },
+      quiet: { hoverStyle: { backgroundColor: "$control" }, pressStyle: { backgroundColor: "$control" } },
+    },
+  } as const,
+});
+
+type ControlProps = { label: string; onPress(): void } & Omit<GetProps<typeof Frame>, "onPress">;
+
+/** Anything that can be pressed. `label` is its accessible name. */
+export function Control({ label, disabled, ...props }: ControlProps): ReactNode {
+  const look = disabled ? ({ opacity: 0.5, cursor: "default" } as const) : undefined;
+  return <Frame aria-label={label} aria-disabled={disabled} disabled={disabled} {...look} {...props} />;
+}
+
+export function Button({ icon, tone = "neutral", ...props }: ControlProps & { icon?: IconName }): ReactNode {
+  const colour = tone === "primary" ? "onAccent" : "color";
+  return (
+    <Control tone={tone} justifyContent="center" paddingHorizontal="$lg" {...props}>
+      {icon && <Icon name={icon} colour={colour} />}
+      <Body strong color={`$${colour}`} textAlign="center" userSelect="none">
+        {props.label}
+      </Body>
+    </Control>
+  );
+}
+
+export function IconButton({ icon, ...props }: ControlProps & { icon: IconName }): ReactNode {
+  return (
+    <Control tone="quiet" width="$touch" justifyContent="center" {...props}>
+      <Icon name={icon} colour="color" />
+    </Control>
+  );
+}

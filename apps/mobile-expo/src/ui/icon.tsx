@@ -1,0 +1,47 @@
+import { useTheme } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { type Colour, tokens } from "../../tamagui.config.ts";
+import { useApp } from "../state/context.ts";
+
+const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18z";
+
+const PATHS = {
+  logo: "M14.5 4.4A8 8 0 1 0 19.6 14.5M8.5 11.5l3.5 3.5l8.5-9",
+  shell: "M5 7l5 5l-5 5M13 17h6",
+  edit: "M4 20l1-4.5L16 4.5a2.1 2.1 0 0 1 3 0l.5.5a2.1 2.1 0 0 1 0 3L8.5 19zM14 7l3 3",
+  read: "M7 3h7l5 5v11a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM13.5 3.5v5h5M9 13h6M9 17h4",
+  fetch: `${RING}M3 12h18M12 3c-5 5-5 13 0 18c5-5 5-13 0-18`,
+  tool: "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3",
+  question: `${RING}M9.5 9.5a2.5 2.5 0 1 1 3.7 2.2c-.8.4-1.2 1-1.2 1.8M12 16.8v.1`,
+  plan: "M10 6h10M10 12h10M10 18h10M4.5 6h1M4.5 12h1M4.5 18h1",
+  inbox: "M3 13l3-8h12l3 8v5a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1zM3 13h5l1.5 2.5h5L16 13h5",
+  clock: `${RING}M12 7.5V12l3 2`,
+  settings: "M4 7h9M19 7h1M4 17h1M11 17h9M16 4a3 3 0 1 0 0 6a3 3 0 0 0 0-6zM8 14a3 3 0 1 0 0 6a3 3 0 0 0 0-6z",
+  back: "M15 5l-7 7l7 7",
+  forward: "M9 5l7 7l-7 7",
+  more: "M5 11.5v1M12 11.5v1M19 11.5v1M4.5 12h1M11.5 12h1M18.5 12h1",
+  check: "M5 12.5l4.5 4.5L19 7",
+  cross: "M6 6l12 12M18 6L6 18",
+  warning: "M12 4l9 16H3zM12 10.5v4M12 17.2v.1",
+  computer: "M5 5h14a1 1 0 0 1 1 1v10H4V6a1 1 0 0 1 1-1zM2 19.5h20",
+  offline:
+    "M3 9a14 14 0 0 1 3-2M11 5.5A14 14 0 0 1 21 9M6.5 13a9 9 0 0 1 3.5-2M9.5 16.5a4 4 0 0 1 5 0M12 20v.1M4 3l16 17",
+  scan: "M4 9V5a1 1 0 0 1 1-1h4M15 4h4a1 1 0 0 1 1 1v4M20 15v4a1 1 0 0 1-1 1h-4M9 20H5a1 1 0 0 1-1-1v-4M8 12h8",
+  eye: "M2.5 12c4.5-9 14.5-9 19 0c-4.5 9-14.5 9-19 0zM12 9.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5z",
+};
+
+export const STROKE = { fill: "none", strokeWidth: 1.8, strokeLinecap: "round", strokeLinejoin: "round" } as const;
+
+export type IconName = keyof typeof PATHS;
+
+interface IconProps {
+  name: IconName;
+  colour?: Colour;
+  size?: "iconSmall" | "icon" | "iconLarge";
+}
+
+/** Decoration: whatever it means is also said in words beside it. */
+export function Icon({ name, colour = "muted", size = "icon" }: IconProps): ReactNode {
+  const { Drawing } = useApp().host;
+  return <Drawing path={PATHS[name]} size={tokens.size[size].val} colour={useTheme()[colour].val} />;
+}

@@ -1,0 +1,75 @@
+import { type GetProps, View } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { Icon, type IconName } from "./icon.tsx";
+import { Fill, Row } from "./layout.tsx";
+import { Body, Heading, Mono } from "./text.tsx";
+
+/** A sentence of ours, in which `backticks` mark a command to type. */
+export function Advice({ text, ...props }: { text: string } & GetProps<typeof Body>): ReactNode {
+  return (
+    <Body muted {...props}>
+      {text.split("`").map((part, index) =>
+        index % 2 ? (
+          <Mono key={part} fontSize="$body" color="$accentText">
+            {part.replaceAll(" ", "\u00a0")}
+          </Mono>
+        ) : (
+          part
+        ),
+      )}
+    </Body>
+  );
+}
+
+interface MessageProps {
+  icon: IconName;
+  title: string;
+  advice: string;
+  level?: number;
+  children?: ReactNode;
+}
+
+export function Message({ icon, title, advice, level = 2, children }: MessageProps): ReactNode {
+  return (
+    <View width="100%" maxWidth="$message" alignSelf="center" padding="$xl" gap="$xl">
+      <View alignItems="center" gap="$sm" aria-live="polite">
+        <View
+          width="$emblem"
+          height="$emblem"
+          marginBottom="$md"
+          alignItems="center"
+          justifyContent="center"
+          borderRadius="$xl"
+          backgroundColor={icon === "logo" ? "$accent" : "$accentSoft"}
+        >
+          <Icon name={icon} size="iconLarge" colour={icon === "logo" ? "onAccent" : "accentText"} />
+        </View>
+        <Heading level={level} kind="title" textAlign="center">
+          {title}
+        </Heading>
+        <Advice text={advice} textAlign="center" />
+      </View>
+      {children}
+    </View>
+  );
+}
+
+/** An empty, loading or failed state, in the middle of its pane. */
+export function CentredMessage(props: MessageProps): ReactNode {
+  return (
+    <Fill justifyContent="center">
+      <Message {...props} />
+    </Fill>
+  );
+}
+
+export function Warning({ children, ...props }: GetProps<typeof Row>): ReactNode {
+  return (
+    <Row alignItems="flex-start" padding="$md" borderRadius="$md" backgroundColor="$warningSoft" {...props}>
+      <Icon name="warning" colour="warning" />
+      <Body kind="small" color="$warning">
+        {children}
+      </Body>
+    </Row>
+  );
+}

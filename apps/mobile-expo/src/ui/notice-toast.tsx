@@ -1,0 +1,37 @@
+import { View } from "@tamagui/core";
+import type { ReactNode } from "react";
+import { useApp, useAppState } from "../state/context.ts";
+import { IconButton } from "./button.tsx";
+import { Icon } from "./icon.tsx";
+import { Row } from "./layout.tsx";
+import { Body } from "./text.tsx";
+import { Visible } from "./visible.tsx";
+
+/** An error or a late tap. It floats, so that it moves no button, and stays until it is closed or the next answer. */
+export function NoticeToast(): ReactNode {
+  const app = useApp();
+  const notice = useAppState((state) => state.notice);
+  if (!notice) return null;
+  return (
+    <View position="absolute" top="$xxl" left="$md" right="$md" zIndex="$notice" pointerEvents="box-none">
+      <Row
+        width="100%"
+        maxWidth="$message"
+        alignSelf="center"
+        marginTop="$xl"
+        paddingLeft="$lg"
+        padding="$xs"
+        borderRadius="$lg"
+        borderWidth="$line"
+        borderColor="$warning"
+        backgroundColor="$warningSoft"
+      >
+        <Icon name="warning" colour="warning" />
+        <Body role="alert" aria-live="assertive" kind="small" flexGrow={1} paddingVertical="$sm">
+          <Visible text={notice.text} />
+        </Body>
+        <IconButton label="Close the message" icon="cross" onPress={() => app.dismissNotice()} />
+      </Row>
+    </View>
+  );
+}

@@ -1,0 +1,58 @@
+import { useSyncExternalStore } from "react";
+import type { Host, Scheme } from "../host.ts";
+import { alerts } from "./alerts.ts";
+import { List } from "./list.tsx";
+import { Drawing, Frame, TextBox } from "./primitives.tsx";
+
+// The first match wins, since each browser also names those it descends from.
+const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
+const SYSTEMS = { iPhone: /iPhone/, iPad: /iPad/, Android: /Android/, Mac: /Mac/, Windows: /Windows/, Linux: /Linux/ };
+
+function named(patterns: Record<string, RegExp>): string | undefined {
+  return Object.entries(patterns).find(([, pattern]) => pattern.test(navigator.userAgent))?.[0];
+}
+
+function listen(target: EventTarget, events: string[], listener: () => void): () => void {
+  for (const event of events) target.addEventListener(event, listener);
+  return () => {
+    for (const event of events) target.removeEventListener(event, listener);
+  };
+}
+
+const darkQuery = matchMedia("(prefers-color-scheme: dark)");
+const watchScheme = (onChange: () => void): (() => void) => listen(darkQuery, ["change"], onChange);
+
+export const webHost: Host = {
+  runtime: {
+    fetch: (input, init) => fetch(input, init),
+    // The one part of Web Crypto that a plain-HTTP page has.
+    randomBytes: (length) => crypto.getRandomValues(new Uint8Array(length)),
+    pageOrigin: location.origin,
+  },
+  deviceName: [named(BROWSERS) ?? "A browser", named(SYSTEMS)].filter(Boolean).join(" on "),
+  fonts: {
+    body: '-apple-system, BlinkMacSystemFont, Inter, "Segoe UI", Roboto, system-ui, sans-serif',
+    mono: 'ui-monospace, "SF Mono", Menlo, Consolas, "Noto Sans Mono", monospace',
+  },
+  storage: {
+    read: (key) => localStorage.getItem(key),
+    write: async (key, value) => (value === null ? localStorage.removeItem(key) : localStorage.setItem(key, value)),
+    watch: (onChange) => listen(window, ["storage"], onChange),
+  },
+  alerts,
+  isVisible: () => document.visibilityState === "visible",
+  watchLifecycle(onChange) {
+    const stops = [
+      listen(document, ["visibilitychange", "resume"], onChange),
+      listen(window, ["focus", "online", "pageshow"], onChange),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  },
+  useSystemScheme: () => useSyncExternalStore(watchScheme, (): Scheme => (darkQuery.matches ? "dark" : "light")),
+  Frame,
+  List,
+  TextBox,
+  Drawing,
+};

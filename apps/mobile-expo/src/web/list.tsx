@@ -1,0 +1,68 @@
+import { type CSSProperties, Fragment, type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import type { ListProps } from "../host.ts";
+
+const PAGE_ITEMS = 16;
+const GUESSED_ITEM_HEIGHT = 200;
+const LOOK_AHEAD = "150% 0px";
+
+/** The first page is always drawn. Each later one is drawn while it is near the viewport, and is an empty box otherwise. */
+export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<Item>): ReactNode {
+  const scroller = useRef<HTMLElement>(null);
+  const flow: CSSProperties = { display: "flex", flexDirection: inverted ? "column-reverse" : "column" };
+  const drawFrom = (start: number): ReactNode =>
+    items
+      .slice(start, start + PAGE_ITEMS)
+      .map((item, index) => <Fragment key={keyOf(item, start + index)}>{draw(item)}</Fragment>);
+  const laterStarts = Array.from(
+    { length: Math.ceil(items.length / PAGE_ITEMS) - 1 },
+    (_, page) => (page + 1) * PAGE_ITEMS,
+  );
+  return (
+    <section
+      ref={scroller}
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus.
+      tabIndex={0}
+      className="list"
+      style={{ ...flow, flexGrow: inverted ? 1 : 0 }}
+    >
+      <div style={flow}>{drawFrom(0)}</div>
+      {laterStarts.map((start) => (
+        <LazyPage
+          key={start}
+          scroller={scroller}
+          flow={flow}
+          count={Math.min(PAGE_ITEMS, items.length - start)}
+          draw={() => drawFrom(start)}
+        />
+      ))}
+    </section>
+  );
+}
+
+interface LazyPageProps {
+  scroller: RefObject<HTMLElement | null>;
+  flow: CSSProperties;
+  count: number;
+  draw(): ReactNode;
+}
+
+function LazyPage({ scroller, flow, count, draw }: LazyPageProps): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [emptyHeight, setEmptyHeight] = useState<number | undefined>(count * GUESSED_ITEM_HEIGHT);
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => {
+        for (const entry of entries) setEmptyHeight(entry.isIntersecting ? undefined : entry.boundingClientRect.height);
+      },
+      { root: scroller.current, rootMargin: LOOK_AHEAD },
+    );
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, [scroller]);
+  return (
+    <div ref={box} style={{ ...flow, height: emptyHeight }}>
+      {emptyHeight === undefined && draw()}
+    </div>
+  );
+}
