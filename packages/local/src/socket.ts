@@ -4,6 +4,7 @@ import type { Home } from "./home.ts";
 
 const SOCKET_NAME = "bridge.sock";
 const PIPE_NAME_FILE = "bridge.pipe";
+const PIPE_PREFIX = "\\\\.\\pipe\\compa-";
 /** The shortest `sun_path` among the systems we run on. Node cuts a longer path without a word. */
 const MAX_SOCKET_PATH_BYTES = 103;
 
@@ -11,7 +12,8 @@ const openFolders = new Map<string, number>();
 
 /** Where a running bridge listens for this user's programs. May throw ENOENT if none has ever run. */
 export function socketAddress(home: Home, platform: NodeJS.Platform = process.platform): string {
-  if (platform === "win32") return readFileSync(join(home.dir, PIPE_NAME_FILE), "utf8");
+  // Never empty, whatever the file holds: Node takes an empty path to mean TCP, where anything could listen.
+  if (platform === "win32") return PIPE_PREFIX + readFileSync(join(home.dir, PIPE_NAME_FILE), "utf8");
   const path = join(home.dir, SOCKET_NAME);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return path;
   if (platform !== "linux") {
@@ -25,7 +27,7 @@ export function socketAddress(home: Home, platform: NodeJS.Platform = process.pl
 /** A free address to listen on. Only the holder of the bridge's lock may call this. */
 export function claimSocketAddress(home: Home, random: string, platform: NodeJS.Platform = process.platform): string {
   // Pipe names are shared by all users of a Windows machine, so ours cannot be one that others could take first.
-  if (platform === "win32") writeFileSync(join(home.dir, PIPE_NAME_FILE), `\\\\.\\pipe\\compa-${random}`);
+  if (platform === "win32") writeFileSync(join(home.dir, PIPE_NAME_FILE), random);
   else rmSync(join(home.dir, SOCKET_NAME), { force: true });
   return socketAddress(home, platform);
 }

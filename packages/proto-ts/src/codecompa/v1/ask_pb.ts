@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/ask.proto.
  */
 export const file_codecompa_v1_ask: GenFile = /*@__PURE__*/
-  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEiMgoIQWNjZXB0ZWQSEgoKcmVxdWVzdF9pZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgBIq8BCgtIb29rUmVxdWVzdBILCgNrZXkYASABKAkSDQoFYWdlbnQYAiABKAkSDwoHcGF5bG9hZBgDIAEoCRI/CgtlbnZpcm9ubWVudBgEIAMoCzIqLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdC5FbnZpcm9ubWVudEVudHJ5GjIKEEVudmlyb25tZW50RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJVCgxIb29rUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABIQCgZvdXRwdXQYAiABKAlIAEIHCgVldmVudCKJAQoKQXNrUmVxdWVzdBILCgNrZXkYASABKAkSEQoJd29ya3NwYWNlGAIgASgJEiQKBmFjdGlvbhgDIAEoCzIULmNvZGVjb21wYS52MS5BY3Rpb24SDgoGcmVhc29uGAQgASgJEhcKD3RpbWVvdXRfc2Vjb25kcxgFIAEoARIMCgRkZW1vGAYgASgIImsKC0Fza1Jlc3BvbnNlEioKCGFjY2VwdGVkGAEgASgLMhYuY29kZWNvbXBhLnYxLkFjY2VwdGVkSAASJwoHc2V0dGxlZBgCIAEoCzIULmNvZGVjb21wYS52MS5TdGF0dXNIAEIHCgVldmVudDKLAQoKQXNrU2VydmljZRI/CgRIb29rEhkuY29kZWNvbXBhLnYxLkhvb2tSZXF1ZXN0GhouY29kZWNvbXBhLnYxLkhvb2tSZXNwb25zZTABEjwKA0FzaxIYLmNvZGVjb21wYS52MS5Bc2tSZXF1ZXN0GhkuY29kZWNvbXBhLnYxLkFza1Jlc3BvbnNlMAFiBnByb3RvMw", [file_codecompa_v1_request]);
+  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEiRwoIQWNjZXB0ZWQSEgoKcmVxdWVzdF9pZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgBEhMKC3BhdGllbmNlX21zGAMgASgNIsMBCgtIb29rUmVxdWVzdBILCgNrZXkYASABKAkSDQoFYWdlbnQYAiABKAkSDwoHcGF5bG9hZBgDIAEoCRI/CgtlbnZpcm9ubWVudBgEIAMoCzIqLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdC5FbnZpcm9ubWVudEVudHJ5EhIKCnN0YXJ0ZWRfYXQYBSABKAEaMgoQRW52aXJvbm1lbnRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIlUKDEhvb2tSZXNwb25zZRIqCghhY2NlcHRlZBgBIAEoCzIWLmNvZGVjb21wYS52MS5BY2NlcHRlZEgAEhAKBm91dHB1dBgCIAEoCUgAQgcKBWV2ZW50IokBCgpBc2tSZXF1ZXN0EgsKA2tleRgBIAEoCRIRCgl3b3Jrc3BhY2UYAiABKAkSJAoGYWN0aW9uGAMgASgLMhQuY29kZWNvbXBhLnYxLkFjdGlvbhIOCgZyZWFzb24YBCABKAkSFwoPdGltZW91dF9zZWNvbmRzGAUgASgBEgwKBGRlbW8YBiABKAgiawoLQXNrUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABInCgdzZXR0bGVkGAIgASgLMhQuY29kZWNvbXBhLnYxLlN0YXR1c0gAQgcKBWV2ZW50MosBCgpBc2tTZXJ2aWNlEj8KBEhvb2sSGS5jb2RlY29tcGEudjEuSG9va1JlcXVlc3QaGi5jb2RlY29tcGEudjEuSG9va1Jlc3BvbnNlMAESPAoDQXNrEhguY29kZWNvbXBhLnYxLkFza1JlcXVlc3QaGS5jb2RlY29tcGEudjEuQXNrUmVzcG9uc2UwAWIGcHJvdG8z", [file_codecompa_v1_request]);
 
 /**
  * The request is stored. From here on the caller retries until `expires_at`.
@@ -29,6 +29,13 @@ export type Accepted = Message<"codecompa.v1.Accepted"> & {
    * @generated from field: double expires_at = 2;
    */
   expiresAt: number;
+
+  /**
+   * If set, the caller gives up once the bridge has been gone this long, because its waiting hides the agent's prompt.
+   *
+   * @generated from field: uint32 patience_ms = 3;
+   */
+  patienceMs: number;
 };
 
 /**
@@ -67,6 +74,13 @@ export type HookRequest = Message<"codecompa.v1.HookRequest"> & {
    * @generated from field: map<string, string> environment = 4;
    */
   environment: { [key: string]: string };
+
+  /**
+   * When the hook's process started, which orders events that arrive out of order.
+   *
+   * @generated from field: double started_at = 5;
+   */
+  startedAt: number;
 };
 
 /**

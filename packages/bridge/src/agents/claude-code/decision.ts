@@ -1,0 +1,59 @@
+import { type Action, Effect, type Option, type Request } from "@compa/proto/request";
+import { ALLOW, chosenOption, DENY, lastingAllow, planOptions, questionOptions } from "../../inbox/options.ts";
+import type { Payload } from "./payload.ts";
+import { grantsFrom } from "./suggestions.ts";
+
+// The options that a card offers, and what each of them tells Claude Code.
+
+const ACCEPT_EDITS = lastingAllow(
+  "allow-edits",
+  "Approve and accept edits",
+  "Allows all file edits and file commands in the project until this session ends.",
+);
+
+const DENIALS: Partial<Record<string, string>> = {
+  question: "The user chose not to answer.",
+  plan: "The user did not approve this plan.",
+};
+
+export function optionsFor({ kind }: Action, payload: Payload): Option[] {
+  if (kind.case === "question") return questionOptions(kind.value.items);
+  if (kind.case === "plan") return [...planOptions("The agent still asks before each edit."), ACCEPT_EDITS];
+  const grants = grantsFrom(payload.permission_suggestions);
+  return [ALLOW, DENY, ...grants.map(({ id, label, detail }) => lastingAllow(id, label, detail))];
+}
+
+function decisionFor(request: Request, payload: Payload): object | undefined {
+  const chosen = chosenOption(request);
+  const answer = request.status?.answer;
+  const kind = request.action?.kind;
+  if (!chosen || !answer || !kind?.case) return undefined;
+  if (chosen.effect === Effect.DENY) {
+    return { behavior: "deny", message: answer.text.trim() || (DENIALS[kind.case] ?? "The user denied this.") };
+  }
+  if (kind.case === "question") {
+    const answers = answer.replies.map(({ choices, text }, index) => [
+      kind.value.items[index]?.text,
+      [...choices, text.trim()].filter(Boolean).join(", "),
+    ]);
+    const updatedInput = Object.assign({}, payload.tool_input, { answers: Object.fromEntries(answers) });
+    return { behavior: "allow", updatedInput };
+  }
+  if (chosen.effect !== Effect.ALLOW) return undefined;
+  if (kind.case === "plan") {
+    // Claude Code ignores a plan's approval that has no updatedInput.
+    const mode = chosen.id === ACCEPT_EDITS.id ? "acceptEdits" : "default";
+    const updatedPermissions = [{ type: "setMode", mode, destination: "session" }];
+    return { behavior: "allow", updatedInput: payload.tool_input, updatedPermissions };
+  }
+  const grant = grantsFrom(payload.permission_suggestions).find(({ id }) => id === chosen.id);
+  return { behavior: "allow", updatedPermissions: grant?.updates };
+}
+
+/** Empty, which means no opinion, for a request that ended with no answer. */
+export function hookOutput(request: Request, payload: Payload): string {
+  const decision = decisionFor(request, payload);
+  return decision
+    ? `${JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } })}\n`
+    : "";
+}

@@ -1,0 +1,4 @@
+import { CLAUDE_ENVIRONMENT } from "./claude-code/environment.ts";
+
+/** The only variables that a hook passes on from its agent's environment, which also holds API keys. */
+export const HOOK_ENVIRONMENT: readonly string[] = [...CLAUDE_ENVIRONMENT];

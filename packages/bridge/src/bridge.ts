@@ -1,0 +1,113 @@
+import type { Home } from "@compa/local/home";
+import { AskService } from "@compa/proto/ask";
+import { BridgeService } from "@compa/proto/bridge";
+import { CompanionService } from "@compa/proto/companion";
+import { InboxService } from "@compa/proto/inbox";
+import { askService } from "./agents/ask-service.ts";
+import { serveDevices } from "./devices/index.ts";
+import { companionService } from "./inbox/companion-service.ts";
+import { Feed } from "./inbox/feed.ts";
+import { Holds } from "./inbox/holds.ts";
+import { Inbox } from "./inbox/inbox.ts";
+import { inboxService } from "./inbox/inbox-service.ts";
+import { Presence } from "./inbox/presence.ts";
+import { RequestStore } from "./inbox/request-store.ts";
+import { openDatabase } from "./journal/database.ts";
+import { Journal } from "./journal/journal.ts";
+import { Settings } from "./journal/settings.ts";
+import { takeLock } from "./lock.ts";
+import { Log } from "./log.ts";
+import { Api } from "./server/api.ts";
+import { Credentials } from "./server/credentials.ts";
+import { Listener } from "./server/listener.ts";
+import { listenLocally } from "./server/local-server.ts";
+import { tcpGate } from "./server/tcp-gate.ts";
+
+export interface BridgeOptions {
+  home: Home;
+  /** Zero takes any free port. */
+  port?: number;
+  version: string;
+  /** The folder of the built web app. */
+  webRoot: string;
+  now?: () => number;
+  /** Called once the owner has stopped the bridge with `BridgeService.Stop`. */
+  onStopped?: () => void;
+}
+
+export interface Bridge {
+  port: number;
+  log: Log;
+  stop(): Promise<void>;
+}
+
+/** Builds the parts and joins them. Each registers how it is undone with `onStop`. */
+async function assemble(options: BridgeOptions, onStop: (undo: () => void) => void, stop: () => Promise<void>) {
+  const { home, version, webRoot, now = Date.now } = options;
+  const log = new Log(home.log);
+  const database = await openDatabase(home.journal);
+  onStop(() => database.close());
+  const settings = new Settings(database);
+  const journal = new Journal(database, settings, log);
+  onStop(() => journal.flush());
+  const store = new RequestStore(database);
+  const inbox = new Inbox(journal, store, now);
+  const presence = new Presence(journal, settings);
+  const feed = new Feed(journal, inbox, presence);
+  const api = new Api(log);
+  const listener = new Listener(settings, log);
+  onStop(() => listener.close());
+  const devices = serveDevices({ api, database, settings, log, now, version, listener });
+  onStop(() => devices.close());
+  const whereabouts = () => ({
+    away: presence.away,
+    devicePaired: devices.any(),
+    deviceConnected: devices.connected(),
+  });
+  const holds = new Holds({ inbox, log, now, whereabouts });
+  onStop(() => holds.stop());
+
+  const lastHookAt: Record<string, number> = {};
+  let lastVisitAt = 0;
+  api.add(InboxService, inboxService({ inbox, feed, store, presence, now }));
+  api.add(CompanionService, companionService(inbox, feed));
+  api.add(AskService, askService({ inbox, holds, log, onHook: (agent) => (lastHookAt[agent] = now()) }));
+  api.add(BridgeService, {
+    getStatus() {
+      return { pid: process.pid, port: listener.port, version, pending: inbox.pending().length, away: presence.away };
+    },
+    async getDiagnostics() {
+      const addresses = await devices.addresses();
+      return { onNetwork: listener.onNetwork, addresses, lastVisitAt, lastHookAt, problems: log.problems };
+    },
+    stop() {
+      setImmediate(() => stop().then(options.onStopped));
+      return {};
+    },
+  });
+
+  const credentials = new Credentials(home);
+  const knowsHost = (name: string): boolean => devices.knowsHost(name);
+  const gate = tcpGate({ api, credentials, webRoot, knowsHost, onVisit: () => (lastVisitAt = now()) });
+  await listener.start(gate, options.port, devices.wantsNetwork());
+  const local = await listenLocally(home, api, credentials);
+  onStop(() => local.close().closeAllConnections());
+  log.info(`Started version ${version} on port ${listener.port}`);
+  return { port: listener.port, log, stop };
+}
+
+/** Starts a bridge, or returns undefined if another one holds the lock of this home. */
+export async function startBridge(options: BridgeOptions): Promise<Bridge | undefined> {
+  const lock = await takeLock(options.home);
+  if (!lock) return undefined;
+  const undos: (() => void)[] = [() => lock.close()];
+  const stop = async (): Promise<void> => {
+    for (const undo of undos.splice(0).reverse()) undo();
+  };
+  try {
+    return await assemble(options, (undo) => undos.push(undo), stop);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,76 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { WatchResponseSchema } from "@compa/proto/inbox";
+import type { Journal } from "../journal/journal.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Presence } from "./presence.ts";
+
+/** A client that is further behind gets a snapshot, so catching up never takes longer as history grows. */
+const MAX_REPLAY = 1000;
+
+type FeedMessage = MessageInitShape<typeof WatchResponseSchema>;
+
+/** Streams the journal from a cursor. It reads an entry only when the client can take it, and so buffers nothing. */
+export class Feed {
+  readonly #journal: Journal;
+  readonly #inbox: Inbox;
+  readonly #presence: Presence;
+
+  constructor(journal: Journal, inbox: Inbox, presence: Presence) {
+    this.#journal = journal;
+    this.#inbox = inbox;
+    this.#presence = presence;
+  }
+
+  async *watch(cursor: string, signal: AbortSignal): AsyncGenerator<FeedMessage> {
+    const journal = this.#journal;
+    let wake = (): void => {};
+    const unsubscribe = journal.subscribe(() => wake());
+    signal.addEventListener("abort", () => {
+      unsubscribe();
+      wake();
+    });
+    try {
+      let position = this.#position(cursor);
+      if (position !== undefined) {
+        for (const end = journal.head; position < end; ) yield this.#entry(++position);
+        yield* this.#synced(position);
+      }
+      while (!signal.aborted) {
+        if (position === undefined || journal.head - position > MAX_REPLAY) position = yield* this.#snapshot();
+        else if (position < journal.head) yield this.#entry(++position);
+        else await new Promise<void>((resolve) => (wake = resolve));
+      }
+    } finally {
+      unsubscribe();
+    }
+  }
+
+  /** Undefined for a cursor that cannot be resumed. */
+  #position(cursor: string): number | undefined {
+    const [, id, digits] = /^(\w+):(\d{1,15})$/.exec(cursor) ?? [];
+    const behind = this.#journal.head - Number(digits);
+    return id === this.#journal.id && behind >= 0 && behind <= MAX_REPLAY ? Number(digits) : undefined;
+  }
+
+  #cursor(position: number): string {
+    return `${this.#journal.id}:${position}`;
+  }
+
+  #entry(sequence: number): FeedMessage {
+    return { cursor: this.#cursor(sequence), event: this.#journal.read(sequence) };
+  }
+
+  *#snapshot(): Generator<FeedMessage, number> {
+    const position = this.#journal.head;
+    const pending = this.#inbox.pending();
+    yield { event: { case: "snapshot", value: {} } };
+    for (const value of pending) yield { event: { case: "opened", value } };
+    yield* this.#synced(position);
+    return position;
+  }
+
+  *#synced(position: number): Generator<FeedMessage> {
+    yield { event: this.#presence.event };
+    yield { cursor: this.#cursor(position), event: { case: "synced", value: {} } };
+  }
+}

@@ -1,0 +1,95 @@
+import { MAX_PENDING_REQUESTS } from "@compa/local/limits";
+import type { AnswerRequest } from "@compa/proto/inbox";
+import type { Request, Status } from "@compa/proto/request";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Journal } from "../journal/journal.ts";
+import type { Caller } from "../server/access.ts";
+import { readGivenAnswer } from "./given-answer.ts";
+import { answerRequest, type Closing, closedStatus, type Draft, openRequest } from "./request.ts";
+import type { RequestStore } from "./request-store.ts";
+
+/** Whoever waits on requests for their askers. */
+export interface InboxObserver {
+  /** A last chance to close a request whose agent has moved on. */
+  beforeAnswer(request: Request): void;
+  settled(request: Request): void;
+}
+
+/** The pending requests. Each change is in the journal before anyone learns of it. */
+export class Inbox {
+  observer: InboxObserver | undefined;
+  readonly #journal: Journal;
+  readonly #store: RequestStore;
+  readonly #now: () => number;
+  readonly #pending: Map<string, Request>;
+
+  constructor(journal: Journal, store: RequestStore, now: () => number) {
+    this.#journal = journal;
+    this.#store = store;
+    this.#now = now;
+    this.#pending = new Map(store.pending().map((request) => [request.id, request]));
+  }
+
+  /** Oldest first. */
+  pending(): Request[] {
+    return [...this.#pending.values()];
+  }
+
+  find(id: string): Request | undefined {
+    return this.#pending.get(id) ?? this.#store.get(id);
+  }
+
+  get(id: string): Request {
+    const request = this.find(id);
+    if (!request) throw new ConnectError('There is no such request. List them with "compa inbox".', Code.NotFound);
+    return request;
+  }
+
+  /** Opens the request with this id, unless it was opened before. */
+  open(id: string, draft: () => Draft): Request {
+    const known = this.find(id);
+    if (known) return known;
+    if (this.#pending.size >= MAX_PENDING_REQUESTS) {
+      throw new ConnectError("1,000 requests are already waiting. Answer some first.", Code.ResourceExhausted);
+    }
+    const request = openRequest(id, draft(), this.#now());
+    this.#journal.commit((append) => this.#store.add(append, request));
+    this.#pending.set(id, request);
+    return request;
+  }
+
+  answer(given: AnswerRequest, caller: Caller): { accepted: boolean; status: Status | undefined } {
+    const before = this.get(given.requestId);
+    const answer = readGivenAnswer(before, given, caller);
+    this.observer?.beforeAnswer(before);
+    const request = this.get(given.requestId);
+    const outcome = answerRequest(request, answer, given.digest, this.#now());
+    switch (outcome.kind) {
+      case "stale":
+        throw new ConnectError("That is not the request that is waiting. Read it again.", Code.FailedPrecondition);
+      case "already-settled":
+        return { accepted: outcome.won, status: request.status };
+      case "settled":
+        this.#settle(request, outcome.status);
+        return { accepted: outcome.won, status: outcome.status };
+    }
+  }
+
+  /** Does nothing to a request that is already settled. */
+  close(id: string, closing: Closing): void {
+    const request = this.#pending.get(id);
+    if (request) this.#settle(request, closedStatus(closing, this.#now()));
+  }
+
+  markDelivered(request: Request): void {
+    if (!request.status?.answer || request.status.delivered) return;
+    const status = { ...request.status, delivered: true };
+    this.#journal.commitSoon((append) => this.#store.change(append, request, status, this.#now()));
+  }
+
+  #settle(request: Request, status: Status): void {
+    this.#journal.commit((append) => this.#store.change(append, request, status, status.settledAt));
+    this.#pending.delete(request.id);
+    this.observer?.settled({ ...request, status });
+  }
+}

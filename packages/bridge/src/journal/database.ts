@@ -1,0 +1,33 @@
+import { closeSync, openSync } from "node:fs";
+import { MIGRATIONS } from "./migrations.ts";
+import { type Database, openSqlite, transaction } from "./sqlite.ts";
+
+class NewerDatabase extends Error {}
+
+function migrate(database: Database, file: string, migrations: readonly string[]): void {
+  const version: number = database.prepare("PRAGMA user_version").get().user_version;
+  if (version > migrations.length) {
+    throw new NewerDatabase(`${file} was written by a newer Code Compa. Update with "npm install -g code-compa".`);
+  }
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  for (const [index, migration] of migrations.entries()) {
+    if (index < version) continue;
+    transaction(database, () => database.exec(`${migration}; PRAGMA user_version = ${index + 1}`));
+  }
+}
+
+/** Opens the journal's database and brings its schema up to date. One that cannot be used is left as it is. */
+export async function openDatabase(file: string, migrations: readonly string[] = MIGRATIONS): Promise<Database> {
+  // SQLite gives its side files the mode of the main one.
+  closeSync(openSync(file, "a", 0o600));
+  const database = await openSqlite(file);
+  try {
+    migrate(database, file, migrations);
+    return database;
+  } catch (error) {
+    database.close();
+    if (error instanceof NewerDatabase) throw error;
+    const next = "Check the disk's free space. If the file is damaged, move it aside and pair again.";
+    throw new Error(`Cannot use ${file}: ${error instanceof Error ? error.message : error}. ${next}`);
+  }
+}

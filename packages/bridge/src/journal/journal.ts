@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { type WatchResponse, WatchResponseSchema } from "@compa/proto/inbox";
+import type { Log } from "../log.ts";
+import type { Settings } from "./settings.ts";
+import { type Database, type Statement, transaction } from "./sqlite.ts";
+
+const BATCH_MS = 20;
+
+export type Event = WatchResponse["event"];
+
+export interface Entry {
+  at: number;
+  workspace: string;
+  session: string;
+  event: Event;
+}
+
+/** Appends an entry to the transaction in progress, and returns its sequence number. */
+export type Append = (entry: Entry) => number;
+
+export function decodeBody(body: Uint8Array): Event {
+  return fromBinary(WatchResponseSchema, body).event;
+}
+
+/** The ordered log of everything that happened. Listeners hear of an entry only after it is on disk. */
+export class Journal {
+  /** Tells this journal's cursors from those of any other. */
+  readonly id: string;
+  readonly #database: Database;
+  readonly #log: Log;
+  readonly #insert: Statement;
+  readonly #select: Statement;
+  readonly #listeners = new Set<() => void>();
+  #head: number;
+  #batch: ((append: Append) => void)[] = [];
+  #batchTimer: NodeJS.Timeout | undefined;
+
+  constructor(database: Database, settings: Settings, log: Log) {
+    this.id = settings.ensure("journal_id", () => randomBytes(6).toString("hex"));
+    this.#database = database;
+    this.#log = log;
+    this.#insert = database.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)");
+    this.#select = database.prepare("SELECT body FROM entries WHERE sequence = ?");
+    this.#head = database.prepare("SELECT coalesce(max(sequence), 0) AS head FROM entries").get().head;
+  }
+
+  /** The sequence number of the last entry. Numbers start at 1 and have no gaps. */
+  get head(): number {
+    return this.#head;
+  }
+
+  read(sequence: number): Event {
+    return decodeBody(this.#select.get(sequence).body);
+  }
+
+  /** Runs `work` in one durable transaction. Listeners are called in a later microtask, so the caller goes first. */
+  commit(work?: (append: Append) => void): void {
+    const batch = this.#batch;
+    this.#batch = [];
+    let head = this.#head;
+    const append: Append = ({ at, workspace, session, event }) => {
+      const body = toBinary(WatchResponseSchema, create(WatchResponseSchema, { event }));
+      this.#insert.run(++head, at, event.case ?? "", workspace, session, body);
+      return head;
+    };
+    transaction(this.#database, () => {
+      for (const batched of batch) batched(append);
+      work?.(append);
+    });
+    this.#head = head;
+    for (const listener of this.#listeners) queueMicrotask(listener);
+  }
+
+  /** For entries that a crash may lose: they join the next commit instead of waiting for the disk themselves. */
+  commitSoon(work: (append: Append) => void): void {
+    this.#batch.push(work);
+    this.#batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
+  }
+
+  flush(): void {
+    clearTimeout(this.#batchTimer);
+    this.#batchTimer = undefined;
+    try {
+      if (this.#batch.length > 0) this.commit();
+    } catch (error) {
+      this.#log.error("Could not write to the journal", error);
+    }
+  }
+
+  /** Returns the function that ends the subscription. */
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+}

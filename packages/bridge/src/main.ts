@@ -1,0 +1,40 @@
+import { callOnce } from "@compa/local/call";
+import { findHome, type Home } from "@compa/local/home";
+import { type Bridge, type BridgeOptions, startBridge } from "./bridge.ts";
+
+const TAKEOVER_MS = 10_000;
+const RETRY_MS = 50;
+
+async function runningPort(home: Home): Promise<number | undefined> {
+  const call = { home, tokenFile: home.ownerToken, method: "BridgeService/GetStatus", input: {}, timeoutMs: 2000 };
+  const status = await callOnce<{ port: number }>(call).catch(() => undefined);
+  return status?.port;
+}
+
+function runUntilSignal(bridge: Bridge): void {
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
+    process.on(signal, () => {
+      bridge.log.info(`Stopping on ${signal}`);
+      void bridge.stop().finally(() => process.exit(0));
+    });
+  }
+  // All state that matters is committed before it is used, so serving on is safer than leaving agents unanswered.
+  process.on("uncaughtException", (error) => bridge.log.error("Unexpected error", error));
+}
+
+/** `compa bridge`: prints the port of this user's bridge, and is that bridge unless one already runs. */
+export async function runBridge(options: Pick<BridgeOptions, "port" | "version" | "webRoot">): Promise<void> {
+  const home = findHome();
+  // The lock's holder may be still starting, or already stopping; either way one of the two checks soon succeeds.
+  for (const deadline = Date.now() + TAKEOVER_MS; Date.now() < deadline; ) {
+    const bridge = await startBridge({ ...options, home, onStopped: () => process.exit(0) });
+    if (bridge) runUntilSignal(bridge);
+    const port = bridge?.port ?? (await runningPort(home));
+    if (port) {
+      process.stdout.write(`${port}\n`);
+      return;
+    }
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+  throw new Error(`A bridge holds ${home.lock} but does not answer. End the "compa bridge" process, then try again.`);
+}

@@ -1,0 +1,68 @@
+import { promises as fs } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { extname, join } from "node:path";
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self'",
+  "font-src 'self'",
+  "connect-src 'self'",
+  "manifest-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
+const HEADERS = {
+  "content-security-policy": POLICY,
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  vary: "accept-encoding",
+};
+
+const TYPES = new Map([
+  [".html", "text/html; charset=utf-8"],
+  [".js", "text/javascript; charset=utf-8"],
+  [".css", "text/css; charset=utf-8"],
+  [".svg", "image/svg+xml"],
+  [".png", "image/png"],
+  [".webmanifest", "application/manifest+json"],
+]);
+
+/** The build stores each file compressed beside itself. Best first. */
+const ENCODINGS = [
+  { suffix: ".br", name: "br" },
+  { suffix: ".gz", name: "gzip" },
+  { suffix: "", name: undefined },
+];
+
+/** No segment starts with a dot, and nothing is escaped, so no path can leave the app's folder. */
+const SAFE_PATH = /^(?:\/[\w-][\w.-]*)*\/?$/;
+
+export async function serveWebApp(root: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    response.writeHead(405, { allow: "GET, HEAD" }).end();
+    return;
+  }
+  const [path = ""] = (request.url ?? "").split("?");
+  const file = extname(path) ? path : "/index.html";
+  const type = SAFE_PATH.test(path) && TYPES.get(extname(file));
+  const accepted = request.headers["accept-encoding"]?.split(",").map((name) => name.trim()) ?? [];
+  for (const { suffix, name } of type ? ENCODINGS : []) {
+    if (name && !accepted.includes(name)) continue;
+    const body = await fs.readFile(join(root, file + suffix)).catch(() => undefined);
+    if (!body || !type) continue;
+    response.writeHead(200, {
+      ...HEADERS,
+      ...(name && { "content-encoding": name }),
+      "content-type": type,
+      "content-length": body.length,
+      "cache-control": file.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-cache",
+    });
+    response.end(body);
+    return;
+  }
+  response.writeHead(404, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end("Not found.\n");
+}

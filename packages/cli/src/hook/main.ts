@@ -1,0 +1,41 @@
+import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
+import { callUntilAnswered, newAskKey, Refusal } from "@compa/local/call";
+import { findHome } from "@compa/local/home";
+import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
+
+// Whatever goes wrong, a hook prints nothing and exits 0: to an agent, any other exit is an error or a denial.
+
+/** A bridge that is stuck must not hold up the agent's tools for longer than this. */
+const FIRST_CONTACT_MS = 3000;
+
+async function readPayload(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // Read to the end even past the limit, so that the agent's write does not fail.
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size <= MAX_MESSAGE_BYTES) chunks.push(chunk);
+  }
+  if (size > MAX_MESSAGE_BYTES) throw new Refusal("The payload is larger than 16 MiB. Answer at the computer.");
+  return Buffer.concat(chunks).toString();
+}
+
+async function relay(): Promise<void> {
+  const startedAt = Date.now() - process.uptime() * 1000;
+  const home = findHome();
+  const input = {
+    key: newAskKey(),
+    agent: process.argv.at(-1),
+    payload: await readPayload(),
+    environment: Object.fromEntries(HOOK_ENVIRONMENT.map((name) => [name, process.env[name]])),
+    startedAt,
+  };
+  const call = { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: FIRST_CONTACT_MS };
+  const last = await callUntilAnswered<{ output?: string }>(call);
+  if (last?.output) process.stdout.write(last.output);
+}
+
+process.on("uncaughtException", () => process.exit(0));
+relay().catch((error: unknown) => {
+  if (error instanceof Refusal) process.stderr.write(`compa: ${error.message}\n`);
+});
