@@ -1,7 +1,12 @@
+import { refreshLauncher } from "@compa/bridge/launcher";
 import { runBridge } from "@compa/bridge/main";
-import type { Installation } from "./installation.ts";
+import { findHome } from "@compa/local/home";
+import { type Installation, launchTarget } from "./installation.ts";
 
 /** `compa bridge`. */
-export async function serve({ version, webRoot }: Installation, port?: number): Promise<void> {
-  await runBridge({ port, version, webRoot });
+export async function serve(installation: Installation, port?: number): Promise<void> {
+  await runBridge({ port, version: installation.version, webRoot: installation.webRoot });
+  await refreshLauncher(findHome(), launchTarget(installation)).catch((error: unknown) => {
+    console.error(`The hooks' launcher could not be written (${error}). Run "compa doctor".`);
+  });
 }

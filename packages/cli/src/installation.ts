@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { LaunchTarget } from "@compa/bridge/launcher";
 
 /** This copy of the package. */
 export interface Installation {
@@ -11,4 +12,8 @@ export interface Installation {
 
 export function installationAt(dist: string, version: string): Installation {
   return { version, bin: join(dist, "compa.cjs"), hook: join(dist, "hook.cjs"), webRoot: join(dist, "web") };
+}
+
+export function launchTarget({ hook }: Installation): LaunchTarget {
+  return { node: process.execPath, hook };
 }

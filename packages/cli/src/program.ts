@@ -1,8 +1,142 @@
-import { Command } from "commander";
+// The command table. Each command's code is a chunk of its own, parsed only when it runs.
+import { findHome } from "@compa/local/home";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { type Context, EXIT } from "./context.ts";
 import type { Installation } from "./installation.ts";
 
+const JSON_FLAG = ["--json", "print JSON"] as const;
+const MAX_TIMEOUT_SECONDS = 86_400;
+
+const EXAMPLES = `
+Examples:
+  compa                                  start, pair a phone and watch the inbox
+  compa demo                             try it without an agent
+  compa ask --command "make deploy" && make deploy
+
+State is kept in COMPA_HOME (default ~/.compa). Errors exit with 2.`;
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number up to 65535.");
+  return Number(text);
+}
+
+function parseSeconds(text: string): number {
+  const seconds = Number(text);
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
+  throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`);
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function defineCommands(program: Command, context: Context, runBridge: (port?: number) => Promise<void>): void {
+  const command = (usage: string, description: string): Command => program.command(usage).description(description);
+
+  program.commandsGroup("Set up:");
+  command("pair", "show a QR code that pairs a phone")
+    .option("--host <host>", "the name or address at which the phone reaches this computer")
+    .addOption(
+      new Option("--scope <scope>", "what the phone may do").choices(["watch", "answer", "drive"]).default("drive"),
+    )
+    .option("--json", "print {url, expiresAt} and exit")
+    .action(async (options) => (await import("./commands/pair.ts")).pair(context, options));
+  command("open", "open the app in this computer's browser").action(async () =>
+    (await import("./commands/open.ts")).open(context),
+  );
+  const devices = command("devices", "list, revoke or renew paired devices")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/devices.ts")).listDevices(context));
+  devices
+    .command("revoke <id>")
+    .description("unpair a device and end its link")
+    .action(async (id) => (await import("./commands/devices.ts")).revokeDevice(context, id));
+  devices
+    .command("renew <id>")
+    .description("give a plain-HTTP pairing its full scope for another 12 hours")
+    .action(async (id) => (await import("./commands/devices.ts")).renewDevice(context, id));
+  command("connect [agents...]", "add our hooks to an agent's settings").action(async (agents) =>
+    (await import("./commands/connect.ts")).connect(context, agents),
+  );
+  command("disconnect [agents...]", "take them out again (default: from every agent)").action(async (agents) =>
+    (await import("./commands/connect.ts")).disconnect(context, agents),
+  );
+  command("demo", "send scripted requests, to try it without an agent").action(async () =>
+    (await import("./commands/demo.ts")).demo(context),
+  );
+  command("doctor", "find why a phone or an agent cannot get through")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/doctor.ts")).doctor(context));
+  command("uninstall", "disconnect every agent and stop the bridge")
+    .option("--delete-data", "also delete pairings, decisions and logs")
+    .action(async (options) => (await import("./commands/uninstall.ts")).uninstall(context, options));
+
+  program.commandsGroup("Requests:");
+  command("inbox", "list the requests that wait for an answer")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/inbox.ts")).inbox(context));
+  command("answer <id> <option>", "answer a request")
+    .option("--text <text>", "a note with a denial, or a reply in your own words")
+    .addHelpText("after", '\n"compa inbox" shows ids and options. Exits with 1 if the request was already settled.')
+    .action(async (id, option, options) => (await import("./commands/answer.ts")).answer(context, id, option, options));
+  command("ask", "ask from a script, and wait for the answer")
+    .addOption(
+      new Option("--command <command>", "ask whether this may run; it is not run").conflicts(["question", "option"]),
+    )
+    .option("--question <question>", "ask this, and print the reply")
+    .option("--option <label>", "a choice for the question; may be repeated", collect)
+    .option("--timeout <seconds>", "how long to wait (default: 24 hours)", parseSeconds)
+    .addHelpText("after", "\nExits with 0 if allowed or answered, 1 if denied, 2 on an error, 3 with no answer.")
+    .action(async (options) => (await import("./commands/ask.ts")).ask(context, options));
+  command("away", "show or set whether you are away from the desk")
+    .addArgument(new Argument("[state]").choices(["on", "off"]))
+    .option(...JSON_FLAG)
+    .action(async (state) => (await import("./commands/away.ts")).away(context, state));
+
+  program.commandsGroup("The bridge:");
+  const lifecycle = (): Promise<typeof import("./commands/lifecycle.ts")> => import("./commands/lifecycle.ts");
+  command("status", "show whether the bridge runs")
+    .option(...JSON_FLAG)
+    .action(async () => (await lifecycle()).status(context));
+  command("stop", "stop the bridge").action(async () => (await lifecycle()).stop(context));
+  command("restart", "restart it; pending requests are kept").action(async () => (await lifecycle()).restart(context));
+  command("bridge", "run it in the foreground, and print its port")
+    .option("--port <port>", "the port (default: the last one, else the first free from 8765)", parsePort)
+    .action((options) => runBridge(options.port));
+  command("token", "print the bearer token for scripts").action(async () => (await lifecycle()).token(context));
+  // Listed for the help alone: the executable runs it without loading this table.
+  command("hook <agent>", "what an agent's settings call");
+  program.helpCommand(true);
+}
+
 export async function run(installation: Installation, runBridge: (port?: number) => Promise<void>): Promise<void> {
-  const program = new Command("compa").version(installation.version);
-  program.command("bridge").action(() => runBridge());
-  await program.parseAsync();
+  const context: Context = { installation, home: findHome(), json: false, interactive: false };
+  const program = new Command("compa")
+    .description(
+      "Answer your coding agent's approvals, questions and plans from your phone.\nWith no command: start the bridge, show the QR code and watch the inbox.",
+    )
+    .version(installation.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Run "compa --help" to see the commands.')
+    .addHelpText("after", EXAMPLES)
+    .hook("preAction", (_, command) => {
+      context.json = command.optsWithGlobals().json === true;
+      const onTerminal = process.stdout.isTTY && process.stderr.isTTY && process.stdin.isTTY;
+      context.interactive = Boolean(onTerminal) && !context.json && process.env.TERM !== "dumb";
+    });
+  defineCommands(program, context, runBridge);
+  // With an action of its own, commander would call a mistyped command "too many arguments".
+  if (process.argv.length === 2) program.action(async () => (await import("./commands/start.ts")).start(context));
+
+  // A reader such as `head` may leave early, which must not change the exit code.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") process.exitCode = EXIT.error;
+  });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) console.error((await import("./terminal/errors.ts")).errorText(error));
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT.error;
+  }
 }

@@ -1,7 +1,6 @@
 import { Agent } from "node:http";
 import { type Home, readToken } from "@compa/local/home";
 import { socketAddress } from "@compa/local/socket";
-import { AskService } from "@compa/proto/ask";
 import { BridgeService } from "@compa/proto/bridge";
 import { CompanionService } from "@compa/proto/companion";
 import { DeviceService } from "@compa/proto/device";
@@ -16,9 +15,7 @@ export interface OwnerClient {
   companion: Client<typeof CompanionService>;
 }
 
-export type AskerClient = Client<typeof AskService>;
-
-const NO_BRIDGE = 'No bridge is running. Start one with "compa".';
+export const NO_BRIDGE = 'No bridge is running. Start one with "compa".';
 /** No token or socket file yet, or a socket that a dead bridge left behind. */
 const NOBODY_LISTENS = new Set(["ENOENT", "ECONNREFUSED"]);
 const LINK_BROKE = new Set(["ECONNRESET", "EPIPE"]);
@@ -39,10 +36,10 @@ export function isBridgeGone(error: unknown): boolean {
 }
 
 /** The token and the address are read for each call, so one client serves before, between and after bridges. */
-function localTransport(home: Home, tokenFile: string): Transport {
+function localTransport(home: Home): Transport {
   const authenticate: Interceptor = (next) => async (request) => {
     try {
-      request.header.set("Authorization", `Bearer ${readToken(tokenFile)}`);
+      request.header.set("Authorization", `Bearer ${readToken(home.ownerToken)}`);
       return await next(request);
     } catch (error) {
       throw isNoBridge(error) ? new ConnectError(NO_BRIDGE, Code.Unavailable, undefined, undefined, error) : error;
@@ -57,25 +54,18 @@ function localTransport(home: Home, tokenFile: string): Transport {
       // The global agent may be set up to use a proxy.
       agent: new Agent({ keepAlive: true }),
       get socketPath(): string {
-        const address = socketAddress(home);
-        // Node takes an empty path to mean TCP, where anything could be listening.
-        if (address === "") throw new ConnectError(NO_BRIDGE, Code.Unavailable);
-        return address;
+        return socketAddress(home);
       },
     },
   });
 }
 
 export function ownerClient(home: Home): OwnerClient {
-  const transport = localTransport(home, home.ownerToken);
+  const transport = localTransport(home);
   return {
     inbox: createClient(InboxService, transport),
     devices: createClient(DeviceService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),
   };
-}
-
-export function askerClient(home: Home): AskerClient {
-  return createClient(AskService, localTransport(home, home.askToken));
 }

@@ -1,0 +1,69 @@
+/** What each package's source may import from the others. */
+const MAY_IMPORT = {
+  "packages/proto-ts": [],
+  "packages/local": [],
+  "packages/tunnel": ["proto-ts"],
+  "packages/client": ["proto-ts", "tunnel", "local"],
+  "packages/bridge": ["proto-ts", "tunnel", "local"],
+  "packages/cli": ["proto-ts", "client", "local", "bridge"],
+  "apps/mobile-expo": ["proto-ts", "client"],
+};
+
+const direction = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+  name: `direction-${folder.split("/")[1]}`,
+  severity: "error",
+  from: { path: `^${folder}/` },
+  to: {
+    path: "^(packages|apps)/",
+    pathNot: [folder, ...allowed.map((name) => `packages/${name}`)].map((path) => `^${path}/`),
+  },
+}));
+
+module.exports = {
+  forbidden: [
+    ...direction,
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+    { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
+    {
+      name: "cli-uses-only-bridge-entries",
+      comment: "All else goes through the local socket.",
+      severity: "error",
+      from: { path: "^packages/cli/" },
+      to: { path: "^packages/bridge/", pathNot: "/src/(main|agents/(installers|launcher|hook-environment))\\.ts$" },
+    },
+    {
+      name: "portable-core",
+      comment: "These run in browsers and on phones too.",
+      severity: "error",
+      from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
+      to: { path: ["^packages/local/", "^packages/[^/]+/src/node"] },
+    },
+    {
+      name: "portable-core-builtins",
+      severity: "error",
+      from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
+      to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "agents-only-through-their-tables",
+      severity: "error",
+      from: { path: "^packages/bridge/", pathNot: "/agents/([^/]+/|(adapters|installers|hook-environment)\\.ts$)" },
+      to: { path: "^packages/bridge/src/agents/[^/]+/" },
+    },
+  ],
+  options: {
+    exclude: { path: "^(packages|apps)/[^/]+/(test|dist|node_modules|\\.expo)/" },
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ["exports"],
+      conditionNames: ["import", "require", "node", "default", "types"],
+      mainFields: ["module", "main", "types"],
+    },
+  },
+};

@@ -1,0 +1,45 @@
+import { type Device, Scope } from "@compa/proto/device";
+import { reachBridge } from "../bridge-control.ts";
+import type { Context } from "../context.ts";
+import { ago, oneLine, printJson } from "../terminal/text.ts";
+
+function scopeName({ scope }: Device): string {
+  return Scope[scope].toLowerCase();
+}
+
+function asJson(device: Device): object {
+  const { id, name, connected, pairedAt, lastSeenAt, plainHttp, driveUntil } = device;
+  return {
+    id,
+    name,
+    scope: scopeName(device),
+    connected,
+    pairedAt,
+    lastSeenAt,
+    plainHttp,
+    driveUntil: driveUntil || null,
+  };
+}
+
+function asLine(device: Device): string {
+  const seen = device.connected ? "connected" : `seen ${ago(device.lastSeenAt)}`;
+  const lapsed = device.driveUntil > 0 && device.driveUntil <= Date.now();
+  const renewal = lapsed ? `; for drive, run "compa devices renew ${device.id}"` : "";
+  return `${device.id}  ${scopeName(device).padEnd(6)}  ${oneLine(device.name)} (${seen}${renewal})`;
+}
+
+export async function listDevices(context: Context): Promise<void> {
+  const { devices } = await (await reachBridge(context)).devices.listDevices({});
+  if (context.json) printJson(devices.map(asJson));
+  else console.log(devices.map(asLine).join("\n") || 'No device is paired. Pair one with "compa pair".');
+}
+
+export async function revokeDevice(context: Context, id: string): Promise<void> {
+  await (await reachBridge(context)).devices.revokeDevice({ id });
+  console.log(`Revoked ${id}.`);
+}
+
+export async function renewDevice(context: Context, id: string): Promise<void> {
+  await (await reachBridge(context)).devices.renewDevice({ id });
+  console.log(`Renewed ${id}.`);
+}

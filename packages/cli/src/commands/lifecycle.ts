@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { readToken } from "@compa/local/home";
+import { checkBridge, restartBridge, stopBridge } from "../bridge-control.ts";
+import type { Context } from "../context.ts";
+import { count, printJson } from "../terminal/text.ts";
+
+export async function status(context: Context): Promise<void> {
+  const bridge = await checkBridge(context);
+  if (context.json) {
+    const { pid = null, port = null, version = null, pending = null, away = null } = bridge ?? {};
+    printJson({ running: bridge !== undefined, pid, port, version, pending, away });
+  } else if (bridge) {
+    console.log(`The bridge is running: version ${bridge.version}, port ${bridge.port}, process ${bridge.pid}.`);
+    console.log(`${count(bridge.pending, "request")} waiting. Away is ${bridge.away ? "on" : "off"}.`);
+  } else console.log('The bridge is not running. Start it with "compa".');
+}
+
+export async function stop(context: Context): Promise<void> {
+  const stopped = await stopBridge(context);
+  const kept = stopped?.pending ? ` It keeps ${count(stopped.pending, "pending request")} for its next start.` : "";
+  console.log(stopped ? `The bridge has stopped.${kept}` : "The bridge was not running.");
+}
+
+export async function restart(context: Context): Promise<void> {
+  const { version, port } = await restartBridge(context);
+  console.log(`The bridge is running: version ${version}, port ${port}.`);
+}
+
+export async function token(context: Context): Promise<void> {
+  await checkBridge(context);
+  const file = context.home.ownerToken;
+  if (!existsSync(file)) throw new Error('There is no token until a bridge has run. Start one with "compa".');
+  console.log(readToken(file));
+}

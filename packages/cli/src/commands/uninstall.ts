@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { INSTALLERS } from "@compa/bridge/installers";
+import { launcherPath } from "@compa/bridge/launcher";
+import type { Home } from "@compa/local/home";
+import { stopBridge } from "../bridge-control.ts";
+import type { Context } from "../context.ts";
+import { disconnectAgents } from "./connect.ts";
+
+function removeIfEmpty(folder: string): void {
+  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+}
+
+/** Deletes by name, since COMPA_HOME may have been pointed at a folder that holds other things. */
+function deleteData(home: Home): void {
+  if (!existsSync(home.dir)) return;
+  const files = [home.journal, home.lock, home.log, home.ownerToken, home.askToken].map((path) => basename(path));
+  const prefixes = [...files, "bridge.", "settings-receipt-"];
+  for (const name of readdirSync(home.dir)) {
+    if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
+  }
+  rmSync(launcherPath(home), { force: true });
+  removeIfEmpty(home.bin);
+  removeIfEmpty(home.dir);
+}
+
+export async function uninstall(context: Context, options: { deleteData?: boolean }): Promise<void> {
+  const { home } = context;
+  const disconnected = await disconnectAgents(context, INSTALLERS);
+  if (await stopBridge(context)) console.log("The bridge has stopped.");
+  // Hooks that are still in place need their launcher.
+  if (!disconnected) throw new Error('Nothing was deleted. Run "compa uninstall" again once that is corrected.');
+  if (options.deleteData) {
+    deleteData(home);
+    console.log(existsSync(home.dir) ? `Deleted our files. Others remain in ${home.dir}.` : `Deleted ${home.dir}.`);
+  } else console.log(`Pairings and decisions are kept in ${home.dir}. To delete them, add --delete-data.`);
+  console.log('To remove the program itself, run "npm uninstall -g code-compa".');
+}

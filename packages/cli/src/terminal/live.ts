@@ -1,0 +1,74 @@
+import { emptyInbox } from "@compa/client";
+import type { OwnerClient } from "@compa/client/node";
+import type { Device } from "@compa/proto/device";
+import { followInbox } from "../feed.ts";
+import { keepOffering, type OfferRequest } from "../offers.ts";
+import { type Dashboard, renderDashboard } from "./dashboard.ts";
+import { openScreen } from "./screen.ts";
+import { oneLine } from "./text.ts";
+
+export interface LiveOptions {
+  offer: OfferRequest;
+  /** Shows the inbox too, and stays after a pairing. */
+  withInbox: boolean;
+  notes: string[];
+  leave: string;
+}
+
+export function pairedText({ name }: Device): string {
+  return `Paired with ${oneLine(name)}.`;
+}
+
+/** The QR code, kept fresh, until a device pairs or the person leaves. Resolves with the device, if there is one. */
+export function showLive(
+  client: OwnerClient,
+  { offer, withInbox, notes, leave }: LiveOptions,
+): Promise<Device | undefined> {
+  const inbox = withInbox ? { view: emptyInbox, linked: true } : undefined;
+  const dashboard: Dashboard = { showLink: false, inbox, notes, leave };
+  const open = new AbortController();
+  let offering = new AbortController();
+
+  return new Promise((resolve) => {
+    const update = (change: Partial<Dashboard>): void => {
+      if (open.signal.aborted) return;
+      Object.assign(dashboard, change);
+      screen.redraw();
+    };
+    const finish = (device?: Device): void => {
+      open.abort();
+      offering.abort();
+      screen.close();
+      resolve(device);
+    };
+    const hideCode = (): void => {
+      offering.abort();
+      update({ offer: undefined });
+    };
+    const showCode = (host = offer.host): void => {
+      offering.abort();
+      offering = new AbortController();
+      void keepOffering(client, { ...offer, host }, offering.signal, (view) => {
+        if (view.kind !== "paired") return update({ offer: view });
+        if (!withInbox) return finish(view.device);
+        hideCode();
+        update({ notes: [pairedText(view.device), ...notes] });
+      });
+    };
+    const screen = openScreen(
+      (size) => renderDashboard(dashboard, size),
+      (key) => {
+        const shown = dashboard.offer;
+        if (key === "q" || key === "ctrl-d") finish();
+        else if (key === "ctrl-c") process.kill(process.pid, "SIGINT");
+        else if (key === "l") update({ showLink: !dashboard.showLink });
+        else if (key === "p" && withInbox) (shown ? hideCode : showCode)();
+        else if (key === "a" && shown?.kind === "open") {
+          showCode(shown.hosts[(shown.hosts.indexOf(shown.host) + 1) % shown.hosts.length]);
+        }
+      },
+    );
+    showCode();
+    if (withInbox) void followInbox(client, open.signal, (view, linked) => update({ inbox: { view, linked } }));
+  });
+}

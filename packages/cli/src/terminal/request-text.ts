@@ -1,0 +1,60 @@
+import { basename } from "node:path";
+import { visibleText } from "@compa/client";
+import type { Question, Request } from "@compa/proto/request";
+import { oneLine } from "./text.ts";
+
+function questionText({ text, choices }: Question): string[] {
+  return [text, ...choices.map(({ label, description }) => `- ${label}${description && `: ${description}`}`)];
+}
+
+/** All that is asked, as it came from the agent. */
+function actionText({ action }: Request): string[] {
+  const kind = action?.kind;
+  switch (kind?.case) {
+    case "shell":
+      return [kind.value.command, ...kind.value.notes.map((note) => `(${note})`)];
+    case "edit":
+      return [
+        kind.value.path,
+        ...kind.value.hunks.flatMap(({ lines }) => ["@@", ...lines]),
+        ...kind.value.notes.map((note) => `(${note})`),
+      ];
+    case "read":
+      return [kind.value.path];
+    case "fetch":
+      return [kind.value.url];
+    case "tool":
+      return [kind.value.name, kind.value.input];
+    case "question":
+      return kind.value.items.flatMap(questionText);
+    case "plan":
+      return [kind.value.markdown];
+    default:
+      return [];
+  }
+}
+
+export function requestHeading({ demo, agentLabel, subagent, workspace, title }: Request): string {
+  return oneLine(
+    `${demo ? "[demo] " : ""}${agentLabel}${subagent && ` (${subagent})`} in ${basename(workspace)}: ${title}`,
+  );
+}
+
+/** The start of what is asked, for a list. */
+export function requestPreview(request: Request): string {
+  return oneLine(actionText(request)[0]?.slice(0, 500) ?? "");
+}
+
+/** A request in full. A bar marks the agent's own lines. */
+export function requestText(request: Request): string {
+  const body = visibleText(actionText(request).join("\n"));
+  const options = request.options.map(
+    ({ id, label, detail }) => `  ${id}: ${oneLine(label + (detail && ` (${detail})`))}`,
+  );
+  return [
+    `${request.id}  ${requestHeading(request)}`,
+    ...(request.reason ? [`  Why: ${oneLine(request.reason)}`] : []),
+    `  | ${body.replaceAll("\n", "\n  | ")}`,
+    ...options,
+  ].join("\n");
+}

@@ -1,0 +1,26 @@
+import { visibleText } from "@compa/client";
+
+/** Untrusted text on one line, so that it cannot pass for a line of ours. */
+export function oneLine(text: string): string {
+  return visibleText(text).replaceAll("\n", "<U+000A>").replaceAll("\t", " ");
+}
+
+export function printJson(value: unknown): void {
+  // JSON.stringify leaves C1 controls and direction marks as they are, and a terminal would obey them.
+  const escaped = JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
+    character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+  console.log(escaped);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function ago(time: number): string {
+  const minutes = Math.floor((Date.now() - time) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 120) return `${count(minutes, "minute")} ago`;
+  const hours = Math.floor(minutes / 60);
+  return `${hours < 48 ? count(hours, "hour") : count(Math.floor(hours / 24), "day")} ago`;
+}
