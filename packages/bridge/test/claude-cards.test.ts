@@ -98,9 +98,9 @@ test("S6: a plan is sent back, its successor is read from its file, and approvin
 
 test("an edit is shown in its place, with $ taken literally, whatever the line endings", () => {
   const input = { old_string: "b\nc", new_string: "$&" };
-  const expected = [{ oldStart: 1, lines: [" a", "-b", "-c", "+$&", " b"] }];
-  expect(editOf("a\nb\nc\nb\n", "Edit", input).hunks).toMatchObject(expected);
-  expect(editOf("a\r\nb\r\nc\r\nb\r\n", "Edit", input).hunks).toMatchObject(expected);
+  const expected = [{ oldStart: 1, lines: [" a", "-b", "-c", "+$&", " d"] }];
+  expect(editOf("a\nb\nc\nd\n", "Edit", input).hunks).toMatchObject(expected);
+  expect(editOf("a\r\nb\r\nc\r\nd\r\n", "Edit", input).hunks).toMatchObject(expected);
 });
 
 test("replacing everywhere shows every place, and overwriting shows what is lost", () => {

@@ -9,7 +9,7 @@ import { socketAddress } from "@compa/local/socket";
 import { AskService } from "@compa/proto/ask";
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { startBridge } from "../src/bridge.ts";
 
 export function scratchFolder() {
@@ -85,6 +85,8 @@ export async function startTestBridge({ version = "1.0.0" } = {}) {
     async restart(changes = {}) {
       await running.stop();
       running = await startBridge({ home, port, version, webRoot, now, ...changes });
+      // The client's pooled connections lead to the old bridge until it has noticed their end.
+      await vi.waitFor(() => owner.bridge.getStatus({}), { interval: 5 });
     },
     /** Asks to run a command, as `compa ask` does. `settled` gives the final status, as JSON. */
     async ask(command, input = {}) {

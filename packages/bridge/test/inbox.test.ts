@@ -136,9 +136,8 @@ test("a command past 1 MiB is refused, and one at the limit is taken", async () 
 
 test("the request after 1,000 pending ones is refused", async () => {
   const bridge = await startTestBridge();
-  const leaving = new AbortController();
   for (let count = 0; count < 1000; count += 100) {
-    await Promise.all(Array.from({ length: 100 }, () => bridge.askOnce("ls", leaving.signal)));
+    await Promise.all(Array.from({ length: 100 }, () => bridge.askOnce("ls")));
   }
   await expect(bridge.ask("one more")).rejects.toThrow("1,000 requests are already waiting");
 });

@@ -20,7 +20,9 @@ import { localTransport, startTestBridge } from "./harness.ts";
 const RESPOND = "/codecompa.v1.CompanionService/RespondToIntervention";
 
 async function send({ port }, path, { body, ...options } = {}) {
-  const [response] = await once(httpRequest({ host: "127.0.0.1", port, path, ...options }).end(body), "response");
+  // A refused body may still be on its way out when the test ends.
+  const outgoing = httpRequest({ host: "127.0.0.1", port, path, ...options }).on("error", () => {});
+  const [response] = await once(outgoing.end(body), "response");
   return { status: response.statusCode, headers: response.headers, body: Buffer.concat(await response.toArray()) };
 }
 

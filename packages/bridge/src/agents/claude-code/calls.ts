@@ -9,6 +9,7 @@ interface Call {
   id: string | undefined;
   fingerprint: string;
   runsSubagent: boolean;
+  /** A permission request is known to be about this very call. */
   asked: boolean;
   endedAt?: number;
   /** The identical calls that cannot be told from this one, itself included. */
@@ -64,7 +65,7 @@ export class Calls {
     const alike = this.#calls.filter((call) => call.fingerprint === print && (call.endedAt ?? at) >= at);
     const unasked = alike.filter((call) => !call.asked && call.endedAt === undefined);
     const call = unasked.at(-1) ?? this.#add({ ...toolCall, tool_use_id: undefined });
-    call.asked = true;
+    call.asked = unasked.length <= 1;
     const doubtful = call.id ? unasked : [call, ...alike.filter((other) => !other.id)];
     const twins = new Set(doubtful.flatMap((other) => [...other.twins]));
     for (const twin of twins) twin.twins = twins;
