@@ -1,0 +1,48 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium, devices } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+
+const ARTIFACTS = join(import.meta.dirname, "../artifacts");
+const PHONE = { ...devices["Pixel 7"], viewport: { width: 390, height: 844 }, deviceScaleFactor: 2 };
+
+/**
+ * Real Chromium in the phone's network namespace, closed when the test ends. `problems` collects the pages' uncaught
+ * errors and breaches of the content security policy. `options` are those of a Playwright context.
+ */
+export async function newPhone(computer, options = {}) {
+  const namespace = process.env.E2E_PHONE_NAMESPACE;
+  if (!namespace) throw new Error('Run these tests with "npm run test:e2e".');
+  const executablePath = join(computer.home, "chromium");
+  writeFileSync(executablePath, `#!/bin/sh\nexec nsenter --target=${namespace} --net chromium "$@"\n`, { mode: 0o755 });
+  const browser = await chromium.launch({ executablePath, env: computer.env, args: ["--disable-gpu"] });
+  onTestFinished(() => browser.close());
+  const context = await browser.newContext({ ...PHONE, ...options });
+  context.setDefaultTimeout(20_000);
+  const problems = [];
+  context.on("weberror", (error) => problems.push(String(error.error())));
+  context.on("console", (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
+  const page = await context.newPage();
+  return {
+    context,
+    page,
+    problems,
+    button: (name) => page.getByRole("button", { name, exact: true }),
+    /** Saves the screen in e2e/artifacts, for a person to look at. */
+    async screenshot(name) {
+      mkdirSync(ARTIFACTS, { recursive: true });
+      await page.screenshot({ path: join(ARTIFACTS, `${name}.png`) });
+    },
+  };
+}
+
+/** A phone that has opened the link in a new QR code, and is connected. `pairArgs` go to `compa pair`. */
+export async function pairedPhone(computer, options = {}, pairArgs = []) {
+  const phone = await newPhone(computer, options);
+  const connected = async () => (await computer.json("devices")).filter((device) => device.connected).length;
+  const before = await connected();
+  const { url } = await computer.json("pair", ...pairArgs);
+  await phone.page.goto(url);
+  await expect.poll(connected).toBe(before + 1);
+  return phone;
+}
