@@ -1,7 +1,9 @@
 // Builds the Node parts of dist/. Files are replaced one by one and atomically, so a running copy never sees half of one.
 import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type BuildOptions, build, type Metafile, transform } from "esbuild";
+import { codeCacheName, compileChunk } from "../packages/cli/src/bin/chunk.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -24,10 +26,19 @@ const COMMON = {
 /** Names are kept, so that a stack trace in the log can be read. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
 
-async function replaceFile(path: string, text: string, mode = 0o644): Promise<void> {
+async function replaceFile(path: string, text: string | Buffer, mode = 0o644): Promise<void> {
   const draft = join(DIST, `.${basename(path)}.${process.pid}.${crypto.randomUUID()}`);
   await writeFile(draft, text, { mode });
   await rename(draft, path);
+}
+
+/** All functions are compiled, not only the outermost as V8 would by itself. It takes a tenth off the start. */
+function codeCache(path: string, code: string): Buffer {
+  setFlagsFromString("--no-lazy");
+  const script = compileChunk(path, code);
+  // The cache records the flags in force, and is ignored unless they are those of the process that loads it.
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
 }
 
 async function buildScript(entry: string, name: string): Promise<Metafile> {
@@ -68,9 +79,10 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
       supported: { "dynamic-import": false },
       banner: '"use strict";',
     });
+    await replaceFile(codeCacheName(path), codeCache(path, code));
     await replaceFile(path, code);
   }
-  const current = new Set(outputFiles.map(({ path }) => basename(path)));
+  const current = new Set(outputFiles.flatMap(({ path }) => [basename(path), codeCacheName(basename(path))]));
   for (const file of await readdir(folder)) if (!current.has(file)) await rm(join(folder, file), { force: true });
   return metafile;
 }

@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isBridgeGone, type OwnerClient, ownerClient } from "@compa/client/node";
-import type { GetStatusResponse as BridgeStatus } from "@compa/proto/bridge";
-import { Code, ConnectError } from "@connectrpc/connect";
+import { isBridgeGone } from "@compa/client/node/failures";
+import { callOnce } from "@compa/local/call";
+import type { GetStatusResponse } from "@compa/proto/bridge";
 import type { Context } from "./context.ts";
 import { confirm } from "./terminal/confirm.ts";
 
@@ -14,19 +14,29 @@ const START_MS = 30_000;
 const STOP_MS = 10_000;
 const POLL_MS = 20;
 
-export async function findBridge({ home }: Context): Promise<BridgeStatus | undefined> {
+type BridgeStatus = Omit<GetStatusResponse, "$typeName">;
+
+/** Nothing if the bridge is gone. This does without Connect's client, which would double the time of a short command. */
+async function callBridge<Output>({ home }: Context, method: "GetStatus" | "Stop"): Promise<Output | undefined> {
+  const call = { home, tokenFile: home.ownerToken, method: `BridgeService/${method}`, input: {}, timeoutMs: REPLY_MS };
   try {
-    return await ownerClient(home).bridge.getStatus({}, { timeoutMs: REPLY_MS });
+    return await callOnce<Output>(call);
   } catch (error) {
     if (isBridgeGone(error)) return undefined;
-    if (ConnectError.from(error).code !== Code.DeadlineExceeded) throw error;
+    const cause = error instanceof Error ? error.message : error;
     throw new Error(
-      `The bridge does not answer. End the "compa bridge" process, then run "compa". Its log is ${home.log}.`,
+      `The bridge in ${home.dir} cannot be reached: ${cause}\nIf that stays so, end the "compa bridge" process and run "compa".`,
     );
   }
 }
 
-async function startBridge(context: Context): Promise<BridgeStatus> {
+export async function findBridge(context: Context): Promise<BridgeStatus | undefined> {
+  const given = await callBridge<Partial<BridgeStatus>>(context, "GetStatus");
+  // Protobuf's JSON leaves out zero values.
+  return given && { pid: 0, port: 0, version: "", pending: 0, away: false, ...given };
+}
+
+export async function startBridge(context: Context): Promise<BridgeStatus> {
   const { installation, home } = context;
   const child = spawn(process.execPath, [installation.bin, "bridge"], {
     // Not the current folder, which could then not be unmounted or, on Windows, deleted.
@@ -76,11 +86,7 @@ function isAlive(pid: number): boolean {
 export async function stopBridge(context: Context): Promise<BridgeStatus | undefined> {
   const status = await findBridge(context);
   if (!status) return undefined;
-  await ownerClient(context.home)
-    .bridge.stop({}, { timeoutMs: REPLY_MS })
-    .catch((error: unknown) => {
-      if (!isBridgeGone(error)) throw error;
-    });
+  await callBridge(context, "Stop");
   for (const deadline = Date.now() + STOP_MS; isAlive(status.pid); await sleep(POLL_MS)) {
     if (Date.now() > deadline) throw new Error(`The bridge did not stop. End process ${status.pid} yourself.`);
   }
@@ -108,15 +114,4 @@ export async function checkBridge(context: Context): Promise<BridgeStatus | unde
   }
   console.error('Run "compa restart" when it suits you. Pending requests are kept.');
   return status;
-}
-
-/** For commands that need a bridge and do not start one: with none, their first call says so. */
-export async function reachBridge(context: Context): Promise<OwnerClient> {
-  await checkBridge(context);
-  return ownerClient(context.home);
-}
-
-export async function ensureBridge(context: Context): Promise<OwnerClient> {
-  if (!(await checkBridge(context))) await startBridge(context);
-  return ownerClient(context.home);
 }

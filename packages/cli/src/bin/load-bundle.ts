@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { codeCacheName, compileChunk } from "./chunk.ts";
 
 /**
  * Runs `main.cjs` of a folder of CommonJS chunks and returns its exports.
@@ -8,7 +9,6 @@ import { join } from "node:path";
  * whose package has been upgraded or removed since it started.
  */
 export function loadBundle<Exports>(folder: string): Exports {
-  const { Script }: typeof import("node:vm") = require("node:vm");
   const sources = new Map(readdirSync(folder).map((name) => [`./${name}`, readFileSync(join(folder, name))]));
   const modules = new Map<string, { exports: unknown }>();
 
@@ -21,7 +21,8 @@ export function loadBundle<Exports>(folder: string): Exports {
     const chunk = { exports: {} };
     modules.set(name, chunk);
     const filename = join(folder, name);
-    const script = new Script(`(function(module,exports,require,__filename){${source}\n})`, { filename });
+    const script = compileChunk(filename, source.toString(), sources.get(codeCacheName(name)));
+    sources.delete(codeCacheName(name));
     script.runInThisContext()(chunk, chunk.exports, load, filename);
     return chunk.exports;
   };

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describeOutcome } from "@compa/client";
-import { reachBridge } from "../bridge-control.ts";
 import { type Context, EXIT } from "../context.ts";
+import { reachBridge } from "../owner.ts";
 import { oneLine } from "../terminal/text.ts";
 
 export async function answer(

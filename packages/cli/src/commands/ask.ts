@@ -1,5 +1,5 @@
-import { visibleText } from "@compa/client";
-import { NO_BRIDGE } from "@compa/client/node";
+import { NO_BRIDGE } from "@compa/client/node/failures";
+import { visibleText } from "@compa/client/visible-text";
 import { type Asking, askAndWait, replyText } from "../asking.ts";
 import { checkBridge } from "../bridge-control.ts";
 import { type Context, EXIT } from "../context.ts";

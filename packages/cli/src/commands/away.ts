@@ -1,5 +1,5 @@
-import { reachBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
+import { reachBridge } from "../owner.ts";
 import { printJson } from "../terminal/text.ts";
 
 export async function away(context: Context, state?: "on" | "off"): Promise<void> {

@@ -1,8 +1,8 @@
 import type { OwnerClient } from "@compa/client/node";
 import type { Status } from "@compa/proto/request";
 import { type Asking, askAndWait, replyText } from "../asking.ts";
-import { ensureBridge } from "../bridge-control.ts";
 import { type Context, EXIT } from "../context.ts";
+import { ensureBridge } from "../owner.ts";
 import { errorText } from "../terminal/errors.ts";
 import { pairedText, showLive } from "../terminal/live.ts";
 import { printOffer } from "../terminal/still-offer.ts";

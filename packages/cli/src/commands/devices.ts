@@ -1,6 +1,6 @@
 import { type Device, Scope } from "@compa/proto/device";
-import { reachBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
+import { reachBridge } from "../owner.ts";
 import { ago, oneLine, printJson } from "../terminal/text.ts";
 
 function scopeName({ scope }: Device): string {

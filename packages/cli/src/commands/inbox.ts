@@ -1,7 +1,7 @@
 import type { Request } from "@compa/proto/request";
-import { reachBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
+import { reachBridge } from "../owner.ts";
 import { requestText } from "../terminal/request-text.ts";
 import { printJson } from "../terminal/text.ts";
 

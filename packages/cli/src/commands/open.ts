@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ensureBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
+import { ensureBridge } from "../owner.ts";
 import { pairedText } from "../terminal/live.ts";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer.exe" };

@@ -1,8 +1,8 @@
 import type { OwnerClient } from "@compa/client/node";
 import { type Device, Scope } from "@compa/proto/device";
-import { ensureBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import type { OfferRequest } from "../offers.ts";
+import { ensureBridge } from "../owner.ts";
 import { pairedText, showLive } from "../terminal/live.ts";
 import { printOffer } from "../terminal/still-offer.ts";
 import { printJson } from "../terminal/text.ts";

@@ -1,9 +1,9 @@
 import { INSTALLERS } from "@compa/bridge/installers";
 import { refreshLauncher } from "@compa/bridge/launcher";
-import { ensureBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
 import { launchTarget } from "../installation.ts";
+import { ensureBridge } from "../owner.ts";
 import { errorText } from "../terminal/errors.ts";
 import { showLive } from "../terminal/live.ts";
 import { printOffer } from "../terminal/still-offer.ts";

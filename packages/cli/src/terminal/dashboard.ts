@@ -77,7 +77,8 @@ function panel(dashboard: Dashboard, { columns, rows }: Size, extra: string[] = 
 }
 
 export function renderDashboard(dashboard: Dashboard, size: Size): string[] {
-  const { offer } = dashboard;
+  const { offer, inbox } = dashboard;
+  if (inbox && !inbox.linked) return panel({ ...dashboard, offer: undefined }, size);
   if (offer?.kind !== "open") return panel(dashboard, size);
   const code = qrLines(offer.url, size.rows, true);
   const width = stringWidth(code[0] ?? "");

@@ -1,5 +1,5 @@
-import { visibleText } from "@compa/client";
-import { isBridgeGone, isNoBridge } from "@compa/client/node";
+import { isBridgeGone, isNoBridge } from "@compa/client/node/failures";
+import { visibleText } from "@compa/client/visible-text";
 import { ConnectError } from "@connectrpc/connect";
 
 /** An error as a person should read it. A bridge's message may quote an agent, so it is made safe to print. */

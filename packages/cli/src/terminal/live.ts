@@ -49,7 +49,13 @@ export function showLive(
       offering.abort();
       offering = new AbortController();
       void keepOffering(client, { ...offer, host }, offering.signal, (view) => {
-        if (view.kind !== "paired") return update({ offer: view });
+        if (view.kind === "unavailable") return update({ offer: view });
+        if (view.kind === "open") {
+          // A host that was named on the command line stays among the choices.
+          return update({
+            offer: { ...view, hosts: [...new Set([...(offer.host ? [offer.host] : []), ...view.hosts])] },
+          });
+        }
         if (!withInbox) return finish(view.device);
         hideCode();
         update({ notes: [pairedText(view.device), ...notes] });

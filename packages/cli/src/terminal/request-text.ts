@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { visibleText } from "@compa/client";
+import { visibleText } from "@compa/client/visible-text";
 import type { Question, Request } from "@compa/proto/request";
 import { oneLine } from "./text.ts";
 

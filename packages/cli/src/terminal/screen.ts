@@ -37,11 +37,13 @@ export function openScreen(render: (size: Size) => string[], onKey: (name: strin
   const close = (): void => {
     clearImmediate(scheduled);
     for (const signal of FATAL_SIGNALS) process.off(signal, onSignal);
+    process.off("exit", close);
     stdout.off("resize", redraw).write(LEAVE);
     stdin.off("keypress", onKeypress).setRawMode(false).pause();
   };
 
   for (const signal of FATAL_SIGNALS) process.on(signal, onSignal);
+  process.on("exit", close);
   emitKeypressEvents(stdin);
   stdin.setRawMode(true).on("keypress", onKeypress).resume();
   stdout.on("resize", redraw).write(ENTER);

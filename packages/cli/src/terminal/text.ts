@@ -1,4 +1,4 @@
-import { visibleText } from "@compa/client";
+import { visibleText } from "@compa/client/visible-text";
 
 /** Untrusted text on one line, so that it cannot pass for a line of ours. */
 export function oneLine(text: string): string {

@@ -7,32 +7,13 @@ import { DeviceService } from "@compa/proto/device";
 import { InboxService } from "@compa/proto/inbox";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
+import { isNoBridge, NO_BRIDGE } from "./failures.ts";
 
 export interface OwnerClient {
   inbox: Client<typeof InboxService>;
   devices: Client<typeof DeviceService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
-}
-
-export const NO_BRIDGE = 'No bridge is running. Start one with "compa".';
-/** No token or socket file yet, or a socket that a dead bridge left behind. */
-const NOBODY_LISTENS = new Set(["ENOENT", "ECONNREFUSED"]);
-const LINK_BROKE = new Set(["ECONNRESET", "EPIPE"]);
-
-function systemCode(error: unknown): string {
-  if (!(error instanceof Error)) return "";
-  return "code" in error && typeof error.code === "string" ? error.code : systemCode(error.cause);
-}
-
-/** Nothing listens on the local socket, so the call was not delivered. */
-export function isNoBridge(error: unknown): boolean {
-  return NOBODY_LISTENS.has(systemCode(error));
-}
-
-/** The bridge is not there, is shutting down, or went away during the call. Trying again later may work. */
-export function isBridgeGone(error: unknown): boolean {
-  return LINK_BROKE.has(systemCode(error)) || (error instanceof ConnectError && error.code === Code.Unavailable);
 }
 
 /** The token and the address are read for each call, so one client serves before, between and after bridges. */
