@@ -82,8 +82,16 @@ export class Dial {
 
   #tryNext(): void {
     const address = this.#untried.shift();
-    if (address) this.#try(address);
-    else if (this.#greeting.size === 0) this.#fail();
+    if (!address) {
+      if (this.#greeting.size === 0) this.#fail();
+      return;
+    }
+    try {
+      this.#try(address);
+    } catch {
+      // A damaged offer can hold an address or a key that cannot even be tried.
+      this.#tryNext();
+    }
   }
 
   #tryAgain(): void {

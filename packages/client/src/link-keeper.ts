@@ -189,8 +189,9 @@ export class LinkKeeper {
 
   #failed(refused: Refused | undefined): void {
     const state = refused?.proven ? REFUSED_STATES[refused.refusal] : undefined;
+    const counted = refused && refused.refusal !== Refusal.BUSY;
     if (state?.kind === "removed" || state?.kind === "expired") this.stop();
-    else this.#dialIn(refused ? RETRY_AFTER_REFUSAL_MS : this.#backoff());
+    else this.#dialIn(counted ? RETRY_AFTER_REFUSAL_MS : this.#backoff());
     this.#offlineSince ??= Date.now();
     this.#report(state ?? { kind: "offline", since: this.#offlineSince });
     if (state && refused) this.#events.refused(refused.refusal);

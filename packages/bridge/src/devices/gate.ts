@@ -78,7 +78,7 @@ export class Gate {
   confirm({ deviceKey, source, hello }: Candidate): Refusal | undefined {
     const grounds = this.#groundsFor(deviceKey, source, hello);
     if (typeof grounds === "number") return this.#warn(grounds, source);
-    this.#limit.refund(source.address);
+    this.#limit.forgive(source.address);
     if (hello && "secret" in grounds) this.#pair(deviceKey, source, hello, grounds);
     return undefined;
   }

@@ -3,8 +3,8 @@ const ONE_MORE_EVERY_MS = 2000;
 const ADDRESSES_KEPT = 4096;
 
 /**
- * Limits failed handshakes by address. Each is charged when it starts and refunded when the peer proves its keys,
- * so a replayed greeting, which looks right and goes nowhere, counts too.
+ * Limits failed handshakes by address. Each is charged when it starts, so a replayed greeting, which looks right
+ * and goes nowhere, counts too.
  */
 export class HandshakeLimit {
   /** By address, when all that it has been charged will have been forgiven. */
@@ -29,8 +29,8 @@ export class HandshakeLimit {
     return allowed;
   }
 
-  refund(address: string): void {
-    const clearAt = this.#clearAt.get(address);
-    if (clearAt !== undefined) this.#clearAt.set(address, clearAt - ONE_MORE_EVERY_MS);
+  /** A device there has proved its keys. That also clears the tries that it gave up, or lost to its other tabs. */
+  forgive(address: string): void {
+    this.#clearAt.delete(address);
   }
 }

@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { formatOffer, parseOffer } from "../src/offer.ts";
+import { SEEDED } from "./peers.ts";
+
+const bytes = (length: number) => fc.uint8Array({ minLength: length, maxLength: length });
+const address = fc
+  .tuple(
+    fc.oneof(fc.ipV4(), fc.domain({ size: "xsmall" }), fc.constant("[fd00::1]")),
+    fc.integer({ min: 1, max: 65535 }),
+  )
+  .map(([host, port]) => `http://${host}:${port}`);
+const offers = fc.record({
+  bridgeKey: bytes(32).map((key) => Buffer.from(key).toString("base64url")),
+  secret: bytes(16),
+  addresses: fc.array(address, { minLength: 1, maxLength: 4 }),
+});
+const [sample] = fc.sample(offers, SEEDED);
+
+test("an offer comes back from its link, its fragment, or a link wrapped by a terminal", () => {
+  fc.assert(
+    fc.property(offers, (offer) => {
+      const url = formatOffer(offer);
+      expect(url.startsWith(`${offer.addresses[0]}/#`)).toBe(true);
+      for (const text of [url, new URL(url).hash, ` ${url.slice(0, -9)}\r\n${url.slice(-9)}\n`]) {
+        expect(parseOffer(text)).toEqual({ ...offer });
+      }
+    }),
+    SEEDED,
+  );
+});
+
+test("a link that was cut short is refused with the next step", () => {
+  fc.assert(
+    fc.property(offers, fc.integer({ min: 1, max: 70 }), (offer, missing) => {
+      expect(() => parseOffer(formatOffer(offer).slice(0, -missing))).toThrow("compa pair");
+    }),
+    SEEDED,
+  );
+});
+
+test("any other text is refused with the next step", () => {
+  const fragments = fc
+    .uint8Array({ maxLength: 90 })
+    .map((data) => `#${Buffer.from([1, ...data]).toString("base64url")}`);
+  fc.assert(
+    fc.property(fc.oneof(fc.string({ unit: "binary" }), fc.webUrl({ withFragments: true }), fragments), (text) => {
+      expect(() => parseOffer(text)).toThrow(/compa pair|Update this app/);
+    }),
+    SEEDED,
+  );
+});
+
+test("an address that is not a bare web origin is refused", () => {
+  for (const bad of ["javascript:alert(1)", "http://desk/path", "http://user@desk", "file://desk"]) {
+    expect(() => parseOffer(formatOffer({ ...sample, addresses: [bad] }))).toThrow("compa pair");
+  }
+});
+
+test("S17: an offer in a later format asks for an update", () => {
+  const fragment = Buffer.from(new URL(formatOffer(sample)).hash.slice(1), "base64url").with(0, 2);
+  expect(() => parseOffer(Buffer.from(fragment).toString("base64url"))).toThrow("Update this app");
+});
