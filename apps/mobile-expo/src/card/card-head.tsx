@@ -68,13 +68,13 @@ export function Facts({ facts, notes }: { facts: readonly Fact[]; notes: readonl
     <>
       {facts.length > 0 && (
         <View gap="$xs">
-          {facts.map(({ label, value, key }) => (
+          {facts.map(({ label, value, key, plain }) => (
             <Row key={label} alignItems="baseline">
               <Body kind="small" muted width="$label" flexShrink={0}>
                 {label}
               </Body>
               <Mono flex={1} flexBasis={0} userSelect="text" {...(key && { fontSize: "$body", fontWeight: "$strong" })}>
-                <Visible code text={value} />
+                {plain ? <Body kind="small">{value}</Body> : <Visible code text={value} />}
               </Mono>
             </Row>
           ))}

@@ -61,7 +61,7 @@ function Line({ line, gutter, diff }: { line: CodeLine } & Pick<CodeBlockProps, 
         <Mono
           aria-hidden
           minWidth={gutter === "wide" ? "$gutterWide" : "$gutter"}
-          marginRight="$sm"
+          marginRight={diff ? "$sm" : "$md"}
           flexShrink={0}
           fontSize="$caption"
           color="$muted"

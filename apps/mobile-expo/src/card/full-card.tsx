@@ -19,7 +19,7 @@ import { markdownBlocks } from "./markdown-blocks.ts";
 import { QuestionForm } from "./questions.tsx";
 import { clip, factsOf, notesOf } from "./summary.ts";
 
-// Past these, a text would push the action out of sight, so its whole goes after the action.
+// Past this, a text would push the action out of sight, so its whole goes after the action.
 const HEAD_TEXT = 400;
 
 const count = (number: number, noun: string): string =>
@@ -135,10 +135,8 @@ function Foot({ request }: { request: Request }): ReactNode {
   const settledAt = request.status?.settledAt;
   const facts = [
     { label: "Project", value: clip(request.workspace, HEAD_TEXT) },
-    { label: "Asked", value: clockTime(request.createdAt) },
-    settledAt
-      ? { label: "Settled", value: clockTime(settledAt) }
-      : { label: "Expires", value: clockTime(request.expiresAt) },
+    { label: "Asked", value: clockTime(request.createdAt), plain: true },
+    { label: settledAt ? "Settled" : "Expires", value: clockTime(settledAt || request.expiresAt), plain: true },
   ];
   return (
     <View paddingVertical="$xl" gap="$md">

@@ -23,7 +23,7 @@ export function InboxCard({ request, onOpen }: { request: Request; onOpen(): voi
   return (
     <Panel role="article" aria-label={visibleText(clip(request.title))}>
       <Origin request={request}>
-        {whole && <IconButton label="Open" icon="forward" margin="$-md" marginLeft="$-sm" onPress={onOpen} />}
+        {whole && <IconButton label="Open" icon="forward" margin="$-md" onPress={onOpen} />}
       </Origin>
       <View gap="$md" onPress={onOpen} accessible={false}>
         <View gap="$hair">

@@ -19,12 +19,29 @@ export type Block = Content & Place;
 
 // The lexer takes quadratic time on some input, so anything unlike a written plan is shown as its source.
 const MAX_LENGTH = 200_000;
+const MAX_LINES = 3000;
 const MAX_MARKS_IN_PARAGRAPH = 1000;
+const MAX_COLUMNS = 6;
 const MAX_NESTING = /^[ \t>*+\-\d.)]{0,200}?(?:(?:>|[*+-][ \t]|\d[.)][ \t])[ \t]*){12}/m;
 
 /** We add no extension, so every token is one of marked's own. */
 export function isKnown(token: Token): token is MarkedToken {
   return typeof token.type === "string";
+}
+
+function asTyped(token: Token, place: Place): Block {
+  return { ...place, kind: "code", text: token.raw.trimEnd(), caption: "" };
+}
+
+/** Not if it is too wide for a phone, or has cells beyond its header's, which the lexer drops. */
+function fitsAsTable({ header, raw }: Tokens.Table): boolean {
+  const cells = (row: string): number =>
+    row
+      .replaceAll("\\|", "")
+      .trim()
+      .replace(/^\||\|$/g, "")
+      .split("|").length;
+  return header.length <= MAX_COLUMNS && raw.split("\n").every((row) => cells(row) <= header.length);
 }
 
 function* flatten(tokens: readonly Token[], place: Place): Generator<Block> {
@@ -44,7 +61,7 @@ function* flatten(tokens: readonly Token[], place: Place): Generator<Block> {
         yield { ...place, kind: "code", text: token.text, caption: token.lang ?? "" };
         break;
       case "table":
-        yield { ...place, kind: "table", table: token };
+        yield fitsAsTable(token) ? { ...place, kind: "table", table: token } : asTyped(token, place);
         break;
       case "hr":
         yield { ...place, kind: "rule" };
@@ -57,7 +74,7 @@ function* flatten(tokens: readonly Token[], place: Place): Generator<Block> {
         break;
       default:
         // HTML and link definitions, which a renderer would hide, are shown as typed.
-        yield { ...place, kind: "code", text: token.raw.trimEnd(), caption: "" };
+        yield asTyped(token, place);
     }
   }
 }
@@ -73,12 +90,27 @@ function* flattenList(list: Tokens.List, place: Place): Generator<Block> {
 
 /** A flat list of blocks, so that a long plan is drawn as it scrolls. Undefined if it must be shown as source. */
 export function markdownBlocks(markdown: string): Block[] | undefined {
-  if (markdown.length > MAX_LENGTH || MAX_NESTING.test(markdown)) return undefined;
-  const marks = (paragraph: string): number => paragraph.match(/[*_~[<`]/g)?.length ?? 0;
+  if (markdown.length > MAX_LENGTH || markdown.split("\n").length > MAX_LINES) return undefined;
+  if (MAX_NESTING.test(markdown)) return undefined;
+  const marks = (paragraph: string): number => paragraph.match(/[*_~[<`|\\]/g)?.length ?? 0;
   if (markdown.split(/\n\r?\n/).some((paragraph) => marks(paragraph) > MAX_MARKS_IN_PARAGRAPH)) return undefined;
   try {
     return [...flatten(Lexer.lex(markdown), { depth: 0, quoted: false })];
   } catch {
     return undefined;
   }
+}
+
+function plainText(tokens: readonly Token[]): string {
+  const words = (token: MarkedToken): string => {
+    if ("tokens" in token && token.tokens) return plainText(token.tokens);
+    return "text" in token ? token.text : " ";
+  };
+  return tokens.filter(isKnown).map(words).join("");
+}
+
+/** The first two blocks of prose, without their marks. */
+export function openingWords(markdown: string): string {
+  const prose = markdownBlocks(markdown)?.flatMap((block) => ("inline" in block ? [plainText(block.inline)] : []));
+  return prose?.slice(0, 2).join("\n") ?? markdown;
 }

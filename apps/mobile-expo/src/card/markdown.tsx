@@ -131,7 +131,7 @@ export function MarkdownBlock({ block }: { block: Block }): ReactNode {
     <View
       flexDirection="row"
       paddingBottom={block.depth ? "$sm" : "$md"}
-      {...(block.quoted && { borderLeftWidth: "$ring", borderColor: "$borderStrong", paddingLeft: "$md" })}
+      {...(block.quoted && { borderLeftWidth: "$hair", borderColor: "$borderStrong", paddingLeft: "$md" })}
     >
       {block.depth > 0 && (
         <Body muted minWidth="$gutter" flexShrink={0} paddingRight="$xs" marginLeft={indent * tokens.space.xl.val}>

@@ -31,7 +31,7 @@ export function Strip({ icon, children }: { icon: IconName; children: ReactNode 
   );
 }
 
-export function outcomeText(request: Request): string {
+function outcomeText(request: Request): string {
   const { status } = request;
   return `${describeOutcome(request)}${status?.answer && status.delivered ? " Delivered." : ""}`;
 }

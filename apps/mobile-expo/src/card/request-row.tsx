@@ -1,4 +1,4 @@
-import { visibleText } from "@compa/client";
+import { describeOutcome, visibleText } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import type { ReactNode } from "react";
 import { isPending } from "../state/cards.ts";
@@ -8,7 +8,7 @@ import { Fill, Row } from "../ui/layout.tsx";
 import { Body, Mono } from "../ui/text.tsx";
 import { useAge } from "../ui/time.ts";
 import { DemoMark, KindTile } from "./card-head.tsx";
-import { outcomeIcon, outcomeText } from "./outcome.tsx";
+import { outcomeIcon } from "./outcome.tsx";
 import { clip, gist, projectName } from "./summary.ts";
 
 interface RequestRowProps {
@@ -29,7 +29,7 @@ export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps
   const Gist = kind === "question" || kind === "plan" ? Body : Mono;
   const title = oneLine(request.title);
   const summary = brief ? "" : oneLine(gist(request));
-  const footer = oneLine(`${projectName(request)} · ${pending ? request.agentLabel : outcomeText(request)}`);
+  const footer = oneLine(`${projectName(request)} · ${pending ? request.agentLabel : describeOutcome(request)}`);
   return (
     <Control
       label={[title, summary, footer].filter(Boolean).join(", ")}

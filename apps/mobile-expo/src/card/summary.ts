@@ -2,11 +2,15 @@ import { visibleText } from "@compa/client";
 import { Effect, type Option, type Request } from "@compa/proto/request";
 import { actionLines, type CodeLine, safeEnd } from "./code-lines.ts";
 
+import { openingWords } from "./markdown-blocks.ts";
+
 export interface Fact {
   label: string;
   value: string;
   /** The one thing to check, such as the host of a URL. */
   key?: boolean;
+  /** Our own words, which need no monospacing. */
+  plain?: boolean;
 }
 
 /** What fits on an inbox card. */
@@ -39,15 +43,24 @@ function hostOf(url: string): string {
   }
 }
 
-export function factsOf({ action, workspace }: Request): Fact[] {
+/** A path from the project's folder if it is plainly inside it, and otherwise as it came. */
+function shortPath(path: string, workspace: string): string {
+  const inside = workspace && path.startsWith(workspace) && /^[\\/]./.test(path.slice(workspace.length));
+  return inside && !path.includes("..") ? path.slice(workspace.length + 1) : path;
+}
+
+export function factsOf({ action, workspace, title }: Request): Fact[] {
   const kind = action?.kind;
   switch (kind?.case) {
     case "shell":
       return kind.value.cwd && kind.value.cwd !== workspace ? [{ label: "Runs in", value: kind.value.cwd }] : [];
     case "edit":
-      return [{ label: kind.value.createsFile ? "New file" : "File", value: kind.value.path }];
-    case "read":
-      return [{ label: "File", value: kind.value.path }];
+    case "read": {
+      const value = shortPath(kind.value.path, workspace);
+      if (kind.case === "edit" && kind.value.createsFile) return [{ label: "New file", value }];
+      // A title such as "Edit src/price.js" has said it already.
+      return title.slice(title.indexOf(" ") + 1) === value ? [] : [{ label: "File", value }];
+    }
     case "fetch":
       return [
         { label: "Host", value: hostOf(kind.value.url), key: true },
@@ -68,14 +81,14 @@ export function notesOf({ action }: Request): string[] {
 }
 
 /** The action in a line or two of text, for a row in a list. */
-export function gist({ action }: Request): string {
+export function gist({ action, workspace }: Request): string {
   const kind = action?.kind;
   switch (kind?.case) {
     case "shell":
       return kind.value.command;
     case "edit":
     case "read":
-      return kind.value.path;
+      return shortPath(kind.value.path, workspace);
     case "fetch":
       return kind.value.url;
     case "tool":
@@ -83,11 +96,7 @@ export function gist({ action }: Request): string {
     case "question":
       return kind.value.items.map((question) => question.text).join("\n");
     case "plan":
-      return kind.value.markdown
-        .slice(0, 2 * SHORT_TEXT)
-        .replace(/^#+ /gm, "")
-        .replace(/\n+/g, "\n")
-        .trim();
+      return openingWords(kind.value.markdown.slice(0, 2 * SHORT_TEXT));
     default:
       return "";
   }
@@ -105,10 +114,10 @@ function firstLines(request: Request): Omit<Preview, "whole"> {
   const lines: CodeLine[] = [];
   let rows = PREVIEW_ROWS;
   for (const line of actionLines(request.action)) {
-    const room = rows * COLUMNS;
-    const needed = Math.ceil(visibleText(line.text.slice(0, room + 1)).length / COLUMNS) || 1;
+    const start = line.text.slice(0, rows * COLUMNS + 1);
+    const needed = Math.ceil(visibleText(start).length / COLUMNS) || 1;
     if (needed > rows) {
-      if (rows > 0) lines.push({ ...line, text: clip(line.text, Math.floor((room * rows) / needed / 2)) });
+      if (rows > 0) lines.push({ ...line, text: clip(line.text, Math.floor((start.length * rows) / needed / 2)) });
       return { lines: lines.slice(0, PREVIEW_ROWS / 2), linesCut: true };
     }
     lines.push(line);

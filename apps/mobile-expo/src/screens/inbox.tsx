@@ -6,6 +6,7 @@ import type { Navigation } from "../navigation.ts";
 import { waitingCount } from "../state/app.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { IconButton } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage } from "../ui/message.tsx";
 import { Body, Heading } from "../ui/text.tsx";
@@ -81,8 +82,9 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
         </Row>
         <Row>
           <ConnectionStatus />
+          <Icon name="computer" size="iconSmall" />
           <Body kind="caption" muted numberOfLines={1}>
-            <Visible text={`·  ${computer}`} />
+            <Visible text={computer} />
           </Body>
         </Row>
       </View>

@@ -68,7 +68,7 @@ function ComputerSection(): ReactNode {
         description={
           watchOnly
             ? "A device that only watches cannot change this."
-            : "Also holds requests for this app when that hides the agent’s own prompt."
+            : "Some agents show no prompt of their own while a request waits here. Those wait here only while you are away."
         }
         checked={inbox.away}
         disabled={link.kind !== "online" || watchOnly}

@@ -4,7 +4,7 @@ import { isPending, placeCards } from "./cards.ts";
 import type { Store } from "./store.ts";
 
 /** How long an outcome stays in place. One from elsewhere is news, so it stays longer. */
-export const LINGER_MS = { own: 1200, elsewhere: 3000 };
+const LINGER_MS = { own: 1200, elsewhere: 3000 };
 const RING_GAP_MS = 1000;
 
 /** Returns the function that takes each view of the connection: it places cards, alerts, and clears settled ones. */

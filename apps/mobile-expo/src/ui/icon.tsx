@@ -6,7 +6,7 @@ import { useApp } from "../state/context.ts";
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18z";
 
 const PATHS = {
-  logo: "M14.5 4.4A8 8 0 1 0 19.6 14.5M8.5 11.5l3.5 3.5l8.5-9",
+  logo: "M3.5 7l5 5l-5 5M11.5 13.5l3.2 3.5l6-10",
   shell: "M5 7l5 5l-5 5M13 17h6",
   edit: "M4 20l1-4.5L16 4.5a2.1 2.1 0 0 1 3 0l.5.5a2.1 2.1 0 0 1 0 3L8.5 19zM14 7l3 3",
   read: "M7 3h7l5 5v11a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM13.5 3.5v5h5M9 13h6M9 17h4",

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { act, render, screen, userEvent, waitFor } from "@testing-library/react-native";
+import { notificationAsync } from "expo-haptics";
+import { setBadgeCountAsync } from "expo-notifications";
+import { ExpoRoot } from "expo-router";
+import { requireContext } from "expo-router/internal/testing";
+import { type Bridge, startBridge } from "./bridge.ts";
+
+// Only native modules are replaced. The router, the screens, the tunnel and the bridge are real.
+jest.mock(
+  "react-native-safe-area-context",
+  () => jest.requireActual("react-native-safe-area-context/jest/mock").default,
+);
+jest.mock("expo-linking", () => ({
+  createURL: (path: string) => `codecompa://${path}`,
+  addEventListener: () => ({ remove() {} }),
+}));
+const mockKeychain = new Map<string, string>();
+const mockCamera: { onBarcodeScanned?(code: { data: string }): void } = {};
+
+jest.mock("expo/fetch", () => jest.requireActual("./node-fetch.ts"));
+jest.mock("expo-crypto", () => ({ getRandomValues: jest.requireActual("node:crypto").randomFillSync }));
+jest.mock("expo-device", () => ({ deviceName: "Test phone" }));
+jest.mock("expo-haptics", () => ({ NotificationFeedbackType: {}, notificationAsync: jest.fn(async () => {}) }));
+jest.mock("expo-notifications", () => ({ requestPermissionsAsync: async () => ({}), setBadgeCountAsync: jest.fn() }));
+jest.mock("expo-secure-store", () => ({
+  getItem: (key: string) => mockKeychain.get(key) ?? null,
+  setItemAsync: async (key: string, value: string) => mockKeychain.set(key, value),
+  deleteItemAsync: async (key: string) => mockKeychain.delete(key),
+}));
+jest.mock("expo-camera", () => ({
+  useCameraPermissions: () => [{ status: "granted", granted: true }],
+  CameraView: (props: object) => void Object.assign(mockCamera, props),
+}));
+
+const SLOWLY = { timeout: 15_000 };
+let bridge: Bridge;
+
+beforeAll(async () => {
+  bridge = await startBridge();
+});
+afterAll(() => bridge.stop());
+
+/** The routes in app/. Expo's `renderRouter` would turn fake timers on, and the bridge lives in real time. */
+function launch(): void {
+  render(<ExpoRoot context={requireContext(join(__dirname, "../app"))} location="/" />);
+}
+
+async function press(name: string, role: "button" | "radio" = "button"): Promise<void> {
+  await userEvent.press(await screen.findByRole(role, { name, disabled: false }, SLOWLY));
+}
+
+async function offer(): Promise<string> {
+  return JSON.parse((await bridge.compa("pair", "--host", "127.0.0.1", "--json")).stdout).url;
+}
+
+test("pairs by scanning, answers from the inbox and from an open card, and keeps the pairing until it unpairs", async () => {
+  const url = await offer();
+  launch();
+  await press("Scan the QR code");
+  act(() => mockCamera.onBarcodeScanned?.({ data: url }));
+  await screen.findByText("Nothing is waiting", {}, SLOWLY);
+
+  const allowed = bridge.compa("ask", "--command", "npm test");
+  await screen.findByText("npm test", {}, SLOWLY);
+  expect(notificationAsync).toHaveBeenCalledTimes(1);
+  await waitFor(() => expect(setBadgeCountAsync).toHaveBeenLastCalledWith(1));
+  await press("Allow");
+  await screen.findByText("Allowed by Test phone. Delivered.", {}, SLOWLY);
+  expect((await allowed).code).toBe(0);
+  screen.unmount();
+
+  launch();
+  const asked = bridge.compa("ask", "--question", "Which database?", "--option", "SQLite", "--option", "Postgres");
+  await press("Open to answer");
+
+  await press("Postgres", "radio");
+  await press("Submit");
+  await screen.findByText("Nothing is waiting", {}, SLOWLY);
+  expect(await asked).toEqual({ code: 0, stdout: "Postgres\n" });
+
+  await press("Settings");
+  await press("Unpair");
+  await press("Unpair this device");
+  await screen.findByText("Pair with your computer", {}, SLOWLY);
+  await waitFor(async () => expect(JSON.parse((await bridge.compa("devices", "--json")).stdout)).toEqual([]), SLOWLY);
+  expect(mockKeychain.size).toBe(0);
+});
