@@ -2,7 +2,7 @@
 const MAY_IMPORT = {
   "packages/proto-ts": [],
   "packages/local": [],
-  "packages/tunnel": ["proto-ts"],
+  "packages/tunnel": ["proto-ts", "local"],
   "packages/client": ["proto-ts", "tunnel", "local"],
   "packages/bridge": ["proto-ts", "tunnel", "local"],
   "packages/cli": ["proto-ts", "client", "local", "bridge"],
@@ -41,13 +41,20 @@ module.exports = {
       comment: "These run in browsers and on phones too.",
       severity: "error",
       from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
-      to: { path: ["^packages/local/", "^packages/[^/]+/src/node"] },
+      to: { path: ["^packages/local/", "^packages/[^/]+/src/node"], pathNot: "/limits\\.ts$" },
     },
     {
       name: "portable-core-builtins",
       severity: "error",
       from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
       to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "bridge-uses-node-crypto",
+      comment: "The portable primitives are slower, and would add to the start.",
+      severity: "error",
+      from: { path: "^packages/bridge/" },
+      to: { path: "^packages/tunnel/src/noble" },
     },
     {
       name: "agents-only-through-their-tables",

@@ -58,13 +58,19 @@ function tokens(text: string, start: number, end: number): Token[] {
   return found;
 }
 
-/** Whether the text, or one value in it, holds a comment. */
-export function hasComment(text: string, node?: Node): boolean {
+/** A value with its name, if it has one. */
+function itemOf(value: Node): Node {
+  return value.parent?.type === "property" ? value.parent : value;
+}
+
+/** Whether the text, or one value in it from its name on, holds a comment. */
+export function hasComment(text: string, value?: Node): boolean {
+  const node = value && itemOf(value);
   return tokens(text, node?.offset ?? 0, node ? endOf(node) : text.length).some((token) => token.text.startsWith("/"));
 }
 
 export function containerOf(value: Node): Node | undefined {
-  return value.parent?.type === "property" ? value.parent.parent : value.parent;
+  return itemOf(value).parent;
 }
 
 export function lineEnding(text: string): string {
@@ -114,7 +120,7 @@ export function appendItem(text: string, container: Node, name: string | undefin
  * `emptySpace` becomes the closing space of a container that this leaves empty.
  */
 export function removeItem(text: string, value: Node, emptySpace?: string): string {
-  const item = value.parent?.type === "property" ? value.parent : value;
+  const item = itemOf(value);
   const container = item.parent;
   if (!container?.children) throw new Error("The root of a JSON text cannot be removed.");
   const index = container.children.indexOf(item);

@@ -15,7 +15,8 @@ function removeIfEmpty(folder: string): void {
 function deleteData(home: Home): void {
   if (!existsSync(home.dir)) return;
   const files = [home.journal, home.lock, home.log, home.ownerToken, home.askToken].map((path) => basename(path));
-  const prefixes = [...files, "bridge.", "settings-receipt-"];
+  // As prefixes, they also cover the older log and SQLite's side files.
+  const prefixes = [...files, "bridge.sock", "bridge.pipe", "settings-receipt-"];
   for (const name of readdirSync(home.dir)) {
     if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
   }

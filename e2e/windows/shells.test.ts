@@ -1,0 +1,88 @@
+// The Windows build of Node and cmd run under Wine. PowerShell and bash are their Linux builds, which parse alike.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { findHome } from "@compa/local/home";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { hookCommand, refreshLauncher } from "../../packages/bridge/src/agents/launcher.ts";
+import { claudePayload } from "../../packages/bridge/test/harness.ts";
+
+const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");
+const NAMES = ["Test Üser", "o'brien $x 100%TEMP% `a!"];
+const scratch = mkdtempSync(join(tmpdir(), "compa-windows-"));
+const env = {
+  PATH: process.env.PATH,
+  HOME: scratch,
+  LANG: "C.UTF-8",
+  WINEDEBUG: "-all",
+  WINEDLLOVERRIDES: "mscoree,mshtml=",
+  WINEPATH: `Z:${process.env.WINDOWS_NODE_DIR}`,
+  POWERSHELL_TELEMETRY_OPTOUT: "1",
+  POWERSHELL_UPDATECHECK: "Off",
+};
+
+/** Input and output are files, because Node under Wine cannot use a Unix pipe. */
+async function run(program, args, { input = "", ...moreEnv } = {}) {
+  const folder = mkdtempSync(join(scratch, "run-"));
+  writeFileSync(join(folder, "in"), input);
+  const output = openSync(join(folder, "out"), "a");
+  const stdio = [openSync(join(folder, "in"), "r"), output, output];
+  const [code] = await once(spawn(program, args, { env: { ...env, ...moreEnv }, cwd: scratch, stdio }), "exit");
+  for (const file of new Set(stdio)) closeSync(file);
+  const text = readFileSync(join(folder, "out"), "utf8");
+  expect(code, text).toBe(0);
+  return text;
+}
+
+beforeAll(async () => {
+  expect(process.env.WINDOWS_NODE_DIR, "Set WINDOWS_NODE_DIR to a folder that holds node.exe").toBeDefined();
+  await run("wine", ["winecfg", "-v", "win10"]);
+});
+
+afterAll(() => {
+  for (const flag of ["--kill", "--wait"]) spawnSync("wineserver", [flag], { env });
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+test.each(NAMES)("S16: in C:\\Users\\%s, the hook command starts under cmd and brings back an answer", async (name) => {
+  const profile = { COMPA_HOME: `C:\\Users\\${name}\\.compa`, CLAUDE_CONFIG_DIR: `C:\\Users\\${name}\\.claude` };
+  const compa = (...args) => run("wine", ["node", `Z:${COMPA}`, ...args], profile);
+  await compa("connect", "claude-code");
+  await compa("restart");
+  const settings = JSON.parse(
+    readFileSync(join(scratch, ".wine/drive_c/users", name, ".claude/settings.json"), "utf8"),
+  );
+  const { command } = settings.hooks.PermissionRequest[0].hooks[0];
+
+  // As an agent on Node would start it: `shell` means cmd /d /s /c.
+  const agent = 'child_process.spawnSync(process.env.HOOK, { shell: true, stdio: "inherit" })';
+  const input = JSON.stringify(claudePayload("permission-request-bash"));
+  const hook = run("wine", ["node", "-e", agent], { HOOK: command, input });
+  const inbox = async () => JSON.parse(await compa("inbox", "--json"));
+  await expect.poll(inbox).toHaveLength(1);
+  await compa("answer", (await inbox())[0].id, "allow");
+  expect(await hook).toContain('"behavior":"allow"');
+  await compa("stop");
+});
+
+test.each(NAMES)("S16: in a home named %s, the Windows command starts under PowerShell and bash", async (name) => {
+  const home = findHome(join(scratch, name, ".compa"));
+  const hook = join(scratch, name, "hook.cjs");
+  mkdirSync(join(scratch, name));
+  await refreshLauncher(home, { node: process.execPath, hook }, "win32");
+  const command = hookCommand(home, "agent", "win32");
+  for (const [shell, ...flags] of [
+    ["pwsh", "-NoProfile", "-NonInteractive", "-Command"],
+    ["bash", "-c"],
+  ]) {
+    writeFileSync(
+      hook,
+      'console.log(process.env.COMPA_HOME, process.argv.at(-1), require("fs").readFileSync(0, "utf8"))',
+    );
+    expect(await run(shell, [...flags, command], { input: "payload" })).toBe(`${home.dir} agent payload\n`);
+    rmSync(hook);
+    expect(await run(shell, [...flags, command], { input: "payload" })).toBe("");
+  }
+});

@@ -1,0 +1,76 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { findHome } from "@compa/local/home";
+import { expect, test } from "vitest";
+import { hookCommand, isHookCommand, launcherPath, refreshLauncher } from "../src/agents/launcher.ts";
+import { scratchFolder } from "./harness.ts";
+
+const ODD_NAMES = ["Test Üser", "o'brien", 'say "hi"', "$HOME `id` 100%!"];
+const ECHO = `console.log(JSON.stringify([process.env.COMPA_HOME, process.argv.at(-1), require("fs").readFileSync(0, "utf8"), process.pid]))`;
+
+/** A home whose launcher starts a program that reports what it was given. Node is linked, so that it can be removed. */
+async function install(name = "plain", source = ECHO) {
+  const folder = join(scratchFolder(), name);
+  mkdirSync(folder);
+  const target = { node: join(folder, "node"), hook: join(folder, "hook.cjs") };
+  symlinkSync(process.execPath, target.node);
+  writeFileSync(target.hook, source);
+  const home = findHome(join(folder, ".compa"));
+  await refreshLauncher(home, target);
+  const run = (env = {}, shell = "/bin/sh") =>
+    spawnSync(shell, ["-c", hookCommand(home, "agent")], {
+      env: { PATH: process.env.PATH, ...env },
+      input: "payload",
+      encoding: "utf8",
+    });
+  return { home, target, run };
+}
+
+test.each(ODD_NAMES)("S16: the hook command starts under sh and bash in a home named %s", async (name) => {
+  const { home, run } = await install(name);
+  for (const shell of ["sh", "bash"]) {
+    expect(JSON.parse(run({}, shell).stdout).slice(0, 3)).toEqual([home.dir, "agent", "payload"]);
+  }
+});
+
+test("each command that we write is known as ours, and other tools' are not", () => {
+  for (const name of ODD_NAMES) {
+    for (const platform of ["linux", "win32"]) {
+      expect(isHookCommand(hookCommand(findHome(`/home/${name}`), "agent", platform), "agent")).toBe(true);
+    }
+  }
+  expect(isHookCommand("/usr/bin/my-compa-hook agent", "agent")).toBe(false);
+});
+
+test("after a Node version switch the launcher takes the Node on PATH", async () => {
+  const { target, run } = await install();
+  rmSync(target.node);
+  expect(run().stdout).toContain("payload");
+});
+
+test("with no Node, or with our package removed, the launcher exits 0 and prints nothing", async () => {
+  const silent = { status: 0, stdout: "", stderr: "" };
+  const { target, run } = await install();
+  rmSync(target.node);
+  expect(run({ PATH: "/nowhere" })).toMatchObject(silent);
+  rmSync(target.hook);
+  expect(run()).toMatchObject(silent);
+});
+
+test("the project's NODE_OPTIONS do not reach the hook", async () => {
+  const { run } = await install();
+  expect(run({ NODE_OPTIONS: "--require ./missing.js" }).stdout).toContain("payload");
+});
+
+test("the launcher becomes the hook, so SIGTERM reaches it", async () => {
+  const { home } = await install(
+    "plain",
+    'process.on("SIGTERM", () => process.exit(7)); console.log(process.pid); process.stdin.resume()',
+  );
+  const child = spawn(launcherPath(home), ["agent"], { env: {} });
+  expect(Number(await once(child.stdout, "data"))).toBe(child.pid);
+  child.kill();
+  expect(await once(child, "exit")).toEqual([7, null]);
+});
