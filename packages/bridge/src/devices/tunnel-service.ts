@@ -25,7 +25,11 @@ export function tunnelHandlers(gate: Gate, links: Links): Handlers<typeof Tunnel
       }
 
       let wake: (() => void) | undefined;
-      const { id, end } = links.open(candidate, () => wake?.());
+      const { id, end } = links.open(candidate, () => {
+        // After the promises that are due, so that a reply and the feed entries that it caused share one frame.
+        if (wake) process.nextTick(wake);
+        wake = undefined;
+      });
       signal.addEventListener("abort", () => end.link.close());
       try {
         yield { record: reply, linkId: id };
