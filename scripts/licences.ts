@@ -29,5 +29,7 @@ export function licenceNotices(sources: string[]): string {
     if (folder) packages.set(folder, [...(packages.get(folder) ?? []), source]);
   }
   const notices = [...packages].map(([folder, files]) => notice(folder, files)).sort();
+  // The Apache licence asks that its full text be passed on, and some packages under it carry only a pointer.
+  notices.push(readFileSync(new URL(import.meta.resolve("typescript/LICENSE.txt")), "utf8").trim());
   return `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }

@@ -1,12 +1,12 @@
 import type { Home } from "@compa/local/home";
 
 /** What `connect` or `disconnect` did. */
-export interface SettingsChange {
+interface SettingsChange {
   file: string;
   changed: boolean;
 }
 
-export interface Attachment {
+interface Attachment {
   file: string;
   /** `outdated`: some of our entries are there, but not the ones that `connect` would write now. */
   state: "connected" | "outdated" | "absent";
