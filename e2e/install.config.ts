@@ -6,6 +6,7 @@ export default defineConfig({
     root: import.meta.dirname,
     include: ["install.test.ts"],
     testTimeout: 900_000,
+    hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
   },
 });

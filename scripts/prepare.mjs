@@ -20,7 +20,7 @@ const NOT_SOURCES = /^(node_modules|dist|test|\..*)$/;
 const OUTPUTS = ["dist/compa.cjs", "dist/web/index.html"];
 
 // What the npm that called us was told, such as --global, is not meant for the ones that we call.
-const INHERITED = /^npm_config_(global|location|prefix|dry_run|json|omit|workspaces?)$/i;
+const INHERITED = /^npm_config_(global|location|prefix|dry_run|json|include|omit|force|workspaces?)$/i;
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
 
 /**

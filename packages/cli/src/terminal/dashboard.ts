@@ -28,7 +28,7 @@ function bold(text: string): string {
 }
 
 function wrap(paragraphs: string[], columns: number): string[] {
-  return paragraphs.flatMap((text) => wrapAnsi(text, columns, { hard: true, trim: false }).split("\n"));
+  return paragraphs.flatMap((text) => wrapAnsi(text, columns, { hard: true }).split("\n"));
 }
 
 function clip(text: string, columns: number): string {
