@@ -8,7 +8,21 @@ export interface FontFamilies {
 
 export const tokens = createTokens({
   // Tamagui looks border widths up among the spaces.
-  space: { "-md": -12, none: 0, line: 1, hair: 2, xs: 4, sm: 8, md: 12, lg: 16, xl: 24, thumb: 28, xxl: 40, true: 16 },
+  space: {
+    "-md": -12,
+    none: 0,
+    line: 1,
+    hair: 2,
+    xs: 4,
+    sm: 8,
+    md: 12,
+    lg: 16,
+    xl: 24,
+    thumb: 28,
+    xxl: 40,
+    header: 100,
+    true: 16,
+  },
   size: {
     none: 0,
     line: 1,

@@ -51,7 +51,9 @@ export function Origin({ request, children }: { request: Request; children?: Rea
           {request.demo && <DemoMark />}
         </Row>
         <Body kind="caption" muted>
-          <Visible text={`${clip(request.agentLabel, NAME_LENGTH)}${subagent}`} />
+          <Visible
+            text={request.demo ? "Scripted: it runs nothing" : `${clip(request.agentLabel, NAME_LENGTH)}${subagent}`}
+          />
         </Body>
       </Fill>
       <Body kind="caption" muted>

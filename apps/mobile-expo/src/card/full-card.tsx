@@ -57,7 +57,9 @@ function actionRows(request: Request, source: boolean, setSource: (source: boole
     const label = source ? "Show formatted" : "Show source";
     return [
       ...rows,
-      blocks && <Button key="source" label={label} tone="quiet" marginTop="$sm" onPress={() => setSource(!source)} />,
+      blocks && (
+        <Button key="source" label={label} alignSelf="flex-start" marginTop="$sm" onPress={() => setSource(!source)} />
+      ),
     ];
   }
   if (!kind?.case)
@@ -139,9 +141,8 @@ function Foot({ request }: { request: Request }): ReactNode {
     { label: settledAt ? "Settled" : "Expires", value: clockTime(settledAt || request.expiresAt), plain: true },
   ];
   return (
-    <View paddingVertical="$xl" gap="$md">
+    <View paddingVertical="$xl">
       <Facts facts={facts} notes={[]} />
-      {request.demo && <Label>This request is part of the demo. Answering it runs nothing.</Label>}
     </View>
   );
 }

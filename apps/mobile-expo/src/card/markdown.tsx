@@ -130,7 +130,7 @@ export function MarkdownBlock({ block }: { block: Block }): ReactNode {
   return (
     <View
       flexDirection="row"
-      paddingBottom={block.depth ? "$sm" : "$md"}
+      marginBottom={block.depth ? "$sm" : "$md"}
       {...(block.quoted && { borderLeftWidth: "$hair", borderColor: "$borderStrong", paddingLeft: "$md" })}
     >
       {block.depth > 0 && (

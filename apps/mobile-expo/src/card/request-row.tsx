@@ -1,5 +1,6 @@
 import { describeOutcome, visibleText } from "@compa/client";
 import type { Request } from "@compa/proto/request";
+
 import type { ReactNode } from "react";
 import { isPending } from "../state/cards.ts";
 import { Control } from "../ui/button.tsx";
@@ -19,7 +20,7 @@ interface RequestRowProps {
   onOpen(): void;
 }
 
-const oneLine = (text: string): string => visibleText(clip(text).replaceAll("\n", " "));
+const oneLine = (text: string): string => visibleText(clip(text).replaceAll("\n", " · "));
 
 /** A request in a list. It is as tall settled as pending, so settling moves no row. */
 export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps): ReactNode {
@@ -32,7 +33,7 @@ export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps
   const footer = oneLine(`${projectName(request)} · ${pending ? request.agentLabel : describeOutcome(request)}`);
   return (
     <Control
-      label={[title, summary, footer].filter(Boolean).join(", ")}
+      label={[title, request.demo && "Demo", age, summary, footer].filter(Boolean).join(", ")}
       aria-current={selected}
       tone={selected ? "neutral" : "quiet"}
       alignItems="flex-start"
@@ -45,16 +46,15 @@ export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps
       <Fill gap="$hair">
         <Row>
           <Body kind="small" strong numberOfLines={1} flexGrow={1}>
-            {title}
+            {`${title} `}
           </Body>
           {request.demo && <DemoMark />}
-          <Body kind="caption" muted flexShrink={0}>
-            {age}
-          </Body>
+          {/* The spaces keep the words apart for tools that match a name against the text on screen. */}
+          <Body kind="caption" muted flexShrink={0}>{` ${age} `}</Body>
         </Row>
         {!brief && (
           <Gist fontSize="$small" lineHeight="$small" numberOfLines={1} $platform-web={{ whiteSpace: "nowrap" }}>
-            {summary}
+            {`${summary} `}
           </Gist>
         )}
         <Row gap="$xs">

@@ -44,7 +44,7 @@ export function Troubles(): ReactNode {
   return troubles.map(
     (text) =>
       text && (
-        <Warning key={text} marginHorizontal="$md" marginVertical="$xs">
+        <Warning key={text} marginHorizontal="$md" marginVertical="$sm">
           <Advice text={text} kind="small" color="$warning" />
         </Warning>
       ),

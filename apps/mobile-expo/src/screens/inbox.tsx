@@ -1,5 +1,6 @@
+import type { Request } from "@compa/proto/request";
 import { useMedia, View } from "@tamagui/core";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { InboxCard } from "../card/inbox-card.tsx";
 import { RequestRow } from "../card/request-row.tsx";
 import type { Navigation } from "../navigation.ts";
@@ -62,6 +63,29 @@ function LastDecision({ navigation }: InboxProps): ReactNode {
   );
 }
 
+interface ItemProps {
+  request: Request;
+  navigation: Navigation;
+  selected?: boolean;
+}
+
+// Both kinds of item are memoised, so that a change to one card draws that card alone.
+const PhoneCard = memo(({ request, navigation }: ItemProps) => (
+  <Page paddingHorizontal="$md" paddingBottom="$md">
+    <InboxCard request={request} onOpen={() => navigation.open({ name: "inbox", id: request.id })} />
+  </Page>
+));
+
+const WideRow = memo(({ request, navigation, selected }: ItemProps) => (
+  <View paddingHorizontal="$md">
+    <RequestRow
+      request={request}
+      selected={selected}
+      onOpen={() => navigation.replace({ name: "inbox", id: request.id })}
+    />
+  </View>
+));
+
 function PhoneInbox({ navigation }: InboxProps): ReactNode {
   const { List } = useApp().host;
   const cards = useAppState((state) => state.cards);
@@ -69,7 +93,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
   const computer = useAppState((state) => state.pairing?.computer ?? "");
   return (
     <Fill>
-      <View paddingLeft="$xl" paddingRight="$sm" paddingVertical="$md">
+      <View paddingLeft="$xl" paddingRight="$sm" paddingVertical="$md" borderBottomWidth="$line" borderColor="$border">
         <Row gap="$none">
           <Row flex={1} alignItems="baseline" gap="$md">
             <Heading level={1} kind="display">
@@ -96,11 +120,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
             label="Waiting requests"
             items={cards}
             keyOf={(card) => card.id}
-            draw={(card) => (
-              <Page paddingHorizontal="$md" paddingBottom="$md">
-                <InboxCard request={card} onOpen={() => navigation.open({ name: "inbox", id: card.id })} />
-              </Page>
-            )}
+            draw={(card) => <PhoneCard request={card} navigation={navigation} />}
           />
         </Fill>
       ) : (
@@ -126,15 +146,7 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
             label="Waiting requests"
             items={cards}
             keyOf={(card) => card.id}
-            draw={(card) => (
-              <View paddingHorizontal="$md">
-                <RequestRow
-                  request={card}
-                  selected={card.id === shown}
-                  onOpen={() => navigation.replace({ name: "inbox", id: card.id })}
-                />
-              </View>
-            )}
+            draw={(card) => <WideRow request={card} selected={card.id === shown} navigation={navigation} />}
           />
         )}
       </Fill>

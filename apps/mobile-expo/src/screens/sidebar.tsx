@@ -31,7 +31,7 @@ export function Sidebar({ route, navigation }: { route: Route; navigation: Navig
         {PLACES.map(({ name, label, icon }) => (
           <Control
             key={name}
-            label={label}
+            label={name === "inbox" && waiting > 0 ? `${label}, ${waiting}` : label}
             aria-current={route.name === name}
             tone={route.name === name ? "neutral" : "quiet"}
             minHeight="$tile"
@@ -42,12 +42,14 @@ export function Sidebar({ route, navigation }: { route: Route; navigation: Navig
           >
             <Icon name={icon} colour={route.name === name ? "color" : "muted"} />
             <Body kind="small" fontWeight="$medium" flexGrow={1}>
-              {label}
+              {`${label} `}
             </Body>
             {name === "inbox" && waiting > 0 && (
-              <Body kind="caption" strong color="$accentText">
-                {waiting}
-              </Body>
+              <View paddingHorizontal="$sm" borderRadius="$round" backgroundColor="$accent">
+                <Body kind="caption" strong color="$onAccent">
+                  {waiting}
+                </Body>
+              </View>
             )}
           </Control>
         ))}

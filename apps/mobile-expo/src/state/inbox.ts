@@ -5,19 +5,25 @@ import type { Store } from "./store.ts";
 
 /** How long an outcome stays in place. One from elsewhere is news, so it stays longer. */
 const LINGER_MS = { own: 1200, elsewhere: 3000 };
+/** Cards leave in batches, since each departure lays the list out again. */
+const SWEEP_MS = 300;
 const RING_GAP_MS = 1000;
 
 /** Returns the function that takes each view of the connection: it places cards, alerts, and clears settled ones. */
 export function createInboxFollower(host: Host, store: Store): (view: ConnectionView) => void {
-  const leaving = new Set<string>();
+  /** When each settled card is due to leave. */
+  const leaving = new Map<string, number>();
   let rangAt = 0;
 
-  function remove(id: string): void {
-    leaving.delete(id);
+  function sweep(): void {
+    const due = new Set([...leaving].flatMap(([id, at]) => (at <= Date.now() ? id : [])));
+    for (const id of due) leaving.delete(id);
+    if (leaving.size > 0) setTimeout(sweep, SWEEP_MS);
+    if (due.size === 0) return;
     store.setState(({ cards, shifts, answering }) => ({
-      cards: cards.filter((card) => card.id !== id || isPending(card)),
+      cards: cards.filter((card) => !due.has(card.id) || isPending(card)),
       shifts: shifts + 1,
-      answering: new Set([...answering].filter((other) => other !== id)),
+      answering: new Set([...answering].filter((id) => !due.has(id))),
     }));
   }
 
@@ -35,9 +41,9 @@ export function createInboxFollower(host: Host, store: Store): (view: Connection
     if (before.view.inbox.loaded && cards.length > before.cards.length) alert(view.inbox.pending.length);
     for (const card of cards) {
       if (isPending(card) || leaving.has(card.id)) continue;
-      leaving.add(card.id);
+      if (leaving.size === 0) setTimeout(sweep, SWEEP_MS);
       const own = card.status?.answer?.by?.deviceId === view.device?.id;
-      setTimeout(() => remove(card.id), own ? LINGER_MS.own : LINGER_MS.elsewhere);
+      leaving.set(card.id, Date.now() + (own ? LINGER_MS.own : LINGER_MS.elsewhere));
     }
   };
 }

@@ -13,14 +13,13 @@ export function NoticeToast(): ReactNode {
   const notice = useAppState((state) => state.notice);
   if (!notice) return null;
   return (
-    <View position="absolute" top="$xxl" left="$md" right="$md" zIndex="$notice" pointerEvents="box-none">
+    <View position="absolute" top="$header" left="$md" right="$md" zIndex="$notice" pointerEvents="box-none">
       <Row
         width="100%"
         maxWidth="$message"
         alignSelf="center"
-        marginTop="$xl"
-        paddingLeft="$lg"
         padding="$xs"
+        paddingLeft="$lg"
         borderRadius="$lg"
         borderWidth="$line"
         borderColor="$warning"
