@@ -1,10 +1,11 @@
 // What the app's browser tests share.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { ownerClient } from "@compa/client/node";
 import { findHome } from "@compa/local/home";
 import { AskService } from "@compa/proto/ask";
-import { createClient } from "@connectrpc/connect";
+
 import { expect, onTestFinished } from "vitest";
 import { claudePayload, localTransport } from "../packages/bridge/test/harness.ts";
 import { newComputer } from "./support/computer.ts";
@@ -18,7 +19,7 @@ export async function newScene(options = {}, pairArgs = []) {
   const bridge = await computer.startBridge();
   const phone = await pairedPhone(computer, options, pairArgs);
   const home = findHome(join(computer.home, ".compa"));
-  const asker = createClient(AskService, localTransport(home, home.askToken));
+  const asker = localTransport(home, home.askToken);
   onTestFinished(() => expect(phone.problems).toEqual([]));
   await phone.page.getByText("Nothing is waiting").waitFor();
   return {
@@ -37,7 +38,8 @@ export async function newScene(options = {}, pairArgs = []) {
     async ask(action, more = {}) {
       const kind = typeof action === "string" ? { case: "shell", value: { command: action } } : action;
       const asking = { key: randomUUID(), workspace: computer.workspace, action: { kind }, ...more };
-      const messages = asker.ask(asking)[Symbol.asyncIterator]();
+      const call = await asker.stream(AskService.method.ask, undefined, undefined, undefined, Readable.from([asking]));
+      const messages = call.message[Symbol.asyncIterator]();
       const { value } = await messages.next();
       const settled = messages.next().then(
         (last) => last.value?.event.value,

@@ -8,7 +8,7 @@ export interface Preferences {
   theme: Scheme | "system";
 }
 
-export type PairingStep =
+type PairingStep =
   { kind: "idle" } | { kind: "confirming"; offer: Offer } | { kind: "pairing" } | { kind: "failed"; message: string };
 
 export interface ReplyDraft {
