@@ -59,7 +59,7 @@ test("however identical calls interleave, none counts as ended before its own re
         const unfinished = running.filter(({ steps }) => steps.length > 0);
         const next = unfinished[picks.next().value % unfinished.length];
         const step = next.steps.shift();
-        if (step === "start") tracker.started(next.call);
+        if (step === "start") tracker.started(next.call, time);
         if (step === "ask") next.ended = tracker.asked({ ...next.call, tool_use_id: undefined }, time);
         if (step === "end") tracker.ended(next.call, time);
         for (const { ended, steps } of running) if (ended?.()) expect(steps).toEqual([]);

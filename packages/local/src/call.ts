@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
-import { type IncomingMessage, request } from "node:http";
+import { connect } from "node:net";
 import { type Home, readToken } from "./home.ts";
 import { socketAddress } from "./socket.ts";
 
-// A Connect client on node:http alone. The library's client would more than double the run time of every hook.
+// A Connect client on node:net alone, for code that starts once per tool call. The library's client would triple the
+// run time of a hook, and even node:http adds a fifth. HTTP/1.0 makes the bridge send a plain body and then close.
 
 const RETRY_MS = 200;
 const ENVELOPE_BYTES = 5;
 const END_OF_STREAM = 2;
+const END_OF_HEAD = "\r\n\r\n";
 
 /** The bridge understood the call and said no, so trying again would not help. */
 export class Refusal extends Error {}
@@ -19,7 +21,7 @@ export interface Accepted {
   patienceMs?: number;
 }
 
-interface Call {
+export interface Call {
   home: Home;
   tokenFile: string;
   /** As in "AskService/Hook". */
@@ -27,42 +29,83 @@ interface Call {
   input: object;
   /** How long the bridge may stay silent before its first message. */
   timeoutMs: number;
+  /** Ends the call, which withdraws its request. */
+  signal?: AbortSignal;
 }
 
-function post({ home, tokenFile, method, timeoutMs }: Call, type: string, body: Buffer): Promise<IncomingMessage> {
+/** Sends `body`, gives the response's body to `take` as it arrives, and resolves at its end. `take` may throw. */
+function post(call: Call, type: string, body: Buffer, take: (chunk: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
-    const headers = { authorization: `Bearer ${readToken(tokenFile)}`, "content-type": type };
-    const path = `/codecompa.v1.${method}`;
-    const call = request({ socketPath: socketAddress(home), method: "POST", path, headers, agent: false }, resolve);
-    call.setTimeout(timeoutMs, () => call.destroy(new Error("The bridge does not answer.")));
-    call.on("error", reject).end(body);
+    call.signal?.throwIfAborted();
+    const head = [
+      `POST /codecompa.v1.${call.method} HTTP/1.0`,
+      `Authorization: Bearer ${readToken(call.tokenFile)}`,
+      `Content-Type: ${type}`,
+      `Content-Length: ${body.length}${END_OF_HEAD}`,
+    ];
+    const socket = connect(socketAddress(call.home));
+    const fail = (error: unknown): void => {
+      reject(error);
+      socket.destroy();
+    };
+    const abort = (): void => fail(call.signal?.reason);
+    const timer = setTimeout(() => fail(new Error("The bridge does not answer.")), call.timeoutMs);
+    call.signal?.addEventListener("abort", abort);
+    let start = Buffer.alloc(0);
+    let inBody = false;
+    socket.on("data", (chunk: Buffer) => {
+      clearTimeout(timer);
+      try {
+        if (inBody) return take(chunk);
+        start = Buffer.concat([start, chunk]);
+        const end = start.indexOf(END_OF_HEAD);
+        inBody = end >= 0 && start.indexOf("HTTP/1.1 200 ") === 0;
+        if (inBody) take(start.subarray(end + END_OF_HEAD.length));
+      } catch (error) {
+        fail(error);
+      }
+    });
+    socket.on("error", reject).on("close", () => {
+      clearTimeout(timer);
+      call.signal?.removeEventListener("abort", abort);
+      const [, message] = /"message":("(?:[^"\\]|\\.)*")/.exec(inBody ? "" : start.toString()) ?? [];
+      if (inBody) resolve();
+      else reject(message ? new Refusal(JSON.parse(message)) : new Error("The bridge ended the call early."));
+    });
+    socket.write(Buffer.concat([Buffer.from(head.join("\r\n")), body]));
   });
 }
 
 export async function callOnce<Output>(call: Call): Promise<Output> {
-  const response = await post(call, "application/json", Buffer.from(JSON.stringify(call.input)));
-  const output = JSON.parse(Buffer.concat(await response.toArray()).toString());
-  if (response.statusCode !== 200) throw new Refusal(output.message);
-  return output;
+  const chunks: Buffer[] = [];
+  await post(call, "application/json", Buffer.from(JSON.stringify(call.input)), (chunk) => chunks.push(chunk));
+  return JSON.parse(Buffer.concat(chunks).toString());
 }
 
-async function* stream<Output>(call: Call): AsyncGenerator<Output> {
+function stream<Output>(call: Call, take: (message: Output) => void): Promise<void> {
   const json = JSON.stringify(call.input);
   const body = Buffer.alloc(ENVELOPE_BYTES + Buffer.byteLength(json));
   body.writeUInt32BE(body.write(json, ENVELOPE_BYTES), 1);
-  const response = await post(call, "application/connect+json", body);
   let rest = Buffer.alloc(0);
-  for await (const chunk of response) {
-    response.setTimeout(0);
+  return post(call, "application/connect+json", body, (chunk) => {
     rest = Buffer.concat([rest, chunk]);
     while (rest.length >= ENVELOPE_BYTES && rest.length >= ENVELOPE_BYTES + rest.readUInt32BE(1)) {
       const end = ENVELOPE_BYTES + rest.readUInt32BE(1);
       const message = JSON.parse(rest.toString("utf8", ENVELOPE_BYTES, end));
-      if (rest[0] !== END_OF_STREAM) yield message;
+      if (rest[0] !== END_OF_STREAM) take(message);
       else if (message.error) throw new Refusal(message.error.message);
       rest = rest.subarray(end);
     }
-  }
+  });
+}
+
+/** Resolves with the call's last message as soon as that has come. */
+function lastMessage<Last extends object>(call: Call, onAccepted: (accepted: Accepted) => void): Promise<Last> {
+  return new Promise((resolve, reject) => {
+    stream<Last | { accepted: Accepted }>(call, (message) =>
+      "accepted" in message ? onAccepted(message.accepted) : resolve(message),
+    ).then(() => reject(new Error("The bridge ended the call with no answer.")), reject);
+  });
 }
 
 /**
@@ -73,24 +116,23 @@ export async function callUntilAnswered<Last extends object>(
   call: Call,
   onAccepted?: (accepted: Accepted) => void,
 ): Promise<Last | undefined> {
-  let accepted: Accepted | undefined;
-  let lostAt: number | undefined;
+  const progress: { accepted?: Accepted; lostAt?: number } = {};
+  const accept = (accepted: Accepted): void => {
+    if (!progress.accepted) onAccepted?.(accepted);
+    progress.accepted = accepted;
+    progress.lostAt = undefined;
+  };
   for (;;) {
     try {
-      for await (const message of stream<Last | { accepted: Accepted }>(call)) {
-        if (!("accepted" in message)) return message;
-        if (!accepted) onAccepted?.(message.accepted);
-        accepted = message.accepted;
-        lostAt = undefined;
-      }
-      throw new Error("The bridge ended the call with no answer.");
+      return await lastMessage<Last>(call, accept);
     } catch (error) {
-      if (!accepted || error instanceof Refusal) throw error;
+      if (!progress.accepted || error instanceof Refusal || call.signal?.aborted) throw error;
     }
-    lostAt ??= Date.now();
-    const giveUpAt = Math.min(accepted.expiresAt, lostAt + (accepted.patienceMs ?? Number.POSITIVE_INFINITY));
+    const { expiresAt, patienceMs = Number.POSITIVE_INFINITY } = progress.accepted;
+    progress.lostAt ??= Date.now();
     // With the home deleted, the request is gone too.
-    if (Date.now() >= giveUpAt || !existsSync(call.tokenFile)) return undefined;
+    if (Date.now() >= Math.min(expiresAt, progress.lostAt + patienceMs) || !existsSync(call.tokenFile))
+      return undefined;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -50,7 +50,7 @@ export class ClaudeCodeAdapter implements Adapter {
     const actor = this.#actor(payload.session_id, payload.agent_id);
     switch (payload.hook_event_name) {
       case "PreToolUse":
-        actor.calls.started(payload);
+        actor.calls.started(payload, at);
         break;
       case "PostToolUse":
       case "PostToolUseFailure":

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ToolCall } from "./payload.ts";
 
-const CALLS_KEPT = 2000;
+const CALLS_KEPT = 1000;
 const SUBAGENT_TOOLS = new Set(["Agent", "Task"]);
 
 interface Call {
@@ -10,11 +10,14 @@ interface Call {
   fingerprint: string;
   runsSubagent: boolean;
   /** A permission request is known to be about this very call. */
-  asked: boolean;
-  endedAt?: number;
-  /** The identical calls that cannot be told from this one, itself included. */
-  twins: Set<Call>;
+  asked?: boolean;
+  startedAt: number;
+  ended?: boolean;
+  /** Of a call whose start we missed: the open calls that cannot be told from it. */
+  twins?: Set<Call>;
 }
+
+const isOpen = (call: Call): boolean => !call.ended;
 
 function fingerprint({ tool_name, tool_input }: ToolCall): string {
   return createHash("sha256")
@@ -27,12 +30,12 @@ function fingerprint({ tool_name, tool_input }: ToolCall): string {
  * is about. Times are those at which hooks started: they follow the agent's order, and arrivals do not.
  */
 export class Calls {
-  readonly #calls: Call[] = [];
+  #calls: Call[] = [];
   #turnEndedAt = 0;
 
-  started(toolCall: ToolCall): void {
+  started(toolCall: ToolCall, at: number): void {
     const id = toolCall.tool_use_id;
-    if (id && !this.#calls.some((call) => call.id === id)) this.#add(toolCall);
+    if (id && !this.#calls.some((call) => call.id === id)) this.#add(toolCall, at);
   }
 
   ended(toolCall: ToolCall, at: number): void {
@@ -40,14 +43,17 @@ export class Calls {
     const print = fingerprint(toolCall);
     const call =
       this.#calls.find((known) => id && known.id === id) ??
-      this.#calls.find((known) => !known.id && known.fingerprint === print && known.endedAt === undefined) ??
-      this.#add(toolCall);
+      this.#calls.find((known) => !known.id && known.fingerprint === print && isOpen(known)) ??
+      this.#add(toolCall, at);
     call.id = id;
-    call.endedAt ??= at;
+    call.ended = true;
+    call.twins?.delete(call);
   }
 
   turnEnded(at: number): void {
     this.#turnEndedAt = Math.max(this.#turnEndedAt, at);
+    // A call that was refused at the desk never gets a result, and must not be taken for a later one.
+    this.#calls = this.#calls.filter((call) => call.startedAt > at);
   }
 
   turnEndedAfter(time: number): boolean {
@@ -56,32 +62,28 @@ export class Calls {
 
   /** Whether the agent is blocked on a subagent, which then runs in the foreground. */
   awaitsSubagent(): boolean {
-    return this.#calls.some((call) => call.runsSubagent && call.endedAt === undefined);
+    return this.#calls.some((call) => call.runsSubagent && isOpen(call));
   }
 
   /** Pairs a permission request with its call, and returns a test of whether that call has surely ended. */
   asked(toolCall: ToolCall, at: number): () => boolean {
     const print = fingerprint(toolCall);
-    const alike = this.#calls.filter((call) => call.fingerprint === print && (call.endedAt ?? at) >= at);
-    const unasked = alike.filter((call) => !call.asked && call.endedAt === undefined);
-    const call = unasked.at(-1) ?? this.#add({ ...toolCall, tool_use_id: undefined });
-    call.asked = unasked.length <= 1;
-    const doubtful = call.id ? unasked : [call, ...alike.filter((other) => !other.id)];
-    const twins = new Set(doubtful.flatMap((other) => [...other.twins]));
-    for (const twin of twins) twin.twins = twins;
-    return () => [...call.twins].every((twin) => twin.endedAt !== undefined);
+    const alike = this.#calls.filter((call) => call.fingerprint === print && isOpen(call));
+    const unasked = alike.filter((call) => !call.asked);
+    if (unasked.length === 1 && unasked[0]) unasked[0].asked = true;
+    if (unasked.length > 0) return () => !unasked.some(isOpen);
+
+    // Results are handed to such calls oldest first, which may be wrong, so they count as ended only all together.
+    const twins = alike.find((call) => !call.id)?.twins ?? new Set();
+    twins.add(Object.assign(this.#add({ ...toolCall, tool_use_id: undefined }, at), { asked: true, twins }));
+    return () => twins.size === 0;
   }
 
-  #add(toolCall: ToolCall): Call {
-    const call: Call = {
-      id: toolCall.tool_use_id,
-      fingerprint: fingerprint(toolCall),
-      runsSubagent: SUBAGENT_TOOLS.has(toolCall.tool_name ?? ""),
-      asked: false,
-      twins: new Set(),
-    };
-    call.twins.add(call);
-    if (this.#calls.push(call) > CALLS_KEPT) this.#calls.shift();
+  #add(toolCall: ToolCall, startedAt: number): Call {
+    const runsSubagent = SUBAGENT_TOOLS.has(toolCall.tool_name ?? "");
+    const call: Call = { id: toolCall.tool_use_id, fingerprint: fingerprint(toolCall), runsSubagent, startedAt };
+    const dropped = this.#calls.push(call) > CALLS_KEPT ? this.#calls.shift() : undefined;
+    dropped?.twins?.delete(dropped);
     return call;
   }
 }
