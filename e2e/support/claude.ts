@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFailed, onTestFinished } from "vitest";
+import { expect, onTestFailed, onTestFinished, vi } from "vitest";
 import { firstLine } from "./computer.ts";
 
 const CLAUDE = join(import.meta.dirname, "../agents/node_modules/.bin/claude");
+
+export const DIALOG = "Do you want to proceed?";
 
 /** A scripted model server; mock-model.mjs describes the steps. `heard()` is all that the agent has sent it. */
 async function startModel(computer, steps) {
@@ -39,16 +41,27 @@ export async function claudeAtDesk(computer, steps, { args = [], mode = "default
   tmux("set-option", "remain-on-exit", "on");
   const screen = () => tmux("capture-pane", "-p");
   let lastScreen = "";
-  onTestFinished(() => {
+  const pid = Number(tmux("display-message", "-p", "#{pane_pid}"));
+  const hasEnded = () => tmux("display-message", "-p", "#{pane_dead}").trim() === "1";
+  onTestFinished(async () => {
     lastScreen = screen();
+    // Killed outright, or it would go on writing to a home that is being deleted.
+    if (!hasEnded()) process.kill(-pid, "SIGKILL");
+    await vi.waitUntil(hasEnded, 10_000);
     tmux("kill-server");
   });
   onTestFailed(() => console.error(lastScreen));
   return {
     model,
     screen,
-    pid: Number(tmux("display-message", "-p", "#{pane_pid}")),
+    pid,
     shows: (text) => expect.poll(screen).toContain(text),
     press: (key) => tmux("send-keys", key),
+    /** Presses a key until the open dialog has closed: a dialog ignores keys in its first moments. */
+    async answer(key) {
+      await expect.poll(screen).toContain(DIALOG);
+      const closed = () => !screen().includes(DIALOG) || void tmux("send-keys", key);
+      await expect.poll(closed, { interval: 1500 }).toBe(true);
+    },
   };
 }

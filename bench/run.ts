@@ -1,0 +1,51 @@
+// `npm run bench`: measures the installed package against the least that Node could do. docs/performance.md explains.
+import { cpus } from "node:os";
+import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
+import { formatRow, isMet, type Row } from "./measure.ts";
+import { askOnce, hookRow, roundTripRows } from "./requests.ts";
+import { Rig, stop } from "./rig.ts";
+
+const ENTRIES = 100_000;
+const ENTRIES_PER_REQUEST = 3;
+const ASKERS = 4;
+
+function print(...rows: Row[]): void {
+  for (const row of rows) console.log(formatRow(row));
+  if (!rows.every(isMet)) process.exitCode = 1;
+}
+
+async function fillJournal(rig: Rig): Promise<void> {
+  let left = ENTRIES / ENTRIES_PER_REQUEST;
+  const asker = async (): Promise<void> => {
+    while (left-- > 0) await askOnce(rig);
+  };
+  await Promise.all(Array.from({ length: ASKERS }, asker));
+}
+
+const rig = new Rig();
+try {
+  rig.install();
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+  console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
+  print(installRow(rig));
+
+  const bridge = await rig.startBridge();
+  const floor = await rig.startFloor();
+  await rig.status();
+  const idle = await memoryRow("memory, idle", bridge, floor, 1.7);
+  print(idle);
+  print(await firstLoadRow(rig, bridge));
+
+  const device = await rig.allowEverything();
+  print(await hookRow(rig, true));
+  print(...(await roundTripRows(rig, floor)));
+  await fillJournal(rig);
+  print({ ...(await memoryRow("memory, after 100,000 entries", bridge, floor, 2.5)), floor: idle.floor });
+  device.close();
+  await Promise.all([stop(bridge), stop(floor)]);
+
+  print(await hookRow(rig, false));
+  print(await startRow(rig));
+} finally {
+  rig.remove();
+}
