@@ -2,6 +2,7 @@ import {
   create,
   type DescMessage,
   type DescMethod,
+  type DescMethodServerStreaming,
   type DescMethodUnary,
   fromBinary,
   type MessageInitShape,
@@ -17,8 +18,30 @@ const SLOW_MS = 2000;
 /** Past this a call is never sent again: a tap must not take effect when its maker has long moved on. */
 const RETRY_FOR_MS = 10_000;
 
-export function pathOf(method: DescMethod): string {
+function pathOf(method: DescMethod): string {
   return `/${method.parent.typeName}/${method.name}`;
+}
+
+interface StreamEvents<Output> {
+  message(output: Output): void;
+  /** The bridge ended it. A link that is lost ends it without a word. */
+  ended(error?: Error): void;
+}
+
+/** Opens a stream on one link, and returns the way to cancel it. */
+export function openStream<I extends DescMessage, O extends DescMessage>(
+  end: DeviceEnd,
+  lane: Lane,
+  method: DescMethodServerStreaming<I, O>,
+  input: MessageInitShape<I>,
+  events: StreamEvents<MessageShape<O>>,
+): () => void {
+  return end.call(lane, pathOf(method), toBinary(method.input, create(method.input, input)), {
+    item: (bytes) => events.message(fromBinary(method.output, bytes)),
+    result: () => events.ended(),
+    failure: events.ended,
+    lost() {},
+  });
 }
 
 interface Pending {

@@ -1,28 +1,38 @@
-import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
-import { base64Decode, base64Encode } from "@bufbuild/protobuf/wire";
+import { base64Decode } from "@bufbuild/protobuf/wire";
 import { type Device, DeviceService } from "@compa/proto/device";
 import { type AnswerResponse, InboxService, type ListDecisionsResponse } from "@compa/proto/inbox";
 import type { Request } from "@compa/proto/request";
+import {
+  type ReadItemResponse,
+  type SearchResponse,
+  type SendFollowUpResponse,
+  SessionService,
+} from "@compa/proto/session";
 import { Refusal } from "@compa/proto/tunnel";
 import { type DeviceEnd, Lane } from "@compa/tunnel";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { Calls, pathOf } from "./calls.ts";
+import { Calls, openStream } from "./calls.ts";
 import { routeTo } from "./dial.ts";
-import { linkError } from "./errors.ts";
+import { describeError, linkError } from "./errors.ts";
 import { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 import { LinkKeeper, type LinkState } from "./link-keeper.ts";
 import type { Pairing } from "./pair.ts";
-import type { Runtime } from "./runtime.ts";
-
-const ANSWER_KEY_BYTES = 12;
+import { Published } from "./published.ts";
+import { newKey, type Runtime } from "./runtime.ts";
+import { emptySessions, reduceSessions, type SessionsView } from "./sessions-view.ts";
+import { Timeline } from "./timeline.ts";
+import type { TimelineView } from "./timeline-view.ts";
 
 export interface ConnectionView {
   link: LinkState;
   inbox: InboxView;
+  sessions: SessionsView;
   /** This device, as the bridge knows it. */
   device?: Device;
   bridgeVersion?: string;
 }
+
+export const emptyView: ConnectionView = { link: { kind: "connecting" }, inbox: emptyInbox, sessions: emptySessions };
 
 export interface GivenAnswer {
   optionId: string;
@@ -33,25 +43,25 @@ export interface GivenAnswer {
 /** A paired device's live view of its bridge, and its calls. It starts at once, and reconnects by itself. */
 export class Connection {
   readonly #runtime: Runtime;
-  readonly #onChange: (view: ConnectionView) => void;
+  readonly #published: Published<ConnectionView>;
   readonly #keeper: LinkKeeper;
   readonly #calls: Calls;
-  #view: ConnectionView = { link: { kind: "connecting" }, inbox: emptyInbox };
+  readonly #timelines = new Set<Timeline>();
   /** Runs ahead of the view while the feed catches up. */
   #inbox = emptyInbox;
-  #published = this.#view;
-  #closed = false;
 
   constructor(pairing: Pairing, runtime: Runtime, onChange: (view: ConnectionView) => void) {
     this.#runtime = runtime;
-    this.#onChange = onChange;
+    this.#published = new Published(emptyView, onChange);
     this.#keeper = new LinkKeeper(routeTo(pairing, base64Decode(pairing.secretKey), runtime), {
       state: (link) => this.#show({ link }),
       welcome: ({ device, bridgeVersion }) => this.#show({ device, bridgeVersion }),
       needed: () => this.#calls.waiting,
       linked: (end) => {
-        this.#watch(end);
+        this.#watchInbox(end);
+        this.#watchSessions(end);
         this.#calls.resend(end);
+        for (const timeline of this.#timelines) timeline.resume();
       },
       refused: (refusal) => {
         if (refusal === Refusal.REMOVED || refusal === Refusal.EXPIRED) this.#calls.close(linkError(refusal));
@@ -63,7 +73,7 @@ export class Connection {
 
   /** Never changed in place. */
   get view(): ConnectionView {
-    return this.#view;
+    return this.#published.value;
   }
 
   /** Call on a return to the foreground, on focus, and when the network comes back. */
@@ -76,7 +86,7 @@ export class Connection {
   }
 
   close(): void {
-    this.#closed = true;
+    this.#published.close();
     this.#keeper.stop();
     this.#calls.close(
       new ConnectError("The connection to the computer was closed. Open the app again.", Code.Canceled),
@@ -90,7 +100,7 @@ export class Connection {
       optionId,
       text,
       replies,
-      key: base64Encode(this.#runtime.randomBytes(ANSWER_KEY_BYTES), "url"),
+      key: newKey(this.#runtime),
     });
   }
 
@@ -114,19 +124,46 @@ export class Connection {
       await this.#calls.make(Lane.Command, DeviceService.method.unpair, {});
     } catch (error) {
       // Revoking ends the link before any reply, so being removed is the reply.
-      const { kind } = this.#view.link;
+      const { kind } = this.view.link;
       if (kind !== "removed" && kind !== "expired") throw error;
     }
   }
 
-  #watch(end: DeviceEnd): void {
-    const method = InboxService.method.watch;
-    const input = toBinary(method.input, create(method.input, { cursor: this.#inbox.cursor }));
-    const startOver = (): void => end.link.close();
+  /** Opens at the newest items, or at the `page` of a search hit. */
+  watchTimeline(session: string, onChange: (view: TimelineView) => void, page?: string): Timeline {
+    const source = { calls: this.#calls, end: () => this.#keeper.end, closed: () => this.#timelines.delete(timeline) };
+    const timeline: Timeline = new Timeline(session, source, onChange, page);
+    this.#timelines.add(timeline);
+    return timeline;
+  }
+
+  readItem(session: string, item: string, from = 0): Promise<ReadItemResponse> {
+    return this.#calls.make(Lane.Bulk, SessionService.method.readItem, { session, item, from });
+  }
+
+  /** In one session, or in all. */
+  search(query: string, session?: string, page?: string): Promise<SearchResponse> {
+    return this.#calls.make(Lane.Bulk, SessionService.method.search, { query, session, page });
+  }
+
+  /** However often it is sent with one `key`, it arrives once. */
+  sendFollowUp(session: string, text: string, key = newKey(this.#runtime)): Promise<SendFollowUpResponse> {
+    return this.#calls.make(Lane.Command, SessionService.method.sendFollowUp, { session, text, key });
+  }
+
+  async cancelFollowUp(session: string, item: string): Promise<void> {
+    await this.#calls.make(Lane.Command, SessionService.method.cancelFollowUp, { session, item });
+  }
+
+  async interrupt(session: string): Promise<void> {
+    await this.#calls.make(Lane.Command, SessionService.method.interrupt, { session });
+  }
+
+  #watchInbox(end: DeviceEnd): void {
     let current = false;
-    end.call(Lane.Feed, pathOf(method), input, {
-      item: (bytes) => {
-        const message = fromBinary(method.output, bytes);
+    const input = { cursor: this.#inbox.cursor };
+    openStream(end, Lane.Feed, InboxService.method.watch, input, {
+      message: (message) => {
         this.#inbox = reduceInbox(this.#inbox, message);
         const synced = message.event.case === "synced";
         current ||= synced;
@@ -134,20 +171,29 @@ export class Connection {
         if (current) this.#show({ inbox: this.#inbox });
         if (synced) this.#keeper.synced();
       },
-      result: startOver,
-      failure: startOver,
-      lost() {},
+      ended: () => end.link.close(),
     });
   }
 
-  /** The listener runs in a task of its own: it sees one change for one frame, and cannot break the link by throwing. */
+  #watchSessions(end: DeviceEnd): void {
+    let sessions = emptySessions;
+    openStream(
+      end,
+      Lane.Feed,
+      SessionService.method.watchSessions,
+      {},
+      {
+        message: (message) => {
+          sessions = reduceSessions(sessions, message);
+          this.#show({ sessions });
+        },
+        // The link stays, since requests can be answered without it.
+        ended: (error) => this.#show({ sessions: { ...this.view.sessions, problem: describeError(error) } }),
+      },
+    );
+  }
+
   #show(change: Partial<ConnectionView>): void {
-    const idle = this.#published === this.#view;
-    this.#view = { ...this.#view, ...change };
-    if (!idle) return;
-    queueMicrotask(() => {
-      this.#published = this.#view;
-      if (!this.#closed) this.#onChange(this.#view);
-    });
+    this.#published.set({ ...this.view, ...change });
   }
 }

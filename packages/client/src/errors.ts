@@ -31,6 +31,11 @@ export function linkError(refusal?: Refusal): ConnectError {
   return new ConnectError(message, code);
 }
 
+/** The computer was not reached, so the call may or may not have run, and trying again may help. */
+export function isOutOfReach(error: unknown): boolean {
+  return error instanceof ConnectError && (error.code === Code.Unavailable || error.code === Code.Canceled);
+}
+
 /** A sentence for a person, with the next step. */
 export function describeError(error: unknown): string {
   if (error instanceof ConnectError) return error.rawMessage;

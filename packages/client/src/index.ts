@@ -1,9 +1,13 @@
 export { type Offer, parseOffer } from "@compa/tunnel";
-export { Connection, type ConnectionView, type GivenAnswer } from "./connection.ts";
-export { describeError } from "./errors.ts";
+export { Connection, type ConnectionView, emptyView, type GivenAnswer } from "./connection.ts";
+export { describeError, isOutOfReach } from "./errors.ts";
 export { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 export type { LinkState } from "./link-keeper.ts";
 export { answeredEffect, describeOutcome } from "./outcome.ts";
 export { type Pairing, pair } from "./pair.ts";
-export type { Runtime } from "./runtime.ts";
+export { newKey, type Runtime } from "./runtime.ts";
+export { describeFollowUp, describeSessionState, isBusy, sessionTitle } from "./session-words.ts";
+export { emptySessions, reduceSessions } from "./sessions-view.ts";
+export type { Timeline } from "./timeline.ts";
+export { emptyTimeline, reduceTimeline, type TimelineView } from "./timeline-view.ts";
 export { type TextRun, visibleRuns, visibleText } from "./visible-text.ts";

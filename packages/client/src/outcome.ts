@@ -11,8 +11,11 @@ export function answeredEffect({ options, status }: Request): Effect | undefined
 /** What became of a request, in one sentence: "Allowed by Pixel 8." */
 export function describeOutcome(request: Request): string {
   const { status } = request;
-  if (!status || status.state === State.PENDING) return "Waiting for an answer.";
+  if (!status || status.state === State.PENDING) {
+    return request.options.length > 0 ? "Waiting for an answer." : "Waiting at the desk.";
+  }
   if (!status.answer) return status.reason;
   const verbs = request.action?.kind.case === "plan" ? PLAN_VERBS : VERBS;
-  return `${verbs[answeredEffect(request) ?? Effect.UNSPECIFIED] ?? "Answered"} by ${status.answer.by?.name}.`;
+  const answered = `${verbs[answeredEffect(request) ?? Effect.UNSPECIFIED] ?? "Answered"} by ${status.answer.by?.name}`;
+  return status.reason ? `${answered}, but not delivered. ${status.reason}` : `${answered}.`;
 }

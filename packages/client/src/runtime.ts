@@ -1,3 +1,4 @@
+import { base64Encode } from "@bufbuild/protobuf/wire";
 import type { Primitives } from "@compa/tunnel";
 
 export interface Posting {
@@ -51,4 +52,11 @@ export function postWith(runtime: Runtime): Post {
     fetchBody(runtime, posting, controller.signal).then(posting.done, () => posting.done(false));
     return () => controller.abort();
   };
+}
+
+const KEY_BYTES = 12;
+
+/** Names a call, so that the bridge knows a retry of it. */
+export function newKey(runtime: Runtime): string {
+  return base64Encode(runtime.randomBytes(KEY_BYTES), "url");
 }
