@@ -16,8 +16,9 @@ import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { claudeCodeInstaller as installer } from "../src/agents/claude-code/installer.ts";
-import { entriesState, withEntries, withoutEntries } from "../src/agents/claude-code/settings-entries.ts";
-import { parseJsonText } from "../src/agents/json-text.ts";
+import { hookEntries } from "../src/agents/install/hook-entries.ts";
+import { parseJsonText } from "../src/agents/install/json-text.ts";
+import { jsonValue, listItem } from "../src/agents/install/json-value.ts";
 import { scratchFolder } from "./harness.ts";
 
 const THEIRS = {
@@ -147,10 +148,10 @@ test("comments and disableAllHooks are named as what keeps the agent from runnin
   expect(obstacles()).toEqual([expect.stringContaining("because it holds comments")]);
 });
 
-const ENTRIES = {
-  wanted: { A: { command: "ours", timeout: 1 }, B: { command: "ours" } },
-  isOurs: (command) => command === "ours",
-};
+const OURS = "/bin/compa-hook x";
+const HANDLERS = { A: { command: OURS, timeout: 1 }, B: { command: OURS } };
+const ENTRIES = hookEntries({ file: "", agent: "x", handlers: HANDLERS });
+const newReceipt = () => ({ empty: {}, edits: {} });
 const RUNS = { seed: 5, numRuns: 500 };
 const gaps = fc.infiniteStream(
   fc.constantFrom("", "", " ", "\n", "\r\n\t", "\n\n    ", " // c, }\n", "/* c, ] */", "/*\nc*/ "),
@@ -166,7 +167,7 @@ function settings(...commands) {
 
 /** A value as JSON, with any space or comment between any two tokens outside a handler of ours. */
 function scatter(value, stream) {
-  const tokens = JSON.stringify(value).match(/\{"command":"ours"\}|"(?:\\.|[^"\\])*"|[{}[\],:]|[^{}[\],:"]+/g);
+  const tokens = JSON.stringify(value).match(/\{"command":"\/bin[^"]*"\}|"(?:\\.|[^"\\])*"|[{}[\],:]|[^{}[\],:"]+/g);
   return [...tokens, ""].map((token) => stream.next().value + token).join("");
 }
 
@@ -178,14 +179,14 @@ test("S14: in any layout, connecting adds only our entries and disconnecting und
   fc.assert(
     fc.property(settings("theirs"), gaps, (value, stream) => {
       const original = scatter(value, stream);
-      const { text, receipt } = withEntries(original, ENTRIES, { empty: {} });
-      expect(entriesState(text, ENTRIES)).toBe("connected");
+      const receipt = newReceipt();
+      const text = ENTRIES.apply(original, receipt);
+      expect(ENTRIES.state(text)).toBe("connected");
       const hooks = { ...value.hooks };
-      for (const [event, handler] of Object.entries(ENTRIES.wanted))
+      for (const [event, handler] of Object.entries(HANDLERS))
         hooks[event] = [...(hooks[event] ?? []), { hooks: [handler] }];
       expect(parse(text)).toEqual({ ...parse(original), hooks });
-      expect(withEntries(text, ENTRIES, receipt).text).toBe(text);
-      expect(withoutEntries(text, ENTRIES, receipt).text).toBe(original);
+      expect(ENTRIES.undo(text, receipt)).toBe(original);
     }),
     RUNS,
   );
@@ -193,13 +194,43 @@ test("S14: in any layout, connecting adds only our entries and disconnecting und
 
 test("wherever our entries have been moved, disconnecting leaves valid JSON with every comment and other hook", () => {
   fc.assert(
-    fc.property(settings("theirs", "ours"), gaps, (value, stream) => {
+    fc.property(settings("theirs", OURS), gaps, (value, stream) => {
       const original = scatter(value, stream);
-      const { text } = withoutEntries(original, ENTRIES, { empty: {} });
+      const text = ENTRIES.undo(original, newReceipt());
       expect(parseJsonText(text).type).toBe("object");
       expect(handlers(text)).toEqual(handlers(original).filter(({ command }) => command === "theirs"));
       expect(comments(text)).toEqual(comments(original));
       expect({ ...parse(text), hooks: 0 }).toEqual({ ...parse(original), hooks: 0 });
+    }),
+    RUNS,
+  );
+});
+
+test("several edits to one file, made and undone in any order, give its bytes back, trailing commas included", () => {
+  const edits = [
+    jsonValue({ file: "", path: ["a", "one"], value: { x: [1] }, isOurs: () => true }),
+    jsonValue({ file: "", path: ["a", "two"], value: "yes" }),
+    jsonValue({ file: "", path: ["on"], value: true }),
+    listItem({ file: "", path: ["a", "list"], value: "item" }),
+  ];
+  const order = fc.shuffledSubarray(edits, { minLength: edits.length });
+  const a = fc.record({ list: fc.subarray(["other", "item"]), theirs: fc.constant(1) }, { requiredKeys: [] });
+  const theirs = fc.record({ a, on: fc.boolean(), last: fc.constant(2) }, { requiredKeys: [] });
+  fc.assert(
+    fc.property(theirs, gaps, fc.boolean(), order, order, (value, stream, trailing, making, undoing) => {
+      const source = JSON.stringify(value);
+      const original = (trailing ? source.replace(/(?<![[{])[\]}]/g, ",$&") : source).replace(
+        /[{}[\],:]/g,
+        (mark) => stream.next().value + mark + stream.next().value,
+      );
+      const receipt = newReceipt();
+      const made = making.reduce(
+        (text, edit) => (edit.state(text) === "connected" ? text : edit.apply(text, receipt)),
+        original,
+      );
+      expect(edits.map((edit) => edit.state(made))).toEqual(edits.map(() => "connected"));
+      expect(undoing.reduce((text, edit) => edit.undo(text, receipt), made)).toBe(original);
+      expect(receipt.edits).toEqual({});
     }),
     RUNS,
   );

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
 import { expect, test } from "vitest";
-import { hookCommand, isHookCommand, launcherPath, refreshLauncher } from "../src/agents/launcher.ts";
+import { hookCommand, isHookCommand, launcherPath, refreshLauncher } from "../src/agents/install/launcher.ts";
 import { scratchFolder } from "./harness.ts";
 
 const ODD_NAMES = ["Test Üser", "o'brien", 'say "hi"', "$HOME `id` 100%!"];

@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Home } from "@compa/local/home";
-import type { Installer } from "../installer.ts";
-import { hasComment, member, parseJsonText } from "../json-text.ts";
-import { hookCommand, isHookCommand } from "../launcher.ts";
-import { editSettings, readSettings } from "../settings-file.ts";
-import { type Entries, entriesState, withEntries, withoutEntries } from "./settings-entries.ts";
+import { defineInstaller } from "../install/define-installer.ts";
+import type { Edit } from "../install/edit.ts";
+import { hookEntries } from "../install/hook-entries.ts";
+import { hasComment, member, parseJsonText } from "../install/json-text.ts";
+import { hookCommand } from "../install/launcher.ts";
+import { isOnPath } from "../install/presence.ts";
+import { readSettings } from "../install/settings-file.ts";
+import { claudeCode } from "./agent.ts";
 
-const NAME = "claude-code";
+const NAME = claudeCode.name;
 
 /** The events that we hook. Timeouts are in seconds; the agent does not wait for an `async` hook. */
 const ENTRIES: Record<string, { timeout: number } | { async: true }> = {
@@ -27,14 +30,15 @@ function settingsFile(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json");
 }
 
-function entries(home: Home): Entries {
+function entries(home: Home): Edit {
   const command = hookCommand(home, NAME);
-  return {
-    wanted: Object.fromEntries(
+  return hookEntries({
+    file: settingsFile(),
+    agent: NAME,
+    handlers: Object.fromEntries(
       Object.entries(ENTRIES).map(([event, options]) => [event, { type: "command", command, ...options }]),
     ),
-    isOurs: (other) => isHookCommand(other, NAME),
-  };
+  });
 }
 
 function disablesHooks(file: string): unknown {
@@ -63,30 +67,10 @@ function obstacles(file: string, workspace: string): string[] {
   return found;
 }
 
-export const claudeCodeInstaller: Installer = {
-  name: NAME,
-  label: "Claude Code",
+export const claudeCodeInstaller = defineInstaller({
+  agent: claudeCode,
   probe: JSON.stringify({ hook_event_name: "Stop", session_id: "compa-doctor", cwd: "/", transcript_path: "" }),
-
-  isPresent() {
-    const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-    const programs = folders.flatMap((folder) => [join(folder, "claude"), join(folder, "claude.exe")]);
-    return [dirname(settingsFile()), ...programs].some((path) => existsSync(path));
-  },
-
-  inspect(home, workspace) {
-    const file = settingsFile();
-    const state = readSettings(file, (text) => entriesState(text, entries(home)));
-    return { file, state, obstacles: obstacles(file, workspace) };
-  },
-
-  connect(home) {
-    const file = settingsFile();
-    return { file, changed: editSettings(home, file, (text, receipt) => withEntries(text, entries(home), receipt)) };
-  },
-
-  disconnect(home) {
-    const file = settingsFile();
-    return { file, changed: editSettings(home, file, (text, receipt) => withoutEntries(text, entries(home), receipt)) };
-  },
-};
+  isPresent: () => existsSync(dirname(settingsFile())) || isOnPath("claude"),
+  edits: (home) => [entries(home)],
+  obstacles: (_, workspace) => obstacles(settingsFile(), workspace),
+});
