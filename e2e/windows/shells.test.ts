@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { hookCommand, refreshLauncher } from "../../packages/bridge/src/agents/launcher.ts";
+import { hookCommand, refreshLauncher } from "../../packages/bridge/src/agents/install/launcher.ts";
 import { claudePayload } from "../../packages/bridge/test/harness.ts";
 
 const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");

@@ -1,29 +1,66 @@
-import type { HookRequest } from "@compa/proto/ask";
+import type { Home } from "@compa/local/home";
 import type { Request } from "@compa/proto/request";
-import type { Asker } from "../inbox/holds.ts";
-import type { Draft } from "../inbox/request.ts";
+import type { Log } from "../log.ts";
+import type { Asking, Command, SessionHandle } from "../sessions/handle.ts";
 
-/** A hook's call, with its JSON parsed and its nesting checked. */
-export type HookEvent = Pick<HookRequest, "environment" | "startedAt"> & { payload: unknown };
-
-/** A hook that waits for a person. */
-export interface Asking extends Pick<Asker, "look" | "explainExit"> {
-  kind: "asking";
-  /** The agent may show its own prompt only after the hook has ended. */
-  mayHidePrompt: boolean;
-  /** Called once, when the request first opens, and not when its hook calls again after a restart. */
-  draft(): Omit<Draft, "agent">;
-  /** What the hook prints for a settled request. Empty means no opinion. */
-  output(request: Request): string;
+/** What the bridge gives an adapter. */
+export interface AgentHost {
+  home: Home;
+  log: Log;
+  now(): number;
+  /** The person has left the desk, so a hook that hides the agent's own prompt may be held. */
+  isAway(): boolean;
+  /** The session that the agent calls `id`, made if it is new. Cheap: call it for each event. */
+  session(id: string, workspace: string): SessionHandle;
+  /** This agent's sessions that are not gone, such as those from before a restart. */
+  liveSessions(): SessionHandle[];
 }
 
-/** A hook that only tells of something that happened in a session. */
-export interface Report {
-  kind: "report";
-  session: string;
+/** One run of a hook, or one event or call of a plugin. */
+export interface HookCall {
+  /** Parsed JSON, at most 100 levels deep. */
+  payload: unknown;
+  /** What followed ":" in the agent's name, or "". */
+  event: string;
+  environment: Record<string, string>;
+  /** When the hook started. Hooks start in the agent's order, and arrive in any. */
+  startedAt: number;
+  /** Aborts when the hook goes away. */
+  signal: AbortSignal;
+  /**
+   * `SessionHandle.ask` for this call: the hook is told to keep calling across restarts, its end withdraws the request,
+   * and an answer counts as delivered once the reply has been written, unless `confirmsDelivery` is set.
+   */
+  ask(session: SessionHandle, asking: HookAsking): Promise<Request | undefined>;
+  /** `SessionHandle.next` for this call, which the hook keeps up across restarts. */
+  listen(session: SessionHandle, listening?: Listening): Promise<Command | undefined>;
 }
 
-/** Translates one agent's hooks. It throws a ConnectError for a payload that it cannot read. */
+export interface HookAsking extends Omit<Asking, "key" | "signal"> {
+  /** The agent shows its own prompt only after the hook ends, so the hook gives up soon if the bridge goes away. */
+  mayHidePrompt?: boolean;
+  /** The adapter will call `SessionHandle.delivered` itself, when the agent has confirmed. */
+  confirmsDelivery?: boolean;
+}
+
+export interface Listening {
+  /** Defaults to 24 hours. */
+  waitMs?: number;
+  /** The agent is held meanwhile: the wait ends when the person is no longer away, or soon after the bridge goes. */
+  whileAway?: boolean;
+}
+
+/** What the hook does. Undefined is no opinion: it prints nothing and exits 0. */
+export interface HookReply {
+  stdout?: string;
+  stderr?: string;
+  exitCode?: number;
+}
+
+/** Translates one agent to and from our types. */
 export interface Adapter {
-  handle(event: HookEvent): Asking | Report;
+  /** Throws a ConnectError for a payload that it cannot read. Ignores one that is from another agent. */
+  hook(call: HookCall): HookReply | undefined | Promise<HookReply | undefined>;
+  /** The bridge is stopping. */
+  stop?(): void;
 }

@@ -29,8 +29,8 @@ async function connectAgent({ home, installation }: Context, installer: Installe
   const { file, changed } = installer.connect(home);
   console.log(
     changed
-      ? `Connected ${installer.label} in ${file}. Restart it if it is running.`
-      : `${installer.label} is already connected.`,
+      ? `Connected ${installer.agent.label} in ${file}. Restart it if it is running.`
+      : `${installer.agent.label} is already connected.`,
   );
   for (const obstacle of installer.inspect(home, process.cwd()).obstacles) console.error(`Warning: ${obstacle}`);
 }
@@ -40,12 +40,12 @@ export async function offerToConnect(context: Context, installer: Installer): Pr
   const { state, file } = installer.inspect(context.home, process.cwd());
   if (state === "connected") return true;
   const change = state === "absent" ? "Add our hooks to" : "Update our hooks in";
-  if (!context.interactive || !(await confirm(`Found ${installer.label}. ${change} ${file}?`))) return false;
+  if (!context.interactive || !(await confirm(`Found ${installer.agent.label}. ${change} ${file}?`))) return false;
   await connectAgent(context, installer);
   return true;
 }
 
-export function connectHint({ label, name }: Installer): string {
+export function connectHint({ agent: { label, name } }: Installer): string {
   return `${label} is not connected. Run "compa connect ${name}".`;
 }
 
@@ -53,7 +53,7 @@ export async function connect(context: Context, names: string[]): Promise<void> 
   const installers = names.length > 0 ? names.map(findInstaller) : INSTALLERS.filter((known) => known.isPresent());
   if (installers.length === 0) {
     throw new Error(
-      `No agent was found. Name one: ${INSTALLERS.map(({ name }) => `"compa connect ${name}"`).join(", ")}.`,
+      `No agent was found. Name one: ${INSTALLERS.map(({ agent: { name } }) => `"compa connect ${name}"`).join(", ")}.`,
     );
   }
   const succeeded = await forEachAgent(installers, async (installer) => {
@@ -69,7 +69,7 @@ export async function connect(context: Context, names: string[]): Promise<void> 
 export function disconnectAgents({ home }: Context, installers: readonly Installer[]): Promise<boolean> {
   return forEachAgent(installers, (installer) => {
     const { file, changed } = installer.disconnect(home);
-    console.log(changed ? `Disconnected ${installer.label} in ${file}.` : `${installer.label} was not connected.`);
+    console.log(changed ? `Disconnected ${installer.agent.label} in ${file}.` : `${installer.agent.label} was not connected.`);
   });
 }
 

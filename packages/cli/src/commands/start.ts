@@ -19,7 +19,7 @@ async function meetAgents(context: Context): Promise<string[]> {
       if (!(await offerToConnect(context, installer))) notes.push(connectHint(installer));
       else {
         const { obstacles } = installer.inspect(context.home, process.cwd());
-        notes.push(...(obstacles.length > 0 ? obstacles : [`${installer.label} is connected.`]));
+        notes.push(...(obstacles.length > 0 ? obstacles : [`${installer.agent.label} is connected.`]));
       }
     } catch (error) {
       notes.push(errorText(error));

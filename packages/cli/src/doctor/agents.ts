@@ -45,7 +45,7 @@ export async function checkAgents(context: Context, bridgeAnswers: boolean): Pro
   if (present.length === 0) return [warning("agents", 'None was found. "compa demo" works without one.')];
   const findings: Finding[] = [];
   for (const installer of present) {
-    const failed = (error: unknown): Finding[] => [problem(installer.name, errorText(error))];
+    const failed = (error: unknown): Finding[] => [problem(installer.agent.name, errorText(error))];
     findings.push(...(await checkAgent(context, installer, bridgeAnswers).catch(failed)));
   }
   return findings;

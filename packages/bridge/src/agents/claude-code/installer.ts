@@ -69,7 +69,7 @@ function obstacles(file: string, workspace: string): string[] {
 
 export const claudeCodeInstaller = defineInstaller({
   agent: claudeCode,
-  probe: JSON.stringify({ hook_event_name: "Stop", session_id: "compa-doctor", cwd: "/", transcript_path: "" }),
+  probe: JSON.stringify({ hook_event_name: "Probe", session_id: "compa-doctor", cwd: "/", transcript_path: "" }),
   isPresent: () => existsSync(dirname(settingsFile())) || isOnPath("claude"),
   edits: (home) => [entries(home)],
   obstacles: (_, workspace) => obstacles(settingsFile(), workspace),

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/ask.proto.
  */
 export const file_codecompa_v1_ask: GenFile = /*@__PURE__*/
-  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEiRwoIQWNjZXB0ZWQSEgoKcmVxdWVzdF9pZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgBEhMKC3BhdGllbmNlX21zGAMgASgNIsMBCgtIb29rUmVxdWVzdBILCgNrZXkYASABKAkSDQoFYWdlbnQYAiABKAkSDwoHcGF5bG9hZBgDIAEoCRI/CgtlbnZpcm9ubWVudBgEIAMoCzIqLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdC5FbnZpcm9ubWVudEVudHJ5EhIKCnN0YXJ0ZWRfYXQYBSABKAEaMgoQRW52aXJvbm1lbnRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIlUKDEhvb2tSZXNwb25zZRIqCghhY2NlcHRlZBgBIAEoCzIWLmNvZGVjb21wYS52MS5BY2NlcHRlZEgAEhAKBm91dHB1dBgCIAEoCUgAQgcKBWV2ZW50IokBCgpBc2tSZXF1ZXN0EgsKA2tleRgBIAEoCRIRCgl3b3Jrc3BhY2UYAiABKAkSJAoGYWN0aW9uGAMgASgLMhQuY29kZWNvbXBhLnYxLkFjdGlvbhIOCgZyZWFzb24YBCABKAkSFwoPdGltZW91dF9zZWNvbmRzGAUgASgBEgwKBGRlbW8YBiABKAgiawoLQXNrUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABInCgdzZXR0bGVkGAIgASgLMhQuY29kZWNvbXBhLnYxLlN0YXR1c0gAQgcKBWV2ZW50MosBCgpBc2tTZXJ2aWNlEj8KBEhvb2sSGS5jb2RlY29tcGEudjEuSG9va1JlcXVlc3QaGi5jb2RlY29tcGEudjEuSG9va1Jlc3BvbnNlMAESPAoDQXNrEhguY29kZWNvbXBhLnYxLkFza1JlcXVlc3QaGS5jb2RlY29tcGEudjEuQXNrUmVzcG9uc2UwAWIGcHJvdG8z", [file_codecompa_v1_request]);
+  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEiRwoIQWNjZXB0ZWQSEgoKcmVxdWVzdF9pZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgBEhMKC3BhdGllbmNlX21zGAMgASgNIt8BCgtIb29rUmVxdWVzdBILCgNrZXkYASABKAkSDQoFYWdlbnQYAiABKAkSDwoHcGF5bG9hZBgDIAEoCRI/CgtlbnZpcm9ubWVudBgEIAMoCzIqLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdC5FbnZpcm9ubWVudEVudHJ5EhIKCnN0YXJ0ZWRfYXQYBSABKAESDQoFYmF0Y2gYBiABKAgSCwoDY3V0GAcgASgIGjIKEEVudmlyb25tZW50RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJ+CgxIb29rUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABIQCgZvdXRwdXQYAiABKAlIABIRCglleGl0X2NvZGUYAyABKA0SFAoMZXJyb3Jfb3V0cHV0GAQgASgJQgcKBWV2ZW50IokBCgpBc2tSZXF1ZXN0EgsKA2tleRgBIAEoCRIRCgl3b3Jrc3BhY2UYAiABKAkSJAoGYWN0aW9uGAMgASgLMhQuY29kZWNvbXBhLnYxLkFjdGlvbhIOCgZyZWFzb24YBCABKAkSFwoPdGltZW91dF9zZWNvbmRzGAUgASgBEgwKBGRlbW8YBiABKAgiawoLQXNrUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABInCgdzZXR0bGVkGAIgASgLMhQuY29kZWNvbXBhLnYxLlN0YXR1c0gAQgcKBWV2ZW50MosBCgpBc2tTZXJ2aWNlEj8KBEhvb2sSGS5jb2RlY29tcGEudjEuSG9va1JlcXVlc3QaGi5jb2RlY29tcGEudjEuSG9va1Jlc3BvbnNlMAESPAoDQXNrEhguY29kZWNvbXBhLnYxLkFza1JlcXVlc3QaGS5jb2RlY29tcGEudjEuQXNrUmVzcG9uc2UwAWIGcHJvdG8z", [file_codecompa_v1_request]);
 
 /**
  * The request is stored. From here on the caller retries until `expires_at`.
@@ -21,6 +21,8 @@ export const file_codecompa_v1_ask: GenFile = /*@__PURE__*/
  */
 export type Accepted = Message<"codecompa.v1.Accepted"> & {
   /**
+   * Empty for a hook that waits for a follow-up.
+   *
    * @generated from field: string request_id = 1;
    */
   requestId: string;
@@ -57,6 +59,8 @@ export type HookRequest = Message<"codecompa.v1.HookRequest"> & {
   key: string;
 
   /**
+   * The agent's name, then ":" and an event's name if the payload does not have that.
+   *
    * @generated from field: string agent = 2;
    */
   agent: string;
@@ -81,6 +85,20 @@ export type HookRequest = Message<"codecompa.v1.HookRequest"> & {
    * @generated from field: double started_at = 5;
    */
   startedAt: number;
+
+  /**
+   * The payload is a JSON array of events, none of which waits for anything.
+   *
+   * @generated from field: bool batch = 6;
+   */
+  batch: boolean;
+
+  /**
+   * Long strings in the payload were cut to fit the message, so it must not become a request.
+   *
+   * @generated from field: bool cut = 7;
+   */
+  cut: boolean;
 };
 
 /**
@@ -112,6 +130,18 @@ export type HookResponse = Message<"codecompa.v1.HookResponse"> & {
     value: string;
     case: "output";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * With `output`, for agents that take a denial as an exit code and text on stderr.
+   *
+   * @generated from field: uint32 exit_code = 3;
+   */
+  exitCode: number;
+
+  /**
+   * @generated from field: string error_output = 4;
+   */
+  errorOutput: string;
 };
 
 /**

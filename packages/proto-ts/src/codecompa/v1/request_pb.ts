@@ -76,6 +76,8 @@ export type Request = Message<"codecompa.v1.Request"> & {
   action?: Action | undefined;
 
   /**
+   * Empty if the agent can be answered only at the desk.
+   *
    * @generated from field: repeated codecompa.v1.Option options = 10;
    */
   options: Option[];
@@ -487,7 +489,7 @@ export type Status = Message<"codecompa.v1.Status"> & {
   answer?: Answer | undefined;
 
   /**
-   * Why it was withdrawn or expired, as a sentence.
+   * Why it was withdrawn or expired, or why its answer could not be delivered, as a sentence.
    *
    * @generated from field: string reason = 3;
    */
