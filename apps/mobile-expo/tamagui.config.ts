@@ -10,6 +10,7 @@ export const tokens = createTokens({
   // Tamagui looks border widths up among the spaces.
   space: {
     "-md": -12,
+    "-sm": -8,
     none: 0,
     line: 1,
     hair: 2,
@@ -35,6 +36,7 @@ export const tokens = createTokens({
     iconLarge: 28,
     gutter: 28,
     tile: 36,
+    step: 40,
     gutterWide: 48,
     switch: 46,
     touch: 48,

@@ -4,6 +4,8 @@ import type { FontFamilies } from "../tamagui.config.ts";
 
 export type Scheme = "light" | "dark";
 
+export type StorageKey = "compa.pairing" | "compa.preferences" | "compa.outbox";
+
 export interface ListProps<Item> {
   label: string;
   items: readonly Item[];
@@ -13,6 +15,21 @@ export interface ListProps<Item> {
   inverted?: boolean;
 }
 
+export interface FeedProps<Item> {
+  label: string;
+  /** Oldest first. */
+  items: readonly Item[];
+  keyOf(item: Item): string;
+  draw(item: Item): ReactNode;
+  /** The last item is the newest that there is. */
+  live: boolean;
+  /** The key of the item to open at, which is the last one at first. */
+  startAt?: string;
+  /** The reader has left the newest item, or is back at it. */
+  onReading(reading: boolean): void;
+  onNear(end: "earlier" | "later"): void;
+}
+
 export interface TextBoxProps {
   label: string;
   placeholder: string;
@@ -20,6 +37,7 @@ export interface TextBoxProps {
   onChange(value: string): void;
   /** For text that must not be corrected or capitalised. */
   verbatim?: boolean;
+  autoFocus?: boolean;
 }
 
 export interface DrawingProps {
@@ -40,8 +58,8 @@ export interface Host {
   fonts: FontFamilies;
   /** `read` and `write` fail where storage is blocked. */
   storage: {
-    read(key: string): string | null;
-    write(key: string, value: string | null): Promise<void>;
+    read(key: StorageKey): string | null;
+    write(key: StorageKey, value: string | null): Promise<void>;
     /** Reports writes by other tabs. */
     watch?(onChange: () => void): () => void;
   };
@@ -56,11 +74,15 @@ export interface Host {
   isVisible(): boolean;
   /** Reports a change of visibility, a return of focus or of the network. */
   watchLifecycle(onChange: () => void): () => void;
+  /** Text whose characters are drawn in the order in which they are stored, whatever their script. */
+  leftToRight(text: string): ReactNode;
   useSystemScheme(): Scheme;
   /** Fills the screen, clear of notches and the keyboard. */
   Frame: ComponentType<{ scheme: Scheme; children: ReactNode }>;
   /** Scrolls once it outgrows its parent, and draws only the items near the viewport. */
   List<Item>(props: ListProps<Item>): ReactNode;
+  /** Opens at its end and follows it. Away from the end, what is on screen stays put whatever changes around it. */
+  Feed<Item>(props: FeedProps<Item>): ReactNode;
   /** Multi-line, so that Enter never submits. */
   TextBox: ComponentType<TextBoxProps>;
   Drawing: ComponentType<DrawingProps>;

@@ -5,7 +5,8 @@ export interface TextRun {
 }
 
 // Controls other than tab and line feed, format and direction marks, fillers, and spaces that are not U+0020.
-const HIDDEN = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+// Also combining marks after three in a row, which pile up over other lines.
+const HIDDEN = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]|(?<=\p{M}{3})\p{M})/u;
 
 function codePointName(character: string): string {
   return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;

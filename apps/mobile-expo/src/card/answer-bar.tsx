@@ -18,7 +18,7 @@ export function AnswerBar({ request }: { request: Request }): ReactNode {
   const app = useApp();
   const draft = useAppState((state) => state.drafts[request.id] ?? emptyDraft);
   const [expanded, setExpanded] = useState(false);
-  const open = !useWatchOnly() && isPending(request);
+  const open = !useWatchOnly() && isPending(request) && request.options.length > 0;
   const { yes, no, others } = arrangeOptions(request);
   const questions = request.action?.kind.case === "question" ? request.action.kind.value.items.length : 0;
   const replied = Object.values(draft.replies).filter(({ choices, text }) => choices.length > 0 || text.trim()).length;
@@ -29,7 +29,7 @@ export function AnswerBar({ request }: { request: Request }): ReactNode {
         {open && (
           <Row alignItems="flex-end">
             <Fill alignSelf="center">
-              {questions > 0 ? (
+              {questions > 0 && yes ? (
                 <Body kind="small" muted aria-live="polite">{`${replied} of ${questions} answered`}</Body>
               ) : (
                 no && (

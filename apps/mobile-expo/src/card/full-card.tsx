@@ -4,8 +4,8 @@ import type { Request } from "@compa/proto/request";
 import { View } from "@tamagui/core";
 import { type ReactNode, useMemo, useState } from "react";
 import { isPending } from "../state/cards.ts";
-import { useApp, useAppState } from "../state/context.ts";
-import { Button } from "../ui/button.tsx";
+import { useApp, useAppState, useSession } from "../state/context.ts";
+import { Button, IconButton } from "../ui/button.tsx";
 import { Fill, Page, Panel } from "../ui/layout.tsx";
 import { Body, Heading } from "../ui/text.tsx";
 import { clockTime } from "../ui/time.ts";
@@ -90,10 +90,28 @@ function overflowRows(request: Request): ReactNode[] {
     ]);
 }
 
-function Head({ request, level }: { request: Request; level: number }): ReactNode {
+interface CardProps {
+  request: Request;
+  /** That of its heading. */
+  level: number;
+  onOpenSession(): void;
+}
+
+function Head({ request, level, onOpenSession }: CardProps): ReactNode {
+  const session = useSession(request.session);
   return (
     <View gap="$lg" paddingVertical="$lg" $wide={{ paddingTop: "$xxl" }}>
-      <Origin request={request} />
+      <Origin request={request}>
+        {session && (
+          <IconButton
+            label="Open session"
+            icon="sessions"
+            tone="neutral"
+            marginVertical="$-md"
+            onPress={onOpenSession}
+          />
+        )}
+      </Origin>
       <View gap="$xs">
         <Heading level={level} kind="title">
           <Visible text={clip(request.title, HEAD_TEXT)} />
@@ -120,6 +138,7 @@ function Record({ request }: { request: Request }): ReactNode {
   const option = request.options.find(({ id }) => id === answer?.optionId);
   const lines = [
     option?.lasting && `${option.label}: ${option.detail}`,
+    answer && request.status?.reason && `Not delivered: ${request.status.reason}`,
     answer?.text && `Note: ${answer.text}`,
     unsent && unsent.trim() !== answer?.text && `Your note, not sent: ${unsent}`,
   ].filter(Boolean);
@@ -147,18 +166,18 @@ function Foot({ request }: { request: Request }): ReactNode {
   );
 }
 
-/** All of a request, with its answers fixed below. `level` is that of its heading. */
-export function FullCard({ request, level }: { request: Request; level: number }): ReactNode {
+/** All of a request, with its answers fixed below. */
+export function FullCard({ request, level, onOpenSession }: CardProps): ReactNode {
   const { List } = useApp().host;
   const [source, setSource] = useState(false);
   const rows = useMemo(
     () => [
-      <Head key="head" request={request} level={level} />,
+      <Head key="head" request={request} level={level} onOpenSession={onOpenSession} />,
       ...actionRows(request, source, setSource),
       ...overflowRows(request),
       <Foot key="foot" request={request} />,
     ],
-    [request, level, source],
+    [request, level, source, onOpenSession],
   );
   return (
     <Fill role="article" aria-label={visibleText(clip(request.title))} backgroundColor="$surface">

@@ -19,11 +19,12 @@ export function InboxCard({ request, onOpen }: { request: Request; onOpen(): voi
   const watchOnly = useWatchOnly();
   const { lines, linesCut, whole } = useMemo(() => previewOf(request), [request]);
   const kind = request.action?.kind.case;
+  const atDesk = request.options.length === 0;
   const prose = kind === "question" || kind === "plan" ? gist(request) : "";
   return (
     <Panel role="article" aria-label={visibleText(clip(request.title))}>
       <Origin request={request}>
-        {whole && <IconButton label="Open" icon="forward" margin="$-md" onPress={onOpen} />}
+        {(whole || atDesk) && <IconButton label="Open" icon="forward" margin="$-md" onPress={onOpen} />}
       </Origin>
       <View gap="$md" onPress={onOpen} accessible={false}>
         <View gap="$hair">
@@ -49,7 +50,7 @@ export function InboxCard({ request, onOpen }: { request: Request; onOpen(): voi
         )}
       </View>
       <View marginTop="$xs">
-        {whole || !isPending(request) ? (
+        {whole || atDesk || !isPending(request) ? (
           <MainButtons request={request} place={shifts} />
         ) : (
           <Button

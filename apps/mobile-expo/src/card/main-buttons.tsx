@@ -36,6 +36,7 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
   const watchOnly = useWatchOnly();
   const { yes, no } = arrangeOptions(request);
   const pending = isPending(request);
+  const atDesk = !yes && !no;
   const button = (option: Option | undefined): ReactNode =>
     option && (
       <Button
@@ -51,11 +52,19 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
   return (
     <View aria-live="polite">
       {!pending && <Outcome request={request} />}
-      {pending && watchOnly && <Strip icon="eye">This device was paired to watch only, so it cannot answer.</Strip>}
-      {pending && !watchOnly && (
+      {pending && atDesk && <Strip icon="computer">Waiting at the desk</Strip>}
+      {pending && !atDesk && watchOnly && (
+        <Strip icon="eye">This device was paired to watch only, so it cannot answer.</Strip>
+      )}
+      {pending && !atDesk && !watchOnly && (
         <Row gap="$md">
           {button(no)}
-          {button(yes)}
+          {/* The gap stays, so that Deny is never where Allow is on other cards. */}
+          {button(yes) ?? (
+            <Strip icon="computer" flex={1} flexBasis={0}>
+              Allow at the desk
+            </Strip>
+          )}
         </Row>
       )}
     </View>

@@ -28,7 +28,7 @@ interface QuestionFormProps {
 export function QuestionForm({ request, question, position }: QuestionFormProps): ReactNode {
   const app = useApp();
   const { replies } = useAppState((state) => state.drafts[request.id] ?? emptyDraft);
-  const open = !useWatchOnly() && isPending(request);
+  const open = !useWatchOnly() && isPending(request) && request.options.length > 0;
   const answer = request.status?.answer;
   const reply = (answer ? answer.replies[position] : replies[position]) ?? NO_REPLY;
   const name = visibleText(question.text);

@@ -1,4 +1,3 @@
-import { describeOutcome, visibleText } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 
 import type { ReactNode } from "react";
@@ -8,9 +7,10 @@ import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { Body, Mono } from "../ui/text.tsx";
 import { useAge } from "../ui/time.ts";
+import { Visible } from "../ui/visible.tsx";
 import { DemoMark, KindTile } from "./card-head.tsx";
-import { outcomeIcon } from "./outcome.tsx";
-import { clip, gist, projectName } from "./summary.ts";
+import { outcomeIcon, useOutcome } from "./outcome.tsx";
+import { gist, oneLine, projectName } from "./summary.ts";
 
 interface RequestRowProps {
   request: Request;
@@ -20,8 +20,6 @@ interface RequestRowProps {
   onOpen(): void;
 }
 
-const oneLine = (text: string): string => visibleText(clip(text).replaceAll("\n", " · "));
-
 /** A request in a list. It is as tall settled as pending, so settling moves no row. */
 export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps): ReactNode {
   const age = useAge(request.status?.settledAt || request.createdAt);
@@ -30,7 +28,9 @@ export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps
   const Gist = kind === "question" || kind === "plan" ? Body : Mono;
   const title = oneLine(request.title);
   const summary = brief ? "" : oneLine(gist(request));
-  const footer = oneLine(`${projectName(request)} · ${pending ? request.agentLabel : describeOutcome(request)}`);
+  const outcome = useOutcome(request);
+  const answerable = pending && request.options.length > 0;
+  const footer = oneLine(`${projectName(request)} · ${answerable ? request.agentLabel : outcome}`);
   return (
     <Control
       label={[title, request.demo && "Demo", age, summary, footer].filter(Boolean).join(", ")}
@@ -54,7 +54,7 @@ export function RequestRow({ request, selected, brief, onOpen }: RequestRowProps
         </Row>
         {!brief && (
           <Gist fontSize="$small" lineHeight="$small" numberOfLines={1} $platform-web={{ whiteSpace: "nowrap" }}>
-            {`${summary} `}
+            <Visible code={Gist === Mono} text={`${summary} `} />
           </Gist>
         )}
         <Row gap="$xs">

@@ -31,7 +31,12 @@ export function clip(text: string, length: number = SHORT_TEXT): string {
   return short.length < text.length ? `${short}…` : text;
 }
 
-export function projectName({ workspace }: Request): string {
+/** For a row in a list. */
+export function oneLine(text: string): string {
+  return visibleText(clip(text).replaceAll(/\s*\n\s*/g, " · "));
+}
+
+export function projectName({ workspace }: { workspace: string }): string {
   return workspace.split(/[\\/]/).findLast((part) => part !== "") ?? (workspace || "No project");
 }
 
@@ -76,7 +81,7 @@ export function factsOf({ action, workspace, title }: Request): Fact[] {
   }
 }
 
-export function notesOf({ action }: Request): string[] {
+export function notesOf({ action }: Pick<Request, "action">): string[] {
   return action?.kind.case === "shell" || action?.kind.case === "edit" ? action.kind.value.notes : [];
 }
 

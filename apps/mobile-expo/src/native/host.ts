@@ -3,14 +3,12 @@ import { getRandomValues } from "expo-crypto";
 import { deviceName, modelName } from "expo-device";
 import { NotificationFeedbackType, notificationAsync } from "expo-haptics";
 import { requestPermissionsAsync, setBadgeCountAsync } from "expo-notifications";
-import { deleteItemAsync, getItem, setItemAsync, WHEN_UNLOCKED_THIS_DEVICE_ONLY } from "expo-secure-store";
 import { AccessibilityInfo, AppState, Platform, useColorScheme } from "react-native";
 import type { Host } from "../host.ts";
+import { Feed } from "./feed.tsx";
 import { Drawing, Frame, List, TextBox } from "./primitives.tsx";
 import { Scanner } from "./scanner.tsx";
-
-// The device's key must not travel to another phone in a backup.
-const KEYCHAIN = { keychainAccessible: WHEN_UNLOCKED_THIS_DEVICE_ONLY };
+import { storage } from "./storage.ts";
 
 let badgePermission: Promise<unknown> | undefined;
 
@@ -31,12 +29,9 @@ export const nativeHost: Host = {
     ios: { body: "System", mono: "Menlo" },
     default: { body: "sans-serif", mono: "monospace" },
   }),
-  storage: {
-    read: (key) => getItem(key, KEYCHAIN),
-    write: (key, value) => (value === null ? deleteItemAsync(key, KEYCHAIN) : setItemAsync(key, value, KEYCHAIN)),
-  },
+  storage,
   alerts: {
-    limits: "The phone vibrates for a new request while this app is open.",
+    limits: "The phone vibrates for a new request or a finished turn while this app is open.",
     ring: () => void notificationAsync(NotificationFeedbackType.Warning).catch(ignore),
     badge: (count) => void badge(count).catch(ignore),
     announce: (text) => AccessibilityInfo.announceForAccessibility(text),
@@ -46,9 +41,12 @@ export const nativeHost: Host = {
     const subscription = AppState.addEventListener("change", onChange);
     return () => subscription.remove();
   },
+  // An override ends with its line.
+  leftToRight: (text) => text.replaceAll(/[^\n]+/g, "\u202d$&\u202c"),
   useSystemScheme: () => (useColorScheme() === "dark" ? "dark" : "light"),
   Frame,
   List,
+  Feed,
   TextBox,
   Drawing,
   Scanner,

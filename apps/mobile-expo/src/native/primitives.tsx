@@ -35,10 +35,11 @@ export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<It
   );
 }
 
-export function TextBox({ label, placeholder, value, onChange, verbatim }: TextBoxProps): ReactNode {
+export function TextBox({ label, placeholder, value, onChange, verbatim, autoFocus }: TextBoxProps): ReactNode {
   return (
     <TextInput
       multiline
+      autoFocus={autoFocus}
       aria-label={label}
       placeholder={placeholder}
       placeholderTextColor={useTheme().muted.val}

@@ -1,11 +1,11 @@
-import { router, useLocalSearchParams } from "expo-router";
+import { type Href, router, useLocalSearchParams } from "expo-router";
 import type { ReactNode } from "react";
 import type { Navigation, Route } from "../navigation.ts";
 import { Screen } from "../screens/screen.tsx";
 
-function hrefOf(route: Route): string {
-  if (!("id" in route && route.id)) return route.name === "inbox" ? "/" : `/${route.name}`;
-  return `/${route.name === "inbox" ? "card" : route.name}/${encodeURIComponent(route.id)}`;
+function hrefOf({ name, id, item, page }: Route): Href {
+  if (!id) return name === "inbox" ? "/" : `/${name}`;
+  return { pathname: `/${name === "inbox" ? "card" : name}/[id]`, params: { id, ...(item && { item, page }) } };
 }
 
 const navigation: Navigation = {
@@ -17,6 +17,6 @@ const navigation: Navigation = {
 
 /** A shared screen as a route of Expo Router. */
 export function RoutedScreen({ name }: Pick<Route, "name">): ReactNode {
-  const { id } = useLocalSearchParams<{ id?: string }>();
-  return <Screen route={name === "inbox" || name === "decisions" ? { name, id } : { name }} navigation={navigation} />;
+  const { id, item, page } = useLocalSearchParams<{ id?: string; item?: string; page?: string }>();
+  return <Screen route={{ name, id, item, page }} navigation={navigation} />;
 }

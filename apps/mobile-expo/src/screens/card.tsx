@@ -28,12 +28,13 @@ export function CardScreen({ id, navigation, onDone }: CardScreenProps): ReactNo
       }),
     [app, id, done],
   );
+  const openSession = useEvent(() => navigation.open({ name: "sessions", id: request?.session }));
   const level = wide ? 2 : 1;
   return (
     <Fill backgroundColor="$surface">
       {!wide && <TopBar navigation={navigation} />}
       {!wide && <Troubles />}
-      {request && <FullCard request={request} level={level} />}
+      {request && <FullCard request={request} level={level} onOpenSession={openSession} />}
       {!request && problem && (
         <CentredMessage level={level} icon="warning" title="This request cannot be shown" advice={problem} />
       )}

@@ -51,14 +51,21 @@ export function Troubles(): ReactNode {
   );
 }
 
+interface TopBarProps {
+  title?: string;
+  navigation: Navigation;
+  children?: ReactNode;
+}
+
 /** The top of every screen but the phone's inbox. On a wide screen the sidebar does the rest of its job. */
-export function TopBar({ title, navigation }: { title?: string; navigation: Navigation }): ReactNode {
+export function TopBar({ title, navigation, children }: TopBarProps): ReactNode {
   const { wide } = useMedia();
   return (
     <Row height="$bar" paddingLeft="$xs" paddingRight="$lg" gap="$xs" $wide={{ paddingHorizontal: "$xl" }}>
       {!wide && <IconButton label="Back" icon="back" onPress={navigation.back} />}
       <Fill>{title ? <Heading level={1}>{title}</Heading> : null}</Fill>
       {!wide && <ConnectionStatus />}
+      {children}
     </Row>
   );
 }

@@ -12,6 +12,7 @@ import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage } from "../ui/message.tsx";
 import { Body, Heading } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
+import { Announcements } from "./announcements.tsx";
 import { CardScreen } from "./card.tsx";
 import { ConnectionStatus, Panes, TopBar, Troubles } from "./chrome.tsx";
 
@@ -101,6 +102,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
             </Heading>
             {waiting > 0 && <Body fontWeight="$medium" color="$accentText">{`${waiting} waiting`}</Body>}
           </Row>
+          <IconButton label="Sessions" icon="sessions" onPress={() => navigation.open({ name: "sessions" })} />
           <IconButton label="Past decisions" icon="clock" onPress={() => navigation.open({ name: "decisions" })} />
           <IconButton label="Settings" icon="settings" onPress={() => navigation.open({ name: "settings" })} />
         </Row>
@@ -113,6 +115,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
         </Row>
       </View>
       <Troubles />
+      <Announcements navigation={navigation} most={cards.length > 0 ? 1 : 2} />
       {cards.length > 0 ? (
         <Fill>
           <List
@@ -150,6 +153,7 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
           />
         )}
       </Fill>
+      <Announcements navigation={navigation} most={3} />
       {cards.length === 0 && <LastDecision navigation={navigation} />}
     </>
   );

@@ -1,19 +1,16 @@
 import { useMedia, View } from "@tamagui/core";
 import type { ReactNode } from "react";
-import type { Navigation, Route } from "../navigation.ts";
+import type { ScreenProps } from "../navigation.ts";
 import { useAppState } from "../state/context.ts";
 import { Fill } from "../ui/layout.tsx";
 import { DecisionsScreen } from "./decisions.tsx";
 import { InboxScreen } from "./inbox.tsx";
 import { obstacleOf } from "./obstacles.ts";
 import { PairScreen } from "./pair.tsx";
+import { SearchScreen } from "./search.tsx";
+import { SessionsScreen } from "./sessions.tsx";
 import { SettingsScreen } from "./settings.tsx";
 import { Sidebar } from "./sidebar.tsx";
-
-interface ScreenProps {
-  route: Route;
-  navigation: Navigation;
-}
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
 export function Screen({ route, navigation }: ScreenProps): ReactNode {
@@ -40,5 +37,7 @@ export function Screen({ route, navigation }: ScreenProps): ReactNode {
 function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "inbox") return <InboxScreen id={route.id} navigation={navigation} />;
   if (route.name === "decisions") return <DecisionsScreen id={route.id} navigation={navigation} />;
+  if (route.name === "sessions") return <SessionsScreen route={route} navigation={navigation} />;
+  if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
   return <SettingsScreen navigation={navigation} />;
 }

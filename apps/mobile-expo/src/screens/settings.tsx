@@ -14,9 +14,10 @@ import { TopBar, Troubles } from "./chrome.tsx";
 
 const SCOPES: Record<Scope, string> = {
   [Scope.UNSPECIFIED]: "What it may do is shown once the computer is reached.",
-  [Scope.WATCH]: "Can read requests, but cannot answer them.",
-  [Scope.ANSWER]: "Can give one-time answers, but no lasting permissions.",
-  [Scope.DRIVE]: "Can answer requests and grant lasting permissions. That is as much as a shell on the computer.",
+  [Scope.WATCH]: "Can read requests and sessions, but cannot answer or steer.",
+  [Scope.ANSWER]: "Can give one-time answers and interrupt, but cannot send messages or grant lasting permissions.",
+  [Scope.DRIVE]:
+    "Can answer requests, send messages and grant lasting permissions. That is as much as a shell on the computer.",
 };
 
 const THEMES = [

@@ -12,6 +12,8 @@ import { ConnectionStatus } from "./chrome.tsx";
 
 const PLACES = [
   { name: "inbox", label: "Inbox", icon: "inbox" },
+  { name: "sessions", label: "Sessions", icon: "sessions" },
+  { name: "search", label: "Search", icon: "search" },
   { name: "decisions", label: "Past decisions", icon: "clock" },
   { name: "settings", label: "Settings", icon: "settings" },
 ] as const;

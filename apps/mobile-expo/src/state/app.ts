@@ -2,8 +2,10 @@ import { describeError, describeOutcome } from "@compa/client";
 import { Effect, type Option, type Request } from "@compa/proto/request";
 import { createStore } from "zustand";
 import type { Host } from "../host.ts";
+import { followAnnouncements } from "./announcements.ts";
 import { hasEnded, Link } from "./link.ts";
-import { save, savedPairing, savedPreferences } from "./saved.ts";
+import { save, savedOutbox, savedPairing, savedPreferences } from "./saved.ts";
+import { Steering } from "./steering.ts";
 import { type AppState, type Draft, emptyDraft, type Preferences, type Store, unlinked } from "./store.ts";
 
 export function waitingCount({ view }: AppState): number {
@@ -15,6 +17,7 @@ export class App {
   readonly host: Host;
   readonly store: Store;
   readonly link: Link;
+  readonly steering: Steering;
 
   constructor(host: Host) {
     this.host = host;
@@ -27,8 +30,12 @@ export class App {
       storageBlocked: false,
       shifts: 0,
       drafts: {},
+      messages: {},
+      outbox: savedOutbox(host),
+      query: "",
     }));
     this.link = new Link(host, this.store);
+    this.steering = new Steering(host, this.store, this.link);
   }
 
   /** Returns the function that stops it again. */
@@ -37,13 +44,15 @@ export class App {
     const stops = [
       host.watchLifecycle(() => link.wake()),
       host.storage.watch?.(() => {
-        store.setState({ preferences: savedPreferences(host) });
+        store.setState({ preferences: savedPreferences(host), outbox: savedOutbox(host) });
         link.resume();
       }),
       store.subscribe((state, before) => {
         const loaded = state.view.inbox.loaded !== before.view.inbox.loaded;
         if (loaded || waitingCount(state) !== waitingCount(before)) host.alerts.badge(waitingCount(state));
       }),
+      followAnnouncements(host, store),
+      this.steering.start(),
       () => link.close(),
     ];
     link.resume();
@@ -87,6 +96,10 @@ export class App {
     const preferences = { ...this.store.getState().preferences, ...change };
     this.store.setState({ preferences });
     void save(this.host, this.store, "compa.preferences", preferences);
+  }
+
+  dismissAnnouncement(session: string): void {
+    this.store.setState(({ announced }) => ({ announced: announced.filter((id) => id !== session) }));
   }
 
   dismissNotice(): void {

@@ -87,6 +87,8 @@ export class Link {
   /** Forgets the pairing even when the computer cannot be told. */
   async unpair(): Promise<void> {
     const connection = this.#use(undefined);
+    this.#store.setState({ outbox: [] });
+    await save(this.#host, this.#store, "compa.outbox", undefined);
     await save(this.#host, this.#store, "compa.pairing", undefined);
     try {
       await connection?.unpair();

@@ -1,10 +1,8 @@
 import type { Pairing } from "@compa/client";
-import type { Host } from "../host.ts";
-import type { Preferences, Store } from "./store.ts";
+import type { Host, StorageKey } from "../host.ts";
+import type { Preferences, Store, Unsent } from "./store.ts";
 
-type Key = "compa.pairing" | "compa.preferences";
-
-function read(host: Host, key: Key): object {
+function read(host: Host, key: StorageKey): object {
   try {
     const value: unknown = JSON.parse(host.storage.read(key) ?? "null");
     return typeof value === "object" && value ? value : {};
@@ -32,8 +30,17 @@ export function savedPreferences(host: Host): Preferences {
   };
 }
 
+function isUnsent(value: unknown): value is Unsent {
+  const fields = new Map(Object.entries(value ?? {}));
+  return ["key", "bridgeKey", "session", "text"].every((name) => typeof fields.get(name) === "string");
+}
+
+export function savedOutbox(host: Host): Unsent[] {
+  return Object.values(read(host, "compa.outbox")).filter(isUnsent);
+}
+
 /** Never fails: the app goes on from memory, and says that it will forget. */
-export async function save(host: Host, store: Store, key: Key, value: object | undefined): Promise<void> {
+export async function save(host: Host, store: Store, key: StorageKey, value: object | undefined): Promise<void> {
   try {
     await host.storage.write(key, value ? JSON.stringify(value) : null);
   } catch {

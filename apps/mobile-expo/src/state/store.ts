@@ -1,4 +1,4 @@
-import { type ConnectionView, emptyInbox, type Offer, type Pairing } from "@compa/client";
+import { type ConnectionView, emptyView, type Offer, type Pairing } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import type { StoreApi } from "zustand";
 import type { Scheme } from "../host.ts";
@@ -22,6 +22,17 @@ export interface Draft {
   replies: Record<number, ReplyDraft>;
 }
 
+/** A follow-up that the bridge has not taken yet. */
+export interface Unsent {
+  key: string;
+  /** The computer that it is for. */
+  bridgeKey: string;
+  session: string;
+  text: string;
+  /** Why the bridge refused it. It is then sent no more. */
+  refusal?: string;
+}
+
 export interface AppState {
   pairing?: Pairing;
   step: PairingStep;
@@ -36,6 +47,17 @@ export interface AppState {
   drafts: Record<string, Draft>;
   /** The requests for which an answer from here is on its way, or has won. */
   answering: ReadonlySet<string>;
+  /** The sessions with an announcement that has not been looked at, newest first. */
+  announced: string[];
+  /** The sessions just interrupted from here, until the bridge says so itself. */
+  stopping: string[];
+  /** What is typed in each session's composer. */
+  messages: Record<string, string>;
+  outbox: Unsent[];
+  /** The key of the message that is on its way now. */
+  sending?: string;
+  /** Kept here so that it is still there after a look at a hit. */
+  query: string;
   notice?: { text: string };
   preferences: Preferences;
 }
@@ -45,8 +67,10 @@ export type Store = StoreApi<AppState>;
 export const emptyDraft: Draft = { note: "", replies: {} };
 
 /** The part of the state that belongs to one link, before that link is up. */
-export const unlinked: Pick<AppState, "view" | "cards" | "answering"> = {
-  view: { link: { kind: "connecting" }, inbox: emptyInbox },
+export const unlinked: Pick<AppState, "view" | "cards" | "answering" | "announced" | "stopping"> = {
+  view: emptyView,
   cards: [],
   answering: new Set(),
+  announced: [],
+  stopping: [],
 };

@@ -50,10 +50,22 @@ export function Button({ icon, tone = "neutral", ...props }: ControlProps & { ic
   );
 }
 
+/** A lesser action, drawn as text. */
+export function TextButton({ icon, text, ...props }: ControlProps & { icon?: IconName; text?: string }): ReactNode {
+  return (
+    <Control tone="quiet" minHeight="$tile" paddingHorizontal="$md" gap="$xs" borderRadius="$md" {...props}>
+      {icon && <Icon name={icon} size="iconSmall" colour="accentText" />}
+      <Body kind="small" strong color="$accentText" userSelect="none">
+        {text ?? props.label}
+      </Body>
+    </Control>
+  );
+}
+
 export function IconButton({ icon, ...props }: ControlProps & { icon: IconName }): ReactNode {
   return (
     <Control tone="quiet" width="$touch" justifyContent="center" {...props}>
-      <Icon name={icon} colour="color" />
+      <Icon name={icon} colour={props.tone === "primary" ? "onAccent" : "color"} />
     </Control>
   );
 }

@@ -1,6 +1,7 @@
-import { useSyncExternalStore } from "react";
+import { createElement, useSyncExternalStore } from "react";
 import type { Host, Scheme } from "../host.ts";
 import { alerts } from "./alerts.ts";
+import { Feed } from "./feed.tsx";
 import { List } from "./list.tsx";
 import { Drawing, Frame, TextBox } from "./primitives.tsx";
 
@@ -50,9 +51,11 @@ export const webHost: Host = {
       for (const stop of stops) stop();
     };
   },
+  leftToRight: (text) => createElement("bdo", { dir: "ltr" }, text),
   useSystemScheme: () => useSyncExternalStore(watchScheme, (): Scheme => (darkQuery.matches ? "dark" : "light")),
   Frame,
   List,
+  Feed,
   TextBox,
   Drawing,
 };

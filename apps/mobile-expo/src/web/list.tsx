@@ -1,9 +1,9 @@
-import { type CSSProperties, Fragment, type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
+import { type CSSProperties, Fragment, type ReactNode, type RefObject, useRef } from "react";
 import type { ListProps } from "../host.ts";
+import { useLazyBox } from "./use-lazy-box.ts";
 
 const PAGE_ITEMS = 16;
 const GUESSED_ITEM_HEIGHT = 200;
-const LOOK_AHEAD = "150% 0px";
 
 /** The first page is always drawn. Each later one is drawn while it is near the viewport, and is an empty box otherwise. */
 export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<Item>): ReactNode {
@@ -48,18 +48,7 @@ interface LazyPageProps {
 }
 
 function LazyPage({ scroller, flow, count, draw }: LazyPageProps): ReactNode {
-  const box = useRef<HTMLDivElement>(null);
-  const [emptyHeight, setEmptyHeight] = useState<number | undefined>(count * GUESSED_ITEM_HEIGHT);
-  useEffect(() => {
-    const observer = new IntersectionObserver(
-      (entries) => {
-        for (const entry of entries) setEmptyHeight(entry.isIntersecting ? undefined : entry.boundingClientRect.height);
-      },
-      { root: scroller.current, rootMargin: LOOK_AHEAD },
-    );
-    if (box.current) observer.observe(box.current);
-    return () => observer.disconnect();
-  }, [scroller]);
+  const { box, emptyHeight } = useLazyBox(scroller, count * GUESSED_ITEM_HEIGHT);
   return (
     <div ref={box} style={{ ...flow, height: emptyHeight }}>
       {emptyHeight === undefined && draw()}

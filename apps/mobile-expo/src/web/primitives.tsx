@@ -31,7 +31,7 @@ export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNod
   );
 }
 
-export function TextBox({ label, placeholder, value, onChange, verbatim }: TextBoxProps): ReactNode {
+export function TextBox({ label, placeholder, value, onChange, verbatim, autoFocus }: TextBoxProps): ReactNode {
   const { lineHeight, paddingVertical, paddingHorizontal, ...style } = useTextBoxStyle();
   const box = useRef<HTMLTextAreaElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the box grows with its value.
@@ -44,6 +44,8 @@ export function TextBox({ label, placeholder, value, onChange, verbatim }: TextB
     <textarea
       ref={box}
       rows={1}
+      // biome-ignore lint/a11y/noAutofocus: only where the person has just asked to type.
+      autoFocus={autoFocus}
       aria-label={label}
       placeholder={placeholder}
       value={value}

@@ -1,21 +1,23 @@
-import type { Navigation, Route } from "../navigation.ts";
+import { type Navigation, type Route, SCREENS } from "../navigation.ts";
 
 // Routes live in the query: the bridge serves the page at "/" alone, and the fragment is for offers.
 
 /** Marks a history entry that we pushed, so the entry before it is ours too. */
 const PUSHED = "pushed";
 
+const idName = (name: Route["name"]): string => (name === "sessions" || name === "search" ? "session" : "request");
+
 export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
-  const name = query.get("screen");
-  if (name === "settings" || name === "pair") return { name };
-  return { name: name === "decisions" ? name : "inbox", id: query.get("request") || undefined };
+  const get = (key: string): string | undefined => query.get(key) || undefined;
+  const name = SCREENS.find((screen) => screen === get("screen")) ?? "inbox";
+  return { name, id: get(idName(name)), item: get("item"), page: get("page") };
 }
 
-function addressOf(route: Route): string {
+function addressOf({ name, id, item, page }: Route): string {
   const query = new URLSearchParams();
-  if (route.name !== "inbox") query.set("screen", route.name);
-  if ("id" in route && route.id) query.set("request", route.id);
+  const parts = { screen: name === "inbox" ? undefined : name, [idName(name)]: id, item, page };
+  for (const [key, value] of Object.entries(parts)) if (value) query.set(key, value);
   return `${location.pathname}?${query}`.replace(/\?$/, "");
 }
 

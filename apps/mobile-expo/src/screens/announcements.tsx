@@ -1,0 +1,80 @@
+import { sessionTitle } from "@compa/client";
+import { Scope } from "@compa/proto/device";
+import type { Session } from "@compa/proto/session";
+import type { ReactNode } from "react";
+import { safeEnd } from "../card/code-lines.ts";
+import { oneLine, projectName } from "../card/summary.ts";
+import type { Navigation } from "../navigation.ts";
+import { useApp, useAppState } from "../state/context.ts";
+import { Marked, useStateMark } from "../timeline/session-state.tsx";
+import { Control, IconButton, TextButton } from "../ui/button.tsx";
+import { Fill, Page, Panel, Row } from "../ui/layout.tsx";
+import { Body } from "../ui/text.tsx";
+import { Visible } from "../ui/visible.tsx";
+
+const LAST_WORDS = 110;
+
+/** The end matters most: that is where the question is. */
+function lastWords(text: string): string {
+  const words = text.replaceAll(/\s+/g, " ").trim();
+  if (words.length <= LAST_WORDS) return words;
+  return `…${words.slice(safeEnd(words, words.length - LAST_WORDS)).replace(/^\S{0,20} /, "")}`;
+}
+
+function Announcement({ session, navigation }: { session: Session; navigation: Navigation }): ReactNode {
+  const app = useApp();
+  const mark = useStateMark(session);
+  const replies = useAppState(({ view }) => view.device?.scope === Scope.DRIVE) && !session.cannotSend;
+  const title = oneLine(sessionTitle(session));
+  const words = lastWords(session.announcement?.text ?? "");
+  return (
+    <Panel flexDirection="row" alignItems="flex-start" padding="$none" gap="$none">
+      <Control
+        label={`${replies ? "Reply to" : "Open"} ${title}`}
+        aria-description={words}
+        flex={1}
+        flexBasis={0}
+        minWidth="$none"
+        paddingVertical="$md"
+        paddingLeft="$lg"
+        onPress={() => navigation.open({ name: "sessions", id: session.id })}
+      >
+        <Fill gap="$xs">
+          <Row gap="$xs">
+            <Marked mark={mark} />
+            <Body kind="caption" muted numberOfLines={1}>{`· ${oneLine(projectName(session))} · ${title}`}</Body>
+          </Row>
+          <Body kind="small">
+            <Visible text={words} />
+          </Body>
+          <Body kind="small" strong color="$accentText">
+            {replies ? "Reply" : "Open"}
+          </Body>
+        </Fill>
+      </Control>
+      <IconButton label={`Dismiss ${title}`} icon="cross" onPress={() => app.dismissAnnouncement(session.id)} />
+    </Panel>
+  );
+}
+
+/** Turns that have just ended. They take their room from the far end of the list of cards, so no card moves. */
+export function Announcements({ navigation, most }: { navigation: Navigation; most: number }): ReactNode {
+  const announced = useAppState((state) => state.announced);
+  const list = useAppState(({ view }) => view.sessions.list);
+  const sessions = announced.flatMap((id) => list.find((session) => session.id === id) ?? []);
+  if (sessions.length === 0) return null;
+  return (
+    <Page padding="$md" paddingHorizontal="$md" gap="$sm" $wide={{ paddingHorizontal: "$md" }}>
+      {sessions.slice(0, most).map((session) => (
+        <Announcement key={session.id} session={session} navigation={navigation} />
+      ))}
+      {sessions.length > most && (
+        <TextButton
+          label={`${sessions.length - most} more finished`}
+          alignSelf="center"
+          onPress={() => navigation.open({ name: "sessions" })}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,15 @@
+import type { Item } from "@compa/proto/session";
+
+/** What the row of an item is given. */
+export interface ItemProps {
+  item: Item;
+  session: string;
+  unfolded: boolean;
+  actions: ItemActions;
+}
+
+export interface ItemActions {
+  toggle(item: Item): void;
+  readAll(item: Item): void;
+  openRequest(id: string, pending: boolean): void;
+}

@@ -1,0 +1,42 @@
+import { describeSessionState, isBusy } from "@compa/client";
+import { type Session, SessionState } from "@compa/proto/session";
+import type { GetProps } from "@tamagui/core";
+import type { ReactNode } from "react";
+import type { Colour } from "../../tamagui.config.ts";
+import { useAppState } from "../state/context.ts";
+import { Icon, type IconName } from "../ui/icon.tsx";
+import { Row } from "../ui/layout.tsx";
+import { Body } from "../ui/text.tsx";
+
+export interface Mark {
+  icon: IconName;
+  colour: Colour;
+  words: string;
+}
+
+const LOOKS: Partial<Record<SessionState, Omit<Mark, "words">>> = {
+  [SessionState.WORKING]: { icon: "working", colour: "color" },
+  [SessionState.WAITING]: { icon: "inbox", colour: "accentText" },
+  [SessionState.DONE]: { icon: "done", colour: "muted" },
+  [SessionState.FAILED]: { icon: "warning", colour: "warning" },
+};
+
+/** A session's state. It is "stopping" from the tap on, before the bridge has heard of it. */
+export function useStateMark(session: Session): Mark & { stopping: boolean } {
+  const asked = useAppState((state) => state.stopping.includes(session.id));
+  const stopping = isBusy(session) && (asked || session.stopping);
+  const look = stopping ? ({ icon: "stop", colour: "color" } as const) : LOOKS[session.state];
+  return { icon: "gone", colour: "muted", ...look, words: describeSessionState({ ...session, stopping }), stopping };
+}
+
+/** A word with its icon. */
+export function Marked({ mark, ...props }: { mark: Mark } & GetProps<typeof Row>): ReactNode {
+  return (
+    <Row gap="$xs" {...props}>
+      <Icon name={mark.icon} size="iconSmall" colour={mark.colour} />
+      <Body kind="caption" fontWeight="$medium" color={`$${mark.colour}`}>
+        {mark.words}
+      </Body>
+    </Row>
+  );
+}

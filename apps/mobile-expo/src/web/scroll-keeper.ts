@@ -1,0 +1,95 @@
+import type { FeedProps } from "../host.ts";
+
+/** Zoom makes scroll positions fractional. */
+const AT_END_PX = 4;
+const NEAR_SCREENS = 3;
+/** Where a search hit opens, as a part of the viewport's height. */
+const START_HEIGHT = 0.25;
+
+type Events = Pick<FeedProps<unknown>, "onReading" | "onNear">;
+
+/** Keeps a feed at its end, or keeps the rows on screen where they are. Browsers' own anchoring is missing from Safari. */
+export class ScrollKeeper {
+  readonly #scroller: HTMLElement;
+  readonly #content: HTMLElement;
+  readonly #events: Events;
+  readonly #sizes = new ResizeObserver(() => this.#settle());
+  readonly #stopped = new AbortController();
+  /** Held in view until the reader scrolls. */
+  #startAt: string | undefined;
+  /** The rows on screen, and where they were. There are several in case the first is removed. */
+  #anchors: { row: HTMLElement; top: number }[] = [];
+  #scrollTop = 0;
+  #live = true;
+  reading: boolean;
+
+  constructor(scroller: HTMLElement, content: HTMLElement, events: Events, startAt: string | undefined) {
+    this.#scroller = scroller;
+    this.#content = content;
+    this.#events = events;
+    this.#startAt = startAt;
+    this.reading = startAt !== undefined;
+    this.#sizes.observe(scroller);
+    this.#sizes.observe(content);
+    const options = { signal: this.#stopped.signal, passive: true, capture: true };
+    scroller.addEventListener("scroll", () => this.#settle(), options);
+    scroller.addEventListener("click", () => this.#holdStill(), options);
+  }
+
+  itemsChanged(live: boolean): void {
+    this.#live = live;
+    this.#settle();
+  }
+
+  stop(): void {
+    this.#sizes.disconnect();
+    this.#stopped.abort();
+  }
+
+  /** What a tap unfolds must open below the finger, and not push itself up. */
+  #holdStill(): void {
+    this.#startAt = undefined;
+    this.reading = true;
+  }
+
+  #settle(): void {
+    const scroller = this.#scroller;
+    const end = scroller.scrollHeight - scroller.clientHeight;
+    // When content shrinks, the browser pulls the position back. That is not the reader scrolling.
+    const pulledBack = this.#scrollTop > end && scroller.scrollTop > end - 1;
+    const scrolled = pulledBack ? 0 : scroller.scrollTop - this.#scrollTop;
+    if (Math.abs(scrolled) > 1) this.#startAt = undefined;
+    const following = this.#live && !this.reading && scrolled > -1;
+    const rows = [...this.#content.children].filter((row) => row instanceof HTMLElement);
+    const wanted = following ? end : (this.#startPosition(rows) ?? this.#scrollTop + scrolled + this.#drift());
+    // Setting it needlessly would stop a fling.
+    if (Math.abs(wanted - scroller.scrollTop) >= 1) scroller.scrollTop = wanted;
+    this.#remember(rows);
+    this.reading = !this.#live || end - this.#scrollTop > AT_END_PX;
+    this.#events.onReading(this.reading);
+    const near = NEAR_SCREENS * scroller.clientHeight;
+    if (end - this.#scrollTop < near && !this.#live) this.#events.onNear("later");
+    else if (this.#scrollTop < near) this.#events.onNear("earlier");
+  }
+
+  #startPosition(rows: HTMLElement[]): number | undefined {
+    const row = this.#startAt === undefined ? undefined : rows.find(({ dataset }) => dataset.key === this.#startAt);
+    return row && row.offsetTop - START_HEIGHT * this.#scroller.clientHeight;
+  }
+
+  #drift(): number {
+    const anchor = this.#anchors.find(({ row }) => row.isConnected);
+    return anchor ? anchor.row.offsetTop - anchor.top : 0;
+  }
+
+  #remember(rows: HTMLElement[]): void {
+    const { scrollTop, clientHeight } = this.#scroller;
+    const shown = rows.filter(
+      (row) => row.offsetTop + row.offsetHeight > scrollTop && row.offsetTop < scrollTop + clientHeight,
+    );
+    // A row that is not drawn yet is about to change its height, so it comes last.
+    shown.sort((a, b) => b.childElementCount - a.childElementCount);
+    this.#anchors = shown.map((row) => ({ row, top: row.offsetTop }));
+    this.#scrollTop = scrollTop;
+  }
+}
