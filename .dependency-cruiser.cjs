@@ -34,7 +34,10 @@ module.exports = {
       comment: "All else goes through the local socket.",
       severity: "error",
       from: { path: "^packages/cli/" },
-      to: { path: "^packages/bridge/", pathNot: "/src/(main|agents/(installers|launcher|hook-environment))\\.ts$" },
+      to: {
+        path: "^packages/bridge/",
+        pathNot: "/src/(main|agents/(installers|launcher|hook-environment|[^/]+/events))\\.ts$",
+      },
     },
     {
       name: "portable-core",

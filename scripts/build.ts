@@ -93,6 +93,7 @@ const results = await Promise.allSettled([
   buildScript("packages/cli/src/hook/main.ts", "hook.cjs"),
   buildChunks("packages/cli/src/bridge-process.ts", "bridge"),
   buildChunks("packages/cli/src/program.ts", "cli"),
+  buildChunks("packages/cli/src/mcp/main.ts", "mcp"),
 ]);
 const inputs = results.flatMap((result) => {
   if (result.status === "fulfilled") return Object.keys(result.value.inputs);

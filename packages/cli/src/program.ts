@@ -55,10 +55,10 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .command("renew <id>")
     .description("give a plain-HTTP pairing its full scope for another 12 hours")
     .action(async (id) => (await import("./commands/devices.ts")).renewDevice(context, id));
-  command("connect [agents...]", "add our hooks to an agent's settings").action(async (agents) =>
-    (await import("./commands/connect.ts")).connect(context, agents),
-  );
-  command("disconnect [agents...]", "take them out again (default: from every agent)").action(async (agents) =>
+  command("connect [agents...]", "attach to agents (default: ask for each one found)")
+    .option("-y, --yes", "say yes to every agent found, and to each setting suggested")
+    .action(async (agents, options) => (await import("./commands/connect.ts")).connect(context, agents, options));
+  command("disconnect [agents...]", "undo that (default: for every agent)").action(async (agents) =>
     (await import("./commands/connect.ts")).disconnect(context, agents),
   );
   command("demo", "send scripted requests, to try it without an agent").action(async () =>
@@ -104,6 +104,15 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .option("--port <port>", "the port (default: the last one, else the first free from 8765)", parsePort)
     .action((options) => runBridge(options.port));
   command("token", "print the bearer token for scripts").action(async () => (await lifecycle()).token(context));
+
+  program.commandsGroup("For agents and editors to start:");
+  command("acp <command> [arguments...]", "run an ACP agent for an editor, and show it on the phone")
+    .usage("-- <command> [arguments...]")
+    .passThroughOptions()
+    .action(async (agent, args) => (await import("./commands/acp.ts")).acp(context, agent, args));
+  command("mcp", "serve ask_human, request_approval and notify to an MCP client")
+    .option("--wait <seconds>", "how long a call waits before it returns a ticket", parseSeconds, 50)
+    .action(async (options) => (await import("./commands/mcp.ts")).mcp(context, options.wait));
   // Listed for the help alone: the executable runs it without loading this table.
   command("hook <agent>", "what an agent's settings call");
   program.helpCommand(true);

@@ -1,23 +1,14 @@
 import { claudeCodeInstaller } from "../claude-code/installer.ts";
+import { jetbrainsInstaller } from "../jetbrains/installer.ts";
+import { zedInstaller } from "../zed/installer.ts";
 import type { Installer } from "./installer.ts";
 
-export type { Installer } from "./installer.ts";
+export type { Attachment, Installer } from "./installer.ts";
 
-export const INSTALLERS: readonly Installer[] = [claudeCodeInstaller];
+export const INSTALLERS: readonly Installer[] = [claudeCodeInstaller, jetbrainsInstaller, zedInstaller];
 
 /** Names that the command line reserves. */
-const PLANNED = [
-  "codex",
-  "opencode",
-  "copilot",
-  "gemini",
-  "cursor",
-  "vscode",
-  "antigravity",
-  "windsurf",
-  "kiro",
-  "codra",
-];
+const PLANNED = ["codra"];
 
 export function findInstaller(name: string): Installer {
   const installer = INSTALLERS.find((candidate) => candidate.agent.name === name);

@@ -1,0 +1,19 @@
+import type { Agent } from "../agent.ts";
+
+export const acp: Agent = {
+  name: "acp",
+  label: "ACP agent",
+  route: "a proxy",
+  capabilities: {
+    approve: true,
+    deny: true,
+    question: "if the editor takes forms",
+    plan: true,
+    timeline: true,
+    followUp: true,
+    interrupt: true,
+    hardStop: true,
+  },
+  testedWith: "Gemini CLI 0.72.0",
+  adapter: async (host) => new (await import("./adapter.ts")).AcpAdapter(host),
+};

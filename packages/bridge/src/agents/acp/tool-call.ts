@@ -1,0 +1,142 @@
+import { resolve } from "node:path";
+import type { Action } from "@compa/proto/request";
+import { createPatch } from "diff";
+import * as z from "zod/mini";
+import { action, patchAction, shellAction, textOf, toolAction } from "../actions.ts";
+import { describeWrite } from "../file-edit.ts";
+import { blockText, contentBlock, lenient, someText } from "./content.ts";
+
+const toolContent = z.object({
+  type: z.string(),
+  content: lenient(contentBlock),
+  path: someText,
+  oldText: someText,
+  newText: someText,
+});
+
+export const toolCall = z.object({
+  toolCallId: z.string(),
+  title: someText,
+  name: someText,
+  kind: someText,
+  status: someText,
+  content: lenient(z.array(toolContent)),
+  locations: lenient(z.array(z.object({ path: z.string() }))),
+  rawInput: z.optional(z.unknown()),
+  rawOutput: z.optional(z.unknown()),
+});
+
+export type ToolCall = z.infer<typeof toolCall>;
+
+const knownInput = z.object({
+  command: lenient(z.union([z.string(), z.array(z.string())])),
+  cwd: someText,
+  description: someText,
+  url: someText,
+  plan: someText,
+});
+
+/** What a command's card shows in its own places. `commands` is Copilot's copy of the command. */
+const SHOWN_INPUT = new Set(["command", "commands", "cwd", "description"]);
+
+/** An update replaces only the fields that it has. */
+export function merged(before: ToolCall | undefined, update: ToolCall): ToolCall {
+  if (!before) return update;
+  const given = Object.entries(update).filter(([, value]) => value !== undefined && value !== null);
+  return { ...before, ...Object.fromEntries(given) };
+}
+
+function inputEntries({ rawInput }: ToolCall): [string, unknown][] {
+  if (rawInput === undefined || rawInput === null) return [];
+  return typeof rawInput === "object" ? Object.entries(rawInput) : [["input", rawInput]];
+}
+
+function inputOf(call: ToolCall): z.infer<typeof knownInput> {
+  return (call.rawInput ? knownInput.safeParse(call.rawInput).data : undefined) ?? {};
+}
+
+function textsOf({ content = [] }: ToolCall): string[] {
+  return content.flatMap((part) => (part.content ? blockText(part.content) : []));
+}
+
+function diffsOf({ content = [] }: ToolCall): { path: string; oldText?: string; newText: string }[] {
+  return content.flatMap(({ type, path, oldText, newText }) =>
+    type === "diff" && path !== undefined && newText !== undefined ? { path, oldText, newText } : [],
+  );
+}
+
+function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function commandAction(call: ToolCall, workspace: string, proposed: boolean): Action | undefined {
+  const entries = inputEntries(call);
+  // Gemini gives no input, and has the command as the title.
+  const { command = entries.length === 0 ? call.title : undefined, cwd = "" } = inputOf(call);
+  if (!command) return undefined;
+  const notes = entries.flatMap(([name, value]) => (SHOWN_INPUT.has(name) ? [] : `${name}: ${JSON.stringify(value)}`));
+  const line = typeof command === "string" ? command : command.map(quoted).join(" ");
+  return shellAction(line, resolve(workspace, cwd), proposed ? [...notes, ...textsOf(call)] : notes);
+}
+
+function specificAction(call: ToolCall, workspace: string, proposed: boolean): Action | undefined {
+  if (call.kind === "execute") return commandAction(call, workspace, proposed);
+  const [diff, ...more] = diffsOf(call);
+  // One edit's card would hide the others, or that the file is also moved or deleted.
+  if (diff && more.length === 0 && call.kind !== "move" && call.kind !== "delete") {
+    const path = resolve(workspace, diff.path);
+    // No old text should mean a new file, but some agents also say so when they overwrite one.
+    if (proposed && diff.oldText === undefined)
+      return action({ case: "edit", value: describeWrite(path, diff.newText) });
+    const patch = createPatch("", diff.oldText ?? "", diff.newText, "", "", { context: 3, timeout: 200 });
+    return patch ? patchAction(path, patch, diff.oldText === undefined) : undefined;
+  }
+  const { url, plan } = inputOf(call);
+  const [place, ...elsewhere] = call.locations ?? [];
+  if (call.kind === "fetch" && url) return action({ case: "fetch", value: { url } });
+  if (call.kind === "read" && place && elsewhere.length === 0) {
+    return action({ case: "read", value: { path: resolve(workspace, place.path) } });
+  }
+  const markdown = call.kind === "switch_mode" && (plan ?? textsOf(call).join("\n\n"));
+  return markdown ? action({ case: "plan", value: { markdown } }) : undefined;
+}
+
+function genericAction(call: ToolCall, proposed: boolean): Action {
+  const details = {
+    title: call.name === undefined ? undefined : call.title,
+    files: call.locations?.map(({ path }) => path),
+    changes: diffsOf(call),
+    details: proposed ? textsOf(call) : undefined,
+  };
+  const more = Object.entries(details).filter(([, value]) => value?.length);
+  const input = more.length === 0 ? call.rawInput : { input: call.rawInput, ...Object.fromEntries(more) };
+  return toolAction(call.name ?? call.title ?? "a tool", input ?? {});
+}
+
+/** Whether the agent has said anything of what the call would do. */
+export function isDescribed(call: ToolCall): boolean {
+  return Boolean(call.title || call.name || inputEntries(call).length || textsOf(call).length || diffsOf(call).length);
+}
+
+/** For a card. The call has not run, so its content says what it would do. */
+export function proposedAction(call: ToolCall, workspace: string): Action {
+  return specificAction(call, workspace, true) ?? genericAction(call, true);
+}
+
+/** For the timeline, where the content is the output. Undefined if the title says all that is known. */
+export function reportedAction(call: ToolCall, workspace: string): Action | undefined {
+  const hasDetails = inputEntries(call).length > 0 || diffsOf(call).length > 0;
+  return specificAction(call, workspace, false) ?? (hasDetails ? genericAction(call, false) : undefined);
+}
+
+export function reasonOf(call: ToolCall, proposed: Action): string {
+  const { kind } = proposed;
+  const title = kind.case === "shell" && kind.value.command !== call.title ? call.title : undefined;
+  return inputOf(call).description ?? title ?? "";
+}
+
+export function outputOf(call: ToolCall): string | undefined {
+  const texts = textsOf(call);
+  if (texts.length > 0) return texts.join("\n");
+  return call.rawOutput === undefined || call.rawOutput === null ? undefined : textOf(call.rawOutput);
+}
