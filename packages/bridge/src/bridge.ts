@@ -3,6 +3,8 @@ import { AskService } from "@compa/proto/ask";
 import { BridgeService } from "@compa/proto/bridge";
 import { CompanionService } from "@compa/proto/companion";
 import { InboxService } from "@compa/proto/inbox";
+import { SessionService } from "@compa/proto/session";
+import { Adapters } from "./agents/adapters.ts";
 import { askService } from "./agents/ask-service.ts";
 import { serveDevices } from "./devices/index.ts";
 import { companionService } from "./inbox/companion-service.ts";
@@ -22,6 +24,9 @@ import { Credentials } from "./server/credentials.ts";
 import { Listener } from "./server/listener.ts";
 import { listenLocally } from "./server/local-server.ts";
 import { tcpGate } from "./server/tcp-gate.ts";
+import { SessionLog } from "./sessions/session-log.ts";
+import { sessionService } from "./sessions/session-service.ts";
+import { Sessions } from "./sessions/sessions.ts";
 
 export interface BridgeOptions {
   home: Home;
@@ -65,13 +70,23 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
     deviceConnected: devices.connected(),
   });
   const holds = new Holds({ inbox, log, now, whereabouts });
+  const sessionLog = new SessionLog(database, log);
+  onStop(() => sessionLog.close());
+  const sessions = new Sessions({ log: sessionLog, inbox, holds, presence, now }, log);
+  onStop(() => sessions.stop());
+  const isAway = (): boolean => presence.away;
+  const adapters = new Adapters({ home, log, sessions, now, isAway });
+  onStop(() => adapters.stop());
+  // Before the adapters, whose stopping would otherwise withdraw their requests.
   onStop(() => holds.stop());
 
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
   api.add(InboxService, inboxService({ inbox, feed, store, presence, now }));
   api.add(CompanionService, companionService(inbox, feed));
-  api.add(AskService, askService({ inbox, holds, log, onHook: (agent) => (lastHookAt[agent] = now()) }));
+  api.add(SessionService, sessionService(sessions, sessionLog, database));
+  const onHook = (agent: string): number => (lastHookAt[agent] = now());
+  api.add(AskService, askService({ inbox, holds, adapters, log, now, isAway, onHook }));
   api.add(BridgeService, {
     getStatus() {
       return { pid: process.pid, port: listener.port, version, pending: inbox.pending().length, away: presence.away };

@@ -1,6 +1,18 @@
-import { chmodSync, mkdirSync, truncateSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
 import type { Home } from "@compa/local/home";
 import { type Database, openSqlite } from "./journal/sqlite.ts";
+
+const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*)$/;
+
+/** Closes the home to other users, unless it is a folder that is in use for something else. */
+function makePrivate({ dir, journal }: Home): void {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  if (process.platform === "win32" || (statSync(dir).mode & 0o077) === 0) return;
+  if (!existsSync(journal) && !readdirSync(dir).every((name) => OUR_FILES.test(name))) {
+    throw new Error(`${dir} holds other files and is open to other users. Set COMPA_HOME to a folder of its own.`);
+  }
+  chmodSync(dir, 0o700);
+}
 
 /**
  * Takes the one-bridge lock, or returns undefined if another process has it. Closing the result releases it.
@@ -9,8 +21,7 @@ import { type Database, openSqlite } from "./journal/sqlite.ts";
  * file locks. Those end with their process, so a lock is never stale and no process id has to be believed.
  */
 export async function takeLock(home: Home): Promise<Database | undefined> {
-  mkdirSync(home.dir, { recursive: true });
-  chmodSync(home.dir, 0o700);
+  makePrivate(home);
   const database = await openSqlite(home.lock);
   try {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -109,12 +109,35 @@ test("replacing everywhere shows every place, and overwriting shows what is lost
   expect(editOf("old\n", "Write", { content: "" })).toMatchObject({ createsFile: false, hunks: [{ lines: ["-old"] }] });
 });
 
-test("writing through a link says where it leads, and a pipe is not read", () => {
+test("deleting the end of a line shows that the next line is joined to it, as Claude Code does", () => {
+  const { hunks } = editOf("setup(); // tidy\nrequireAdmin();\n", "Edit", { old_string: " tidy", new_string: "" });
+  expect(hunks[0].lines).toContain("+setup(); //requireAdmin();");
+});
+
+test("a long file that is replaced is counted, and one too long to show is left to the desk", () => {
+  expect(editOf("a\n".repeat(400_000), "Write", { content: "b\n" }).hunks[0].lines).toEqual(["-[all 400,000 lines]", "+b"]);
+  expect(() => editOf(undefined, "Write", { content: "b\n".repeat(200_001) })).toThrow("more than 200,000 lines");
+});
+
+test("a pipe is not read", () => {
   const folder = scratchFolder();
   execFileSync("mkfifo", [join(folder, "pipe")]);
-  symlinkSync("pipe", join(folder, "link"));
-  const { notes } = describeCall("Write", { file_path: "link", content: "x" }, folder).action.kind.value;
-  expect(notes).toEqual([expect.stringContaining("goes to pipe"), expect.stringContaining("cannot be shown")]);
+  const { notes } = describeCall("Write", { file_path: "pipe", content: "x" }, folder).action.kind.value;
+  expect(notes).toEqual([expect.stringContaining("cannot be shown")]);
+});
+
+test("a card says where a path leads through a linked folder or file, even one that is not there yet", async () => {
+  const bridge = await startTestBridge();
+  const [cwd, outside] = [scratchFolder(), realpathSync(scratchFolder())];
+  symlinkSync(outside, join(cwd, "docs"));
+  symlinkSync(join(outside, "missing"), join(cwd, "link"));
+  const titleOf = async (tool_name, file_path) => {
+    const changes = { cwd, tool_name, tool_input: { file_path, content: "x" } };
+    return (await bridge.hook(claudePayload("permission-request-write", changes))).request.title;
+  };
+  expect(await titleOf("Write", "docs/new/keys")).toBe(`Create docs/new/keys, which leads to ${outside}/new/keys`);
+  expect(await titleOf("Read", "link")).toBe(`Read link, which leads to ${outside}/missing`);
+  expect(await titleOf("Write", "src/plain")).toBe("Create src/plain");
 });
 
 test("any input to any tool makes some card", () => {

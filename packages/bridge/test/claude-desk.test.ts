@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { State } from "@compa/proto/request";
@@ -150,4 +151,23 @@ test("S4: a foreground subagent's request races its dialog, with no time limit",
   agent.report("busy");
   await output;
   expect(await bridge.status(request)).toMatchObject(AT_DESK);
+});
+
+test("a headless run is not kept waiting when no device is paired", async () => {
+  const bridge = await startTestBridge();
+  const { output } = await bridge.hook(PERMISSION, { environment: { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" } });
+  bridge.advance(30_000);
+  expect(await output).toBe("");
+});
+
+test("S8: the card of an agent that died while the bridge was down closes, though its hook returns", async () => {
+  const bridge = await startTestBridge();
+  const agent = agentProcess();
+  const { request, output } = await bridge.hook(PERMISSION, agent.input);
+  await bridge.stop();
+  agent.child.kill("SIGKILL");
+  await once(agent.child, "exit");
+  await bridge.restart();
+  expect(await output).toBe("");
+  expect((await bridge.status(request)).reason).toBe("The agent is no longer running.");
 });

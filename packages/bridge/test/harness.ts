@@ -110,11 +110,11 @@ export async function startTestBridge({ version = "1.0.0" } = {}) {
     /** Runs a Claude Code hook. `request` is undefined if it made no card; `output` is what the hook would print. */
     async hook(payload, input = {}) {
       const text = typeof payload === "string" ? payload : JSON.stringify(payload);
-      const startedAt = performance.timeOrigin + performance.now();
+      const startedAt = now();
       const { accepted, last } = call("AskService/Hook", { agent: "claude-code", payload: text, startedAt, ...input });
       const output = last.then((message) => message?.output);
       output.catch(() => {});
-      return { request: await accepted, output };
+      return { request: (await accepted) || undefined, output, reply: last };
     },
     answer: (request, optionId, more = {}) =>
       owner.inbox.answer({ requestId: request.id, digest: request.digest, optionId, ...more }),
@@ -130,6 +130,20 @@ export async function startTestBridge({ version = "1.0.0" } = {}) {
       leaving.abort();
       return messages;
     },
+    async sessions() {
+      const leaving = new AbortController();
+      const { value } = await owner.sessions
+        .watchSessions({}, { signal: leaving.signal })
+        [Symbol.asyncIterator]()
+        .next();
+      leaving.abort();
+      return value.sessions;
+    },
+    async session(id) {
+      return (await this.sessions()).find((session) => session.id === id);
+    },
+    /** A session's newest items, oldest first. */
+    timeline: async (session) => (await owner.sessions.listItems({ session })).items,
     async pending() {
       return (await this.catchUp()).flatMap(({ event }) => (event.case === "opened" ? [event.value] : []));
     },

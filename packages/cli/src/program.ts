@@ -146,6 +146,8 @@ export async function run(installation: Installation, runBridge: (port?: number)
     await program.parseAsync();
   } catch (error) {
     if (!(error instanceof CommanderError)) console.error((await import("./terminal/errors.ts")).errorText(error));
-    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT.error;
+    // From `ask`, 0 means "allowed", and an unquoted command such as `shutdown -h now` reads as a call for help.
+    const mayBeTakenForYes = process.argv[2] === "ask" && process.argv.length > 4;
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 && !mayBeTakenForYes ? 0 : EXIT.error;
   }
 }

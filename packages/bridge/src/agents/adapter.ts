@@ -25,6 +25,8 @@ export interface HookCall {
   environment: Record<string, string>;
   /** When the hook started. Hooks start in the agent's order, and arrive in any. */
   startedAt: number;
+  /** The process that started the hook: the agent, or a shell that it started. Zero for a plugin. */
+  parentPid: number;
   /** Aborts when the hook goes away. */
   signal: AbortSignal;
   /**
@@ -36,7 +38,7 @@ export interface HookCall {
   listen(session: SessionHandle, listening?: Listening): Promise<Command | undefined>;
 }
 
-export interface HookAsking extends Omit<Asking, "key" | "signal"> {
+export interface HookAsking extends Omit<Asking, "key" | "signal" | "onOpen"> {
   /** The agent shows its own prompt only after the hook ends, so the hook gives up soon if the bridge goes away. */
   mayHidePrompt?: boolean;
   /** The adapter will call `SessionHandle.delivered` itself, when the agent has confirmed. */

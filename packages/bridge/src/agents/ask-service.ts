@@ -1,75 +1,77 @@
-import { createHash } from "node:crypto";
 import { toBinary } from "@bufbuild/protobuf";
 import { AskRequestSchema, type AskService, type HookRequest } from "@compa/proto/ask";
 import type { Request } from "@compa/proto/request";
-import { Code, ConnectError } from "@connectrpc/connect";
-import { BRIEF_HOLD_MS } from "../inbox/desk.ts";
-import type { Asker, Holds } from "../inbox/holds.ts";
+import { ConnectError } from "@connectrpc/connect";
+import type { Holds } from "../inbox/holds.ts";
 import type { Inbox } from "../inbox/inbox.ts";
+import { askerKey, requestId } from "../inbox/request.ts";
 import type { Log } from "../log.ts";
 import type { Handlers } from "../server/api.ts";
-import { Adapters } from "./adapters.ts";
-import { parsePayload } from "./payload.ts";
+import type { HookReply } from "./adapter.ts";
+import type { Adapters } from "./adapters.ts";
+import { type Accepted, hookCall } from "./hook-call.ts";
+import { checkNesting, parsePayload } from "./payload.ts";
 import { scriptDraft } from "./script.ts";
 
 interface Parts {
   inbox: Inbox;
   holds: Holds;
+  adapters: Adapters;
   log: Log;
+  now(): number;
+  isAway(): boolean;
   onHook(agent: string): void;
 }
 
-/**
- * The same call always names the same request, so it can be repeated after a restart. The content is part of the
- * name so that no answer can ever reach a call that asks for something else.
- */
-function requestId(key: string, content: string | Uint8Array): string {
-  if (!key) throw new ConnectError("The call has no key. Send a new random one with each.", Code.InvalidArgument);
-  return createHash("sha256").update(JSON.stringify(key)).update(content).digest("hex").slice(0, 16);
-}
+type CallParts = Parameters<typeof hookCall>[3];
 
-export function askService({ inbox, holds, log, onHook }: Parts): Handlers<typeof AskService> {
-  const adapters = new Adapters();
-
-  async function* hold<Last>(request: Request, asker: Asker, last: (settled: Request) => Last, patienceMs = 0) {
-    const settling = holds.wait(request, asker);
-    const value = { requestId: request.id, expiresAt: request.expiresAt, patienceMs };
-    yield { event: { case: "accepted" as const, value } };
-    const settled = await settling;
-    if (!settled) return;
-    yield { event: last(settled) };
-    if (!asker.signal.aborted) inbox.markDelivered(settled);
-  }
-
-  async function* hook({ key, agent, payload, environment, startedAt }: HookRequest, signal: AbortSignal) {
+export function askService({ inbox, holds, adapters, log, now, isAway, onHook }: Parts): Handlers<typeof AskService> {
+  async function run(input: HookRequest, parts: CallParts): Promise<HookReply | undefined> {
+    const [agent = "", event = ""] = input.agent.split(":");
     const adapter = await adapters.get(agent);
     onHook(agent);
-    const handled = adapter.handle({ payload: parsePayload(payload), environment, startedAt });
-    const printing = (value: string) => ({ case: "output" as const, value });
-    if (handled.kind === "report") {
-      holds.reviewSession(handled.session);
-      yield { event: printing("") };
-      return;
-    }
-    const { draft, output, look, explainExit, mayHidePrompt } = handled;
-    const request = inbox.open(requestId(key, payload), () => ({ ...draft(), agent }));
-    const patienceMs = mayHidePrompt ? BRIEF_HOLD_MS : 0;
-    yield* hold(request, { signal, look, explainExit }, (settled) => printing(output(settled)), patienceMs);
+    const payload = parsePayload(input.payload);
+    const handle = async (one: unknown) => adapter.hook(hookCall(input, event, checkNesting(one), parts));
+    if (!input.batch || !Array.isArray(payload)) return handle(payload);
+    // One event that cannot be read does not take the rest of its batch with it.
+    const failures: unknown[] = [];
+    for (const one of payload) await handle(one).catch((error) => failures.push(error));
+    if (failures.length > 0) throw failures[0];
+    return undefined;
   }
 
   return {
     async *hook(input, { signal }) {
-      try {
-        yield* hook(input, signal);
-      } catch (error) {
-        // Nobody reads a hook's stderr, so this is where the owner can learn why no card came.
-        if (error instanceof ConnectError) log.warn(`A hook was refused: ${error.rawMessage}`);
-        throw error;
-      }
+      const answered: Request[] = [];
+      let accept: (accepted: Accepted | undefined) => void = () => {};
+      const accepting = new Promise<Accepted | undefined>((resolve) => (accept = resolve));
+      const replying = run(input, { signal, now, isAway, accept, willDeliver: (request) => answered.push(request) });
+      replying.then(
+        () => accept(undefined),
+        (error) => {
+          // Nobody reads a hook's stderr, so this is where the owner can learn why no card came.
+          if (error instanceof ConnectError) log.warn(`A hook was refused: ${error.rawMessage}`);
+          accept(undefined);
+        },
+      );
+      const accepted = await accepting;
+      if (accepted) yield { event: { case: "accepted", value: accepted } };
+      const { stdout = "", stderr, exitCode } = (await replying) ?? {};
+      // An event may be the evidence that closes a card.
+      if (!accepted) for (const session of adapters.takeReported()) holds.reviewSession(session);
+      yield { event: { case: "output", value: stdout }, errorOutput: stderr, exitCode };
+      if (!signal.aborted) for (const request of answered) inbox.markDelivered(request);
     },
-    ask(input, { signal }) {
-      const request = inbox.open(requestId(input.key, toBinary(AskRequestSchema, input)), () => scriptDraft(input));
-      return hold(request, { signal }, ({ status }) => ({ case: "settled" as const, value: status ?? {} }));
+
+    async *ask(input, { signal }) {
+      const id = requestId("", askerKey(input.key, toBinary(AskRequestSchema, input)));
+      const request = inbox.open(id, () => scriptDraft(input));
+      const settling = holds.wait(request, { signal });
+      yield { event: { case: "accepted", value: { requestId: id, expiresAt: request.expiresAt } } };
+      const settled = await settling;
+      if (!settled?.status) return;
+      yield { event: { case: "settled", value: settled.status } };
+      if (!signal.aborted) inbox.markDelivered(settled);
     },
   };
 }

@@ -10,6 +10,8 @@ export type Sighting =
   | { kind: "waiting" }
   /** The agent shows its own prompt only once we let go. `lastInputAt` is of its terminal, where that is known. */
   | { kind: "hiding-prompt"; lastInputAt: number | undefined }
+  /** The agent runs unattended, with no prompt of its own, and goes on without the action once we let go. */
+  | { kind: "no-desk" }
   | { kind: "over"; closing: Closing };
 
 export interface Whereabouts {
@@ -29,4 +31,9 @@ export function keepsHolding(
   if (away || now - openedAt < BRIEF_HOLD_MS) return true;
   // Beyond that we hold on a guess, and so only where a key press can take the prompt back.
   return lastInputAt !== undefined && (deviceConnected || (devicePaired && now - lastInputAt >= IDLE_MS));
+}
+
+/** A script must not hang for a day on a request that nobody is set up to see. */
+export function keepsScriptWaiting(openedAt: number, { away, devicePaired }: Whereabouts, now: number): boolean {
+  return away || devicePaired || now - openedAt < 2 * BRIEF_HOLD_MS;
 }

@@ -23,25 +23,16 @@ export class Feed {
 
   async *watch(cursor: string, signal: AbortSignal): AsyncGenerator<FeedMessage> {
     const journal = this.#journal;
-    let wake = (): void => {};
-    const unsubscribe = journal.subscribe(() => wake());
-    signal.addEventListener("abort", () => {
-      unsubscribe();
-      wake();
-    });
-    try {
-      let position = this.#position(cursor);
-      if (position !== undefined) {
-        for (const end = journal.head; position < end; ) yield this.#entry(++position);
-        yield* this.#synced(position);
-      }
-      while (!signal.aborted) {
-        if (position === undefined || journal.head - position > MAX_REPLAY) position = yield* this.#snapshot();
-        else if (position < journal.head) yield this.#entry(++position);
-        else await new Promise<void>((resolve) => (wake = resolve));
-      }
-    } finally {
-      unsubscribe();
+    const nextChange = journal.changes.follow(signal);
+    let position = this.#position(cursor);
+    if (position !== undefined) {
+      for (const end = journal.head; position < end; ) yield this.#entry(++position);
+      yield* this.#synced(position);
+    }
+    while (!signal.aborted) {
+      if (position === undefined || journal.head - position > MAX_REPLAY) position = yield* this.#snapshot();
+      else if (position < journal.head) yield this.#entry(++position);
+      else await nextChange();
     }
   }
 

@@ -13,7 +13,7 @@ import {
   type Request,
 } from "@compa/proto/request";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Caller } from "../server/access.ts";
+import { answerer, type Caller } from "../server/access.ts";
 
 const MAX_KEY_LENGTH = 200;
 
@@ -25,6 +25,7 @@ function findOption({ options }: Request, name: string): Option {
     options.find(({ label }) => label === name) ??
     options.find(({ label }) => label.toLowerCase() === name.toLowerCase());
   if (found) return found;
+  if (options.length === 0) throw invalid("This agent can be answered only at the desk. Answer it there.");
   throw invalid(`This request has no such option. Choose one of: ${options.map(({ id }) => id).join(", ")}.`);
 }
 
@@ -49,11 +50,6 @@ function checkReplies(replies: Reply[], questions: Question[]): void {
   }
 }
 
-function answerer(caller: Caller): { deviceId?: string; name: string } {
-  if (caller.kind === "device") return { deviceId: caller.id, name: caller.name };
-  return { name: caller.kind === "owner" ? "the command line" : "a script" };
-}
-
 /** Checks what a caller sent against what the request offers. Undefined stands for "Answer at the desk". */
 export function readGivenAnswer(request: Request, given: AnswerRequest, caller: Caller): Answer | undefined {
   const chosen = findOption(request, given.optionId);
@@ -68,7 +64,8 @@ export function readGivenAnswer(request: Request, given: AnswerRequest, caller: 
   const common = { optionId: chosen.id, key: given.key, by: answerer(caller) };
   const kind = request.action?.kind;
   if (kind?.case !== "question" || chosen.effect === Effect.DENY) {
-    return create(AnswerSchema, { ...common, text: given.text });
+    // No agent reads a note with an allow, so keeping one would record a condition that was never made.
+    return create(AnswerSchema, { ...common, text: chosen.effect === Effect.DENY ? given.text : "" });
   }
   const replies = repliesFrom(given, chosen, kind.value.items.length);
   checkReplies(replies, kind.value.items);

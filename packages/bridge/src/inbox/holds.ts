@@ -1,7 +1,7 @@
 import { type Request, State } from "@compa/proto/request";
 import type { Log } from "../log.ts";
-import { keepsHolding, type Sighting, type Whereabouts } from "./desk.ts";
-import type { Inbox, InboxObserver } from "./inbox.ts";
+import { keepsHolding, keepsScriptWaiting, type Sighting, type Whereabouts } from "./desk.ts";
+import type { Inbox } from "./inbox.ts";
 import { type Closing, NOBODY_ANSWERED, SENT_TO_DESK } from "./request.ts";
 
 const REVIEW_MS = 200;
@@ -30,7 +30,7 @@ interface Parts {
 }
 
 /** Ties each pending request to the call that waits for it, and closes those that nobody waits for any more. */
-export class Holds implements InboxObserver {
+export class Holds {
   readonly #parts: Parts;
   readonly #holds = new Map<string, Hold>();
   readonly #startedAt: number;
@@ -40,20 +40,27 @@ export class Holds implements InboxObserver {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#startedAt = parts.now();
-    parts.inbox.observer = this;
+    parts.inbox.beforeAnswer = (request) => this.#closeIfOver(request);
+    parts.inbox.subscribe((request) => this.#releaseIfSettled(request));
     this.#scheduleReview();
   }
 
   /** Resolves with the settled request, or with undefined if this asker left or called again. */
-  wait(request: Request, asker: Asker): Promise<Request | undefined> {
+  wait(request: Request, { signal, look, explainExit }: Asker): Promise<Request | undefined> {
     if (request.status?.state !== State.PENDING) return Promise.resolve(request);
-    return new Promise((release) => {
-      const hold = { ...asker, release };
+    return new Promise((resolve) => {
+      const leave = (): void => this.#leave(request, hold);
+      const release = (settled: Request | undefined): void => {
+        // An adapter may use one signal for all the requests of a connection.
+        signal.removeEventListener("abort", leave);
+        resolve(settled);
+      };
+      const hold = { signal, look, explainExit, release };
       this.#holds.get(request.id)?.release(undefined);
       this.#holds.set(request.id, hold);
       this.#scheduleReview();
-      if (asker.signal.aborted) this.#leave(request, hold);
-      else asker.signal.addEventListener("abort", () => this.#leave(request, hold));
+      if (signal.aborted) leave();
+      else signal.addEventListener("abort", leave);
     });
   }
 
@@ -62,12 +69,13 @@ export class Holds implements InboxObserver {
     for (const request of this.#parts.inbox.pending()) if (request.session === session) this.#review(request);
   }
 
-  beforeAnswer(request: Request): void {
+  #closeIfOver(request: Request): void {
     const sighting = this.#holds.get(request.id)?.look?.(request);
     if (sighting?.kind === "over") this.#parts.inbox.close(request.id, sighting.closing);
   }
 
-  settled(request: Request): void {
+  #releaseIfSettled(request: Request): void {
+    if (request.status?.state === State.PENDING) return;
     this.#holds.get(request.id)?.release(request);
     this.#holds.delete(request.id);
   }
@@ -106,6 +114,9 @@ export class Holds implements InboxObserver {
     if (!hold) return now - this.#startedAt >= RETURN_MS ? ASKER_GONE : undefined;
     const sighting = hold.look?.(request);
     if (sighting?.kind === "over") return sighting.closing;
+    if (sighting?.kind === "no-desk") {
+      return keepsScriptWaiting(request.createdAt, this.#parts.whereabouts(), now) ? undefined : NOBODY_ANSWERED;
+    }
     if (sighting?.kind !== "hiding-prompt") return undefined;
     const holding = keepsHolding(request.createdAt, sighting.lastInputAt, this.#parts.whereabouts(), now);
     return holding ? undefined : SENT_TO_DESK;

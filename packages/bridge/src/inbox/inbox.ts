@@ -8,16 +8,11 @@ import { readGivenAnswer } from "./given-answer.ts";
 import { answerRequest, type Closing, closedStatus, type Draft, openRequest } from "./request.ts";
 import type { RequestStore } from "./request-store.ts";
 
-/** Whoever waits on requests for their askers. */
-export interface InboxObserver {
-  /** A last chance to close a request whose agent has moved on. */
-  beforeAnswer(request: Request): void;
-  settled(request: Request): void;
-}
-
 /** The pending requests. Each change is in the journal before anyone learns of it. */
 export class Inbox {
-  observer: InboxObserver | undefined;
+  /** A last chance to close a request whose agent has moved on. */
+  beforeAnswer: ((request: Request) => void) | undefined;
+  readonly #listeners: ((request: Request) => void)[] = [];
   readonly #journal: Journal;
   readonly #store: RequestStore;
   readonly #now: () => number;
@@ -28,6 +23,11 @@ export class Inbox {
     this.#store = store;
     this.#now = now;
     this.#pending = new Map(store.pending().map((request) => [request.id, request]));
+  }
+
+  /** `listener` gets each request as it opens, and again whenever its status changes. */
+  subscribe(listener: (request: Request) => void): void {
+    this.#listeners.push(listener);
   }
 
   /** Oldest first. */
@@ -55,13 +55,14 @@ export class Inbox {
     const request = openRequest(id, draft(), this.#now());
     this.#journal.commit((append) => this.#store.add(append, request));
     this.#pending.set(id, request);
+    this.#tell(request);
     return request;
   }
 
   answer(given: AnswerRequest, caller: Caller): { accepted: boolean; status: Status | undefined } {
     const before = this.get(given.requestId);
     const answer = readGivenAnswer(before, given, caller);
-    this.observer?.beforeAnswer(before);
+    this.beforeAnswer?.(before);
     const request = this.get(given.requestId);
     const outcome = answerRequest(request, answer, given.digest, this.#now());
     switch (outcome.kind) {
@@ -81,15 +82,21 @@ export class Inbox {
     if (request) this.#settle(request, closedStatus(closing, this.#now()));
   }
 
-  markDelivered(request: Request): void {
+  /** The agent took the answer; or, with a `failure` sentence, it did not. */
+  markDelivered(request: Request, failure = ""): void {
     if (!request.status?.answer || request.status.delivered) return;
-    const status = { ...request.status, delivered: true };
+    const status = { ...request.status, delivered: !failure, reason: failure };
     this.#journal.commitSoon((append) => this.#store.change(append, request, status, this.#now()));
+    this.#tell({ ...request, status });
   }
 
   #settle(request: Request, status: Status): void {
     this.#journal.commit((append) => this.#store.change(append, request, status, status.settledAt));
     this.#pending.delete(request.id);
-    this.observer?.settled({ ...request, status });
+    this.#tell({ ...request, status });
+  }
+
+  #tell(request: Request): void {
+    for (const listener of this.#listeners) listener(request);
   }
 }

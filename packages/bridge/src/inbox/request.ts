@@ -25,6 +25,17 @@ export interface Closing {
 
 export const NOBODY_ANSWERED: Closing = { state: State.EXPIRED, reason: "Nobody answered in time." };
 export const SENT_TO_DESK: Closing = { state: State.WITHDRAWN, reason: "Moved to the prompt on the computer." };
+export const AGENT_GONE: Closing = { state: State.WITHDRAWN, reason: "The agent is no longer running." };
+
+/** The same for a call that is repeated. The content is part of it, so no answer can reach a call for something else. */
+export function askerKey(key: string, content: string | Uint8Array): string {
+  if (!key) throw new ConnectError("The call has no key. Send a new random one with each.", Code.InvalidArgument);
+  return createHash("sha256").update(JSON.stringify(key)).update(content).digest("base64");
+}
+
+export function requestId(session: string, key: string): string {
+  return createHash("sha256").update(`${session}\0${key}`).digest("hex").slice(0, 16);
+}
 
 export function openRequest(id: string, { waitMs, ...draft }: Draft, now: number): Request {
   const request = create(RequestSchema, { ...draft, id, createdAt: now, expiresAt: now + waitMs });

@@ -1,4 +1,5 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Action } from "@compa/proto/request";
 
 /** The path from the workspace, or undefined for one that is outside it. */
@@ -8,8 +9,8 @@ export function pathWithin(workspace: string, path: string): string | undefined 
 }
 
 /** What an action wants, in one plain line. */
-export function titleOf({ kind }: Action, workspace: string): string {
-  const place = (path: string): string => pathWithin(workspace, path) || path;
+export function titleOf({ kind }: Action, workspace: string, linkedTo = (_path: string): string => ""): string {
+  const place = (path: string): string => (pathWithin(workspace, path) || path) + linkedTo(path);
   switch (kind.case) {
     case "edit":
       return `${kind.value.createsFile ? "Create" : "Edit"} ${place(kind.value.path)}`;
@@ -26,4 +27,26 @@ export function titleOf({ kind }: Action, workspace: string): string {
     default:
       return "Run a command";
   }
+}
+
+/** Where a path leads, through links, even if its end is not there yet. */
+function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (!(error instanceof Error && "code" in error && error.code === "ENOENT") || dirname(path) === path) return path;
+    const here = join(realPath(dirname(path)), basename(path));
+    const isLink = lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink();
+    return isLink ? resolve(dirname(here), readlinkSync(here)) : here;
+  }
+}
+
+/** A card's title, which also says where a path really leads if a link takes it elsewhere. */
+export function cardTitleOf(action: Action, workspace: string): string {
+  return titleOf(action, workspace, (path) => {
+    const within = pathWithin(workspace, resolve(workspace, path));
+    const expected = within === undefined ? resolve(workspace, path) : join(realPath(workspace), within);
+    const real = realPath(expected);
+    return real === expected ? "" : `, which leads to ${real}`;
+  });
 }

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { type WatchResponse, WatchResponseSchema } from "@compa/proto/inbox";
 import type { Log } from "../log.ts";
+import { Changes } from "./changes.ts";
 import type { Settings } from "./settings.ts";
 import { type Database, type Statement, transaction } from "./sqlite.ts";
 
@@ -9,7 +10,7 @@ const BATCH_MS = 20;
 
 export type Event = WatchResponse["event"];
 
-export interface Entry {
+interface Entry {
   at: number;
   workspace: string;
   session: string;
@@ -23,15 +24,15 @@ export function decodeBody(body: Uint8Array): Event {
   return fromBinary(WatchResponseSchema, body).event;
 }
 
-/** The ordered log of everything that happened. Listeners hear of an entry only after it is on disk. */
+/** The ordered log of everything that happened. Feeds hear of an entry only after it is on disk. */
 export class Journal {
   /** Tells this journal's cursors from those of any other. */
   readonly id: string;
+  readonly changes = new Changes();
   readonly #database: Database;
   readonly #log: Log;
   readonly #insert: Statement;
   readonly #select: Statement;
-  readonly #listeners = new Set<() => void>();
   #head: number;
   #batch: ((append: Append) => void)[] = [];
   #batchTimer: NodeJS.Timeout | undefined;
@@ -54,7 +55,7 @@ export class Journal {
     return decodeBody(this.#select.get(sequence).body);
   }
 
-  /** Runs `work` in one durable transaction. Listeners are called in a later microtask, so the caller goes first. */
+  /** Runs `work` in one durable transaction. Feeds wake in a later microtask, so the caller goes first. */
   commit(work?: (append: Append) => void): void {
     const batch = this.#batch;
     this.#batch = [];
@@ -69,7 +70,7 @@ export class Journal {
       work?.(append);
     });
     this.#head = head;
-    for (const listener of this.#listeners) queueMicrotask(listener);
+    this.changes.announce();
   }
 
   /** For entries that a crash may lose: they join the next commit instead of waiting for the disk themselves. */
@@ -86,11 +87,5 @@ export class Journal {
     } catch (error) {
       this.#log.error("Could not write to the journal", error);
     }
-  }
-
-  /** Returns the function that ends the subscription. */
-  subscribe(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
   }
 }

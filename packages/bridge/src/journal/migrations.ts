@@ -18,5 +18,23 @@ export const MIGRATIONS: readonly string[] = [
      latest INTEGER
    ) WITHOUT ROWID;
    CREATE INDEX requests_by_settling ON requests (settled);
+   CREATE TABLE sessions (id TEXT PRIMARY KEY, updated_at REAL NOT NULL, record TEXT NOT NULL) WITHOUT ROWID;
+   CREATE INDEX sessions_by_time ON sessions (updated_at);
+   CREATE TABLE items (
+     version INTEGER PRIMARY KEY,
+     session TEXT NOT NULL,
+     id TEXT NOT NULL,
+     at REAL NOT NULL,
+     place INTEGER NOT NULL,
+     open INTEGER NOT NULL,
+     shown INTEGER NOT NULL,
+     body BLOB NOT NULL,
+     title TEXT NOT NULL,
+     text TEXT NOT NULL,
+     UNIQUE (session, id)
+   );
+   CREATE INDEX items_by_change ON items (session);
+   CREATE INDEX items_by_place ON items (session, at, place);
+   CREATE INDEX open_items ON items (open) WHERE open;
    ${DEVICES_TABLE}`,
 ];

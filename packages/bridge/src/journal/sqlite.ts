@@ -21,3 +21,13 @@ export function transaction<T>(database: Database, work: () => T): T {
     throw error;
   }
 }
+
+/** A transaction that does not wait for the disk. A power cut may undo it, but cannot damage the database. */
+export function unsyncedTransaction(database: Database, work: () => void): void {
+  database.exec("PRAGMA synchronous = NORMAL");
+  try {
+    transaction(database, work);
+  } finally {
+    database.exec("PRAGMA synchronous = FULL");
+  }
+}

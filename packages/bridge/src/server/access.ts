@@ -25,6 +25,14 @@ const ACCESS: Readonly<Record<string, Grant>> = {
   "InboxService.ListDecisions": ["owner", Scope.WATCH],
   "InboxService.Answer": ["owner", Scope.ANSWER],
   "InboxService.SetAway": ["owner", Scope.ANSWER],
+  "SessionService.WatchSessions": ["owner", Scope.WATCH],
+  "SessionService.WatchTimeline": ["owner", Scope.WATCH],
+  "SessionService.ListItems": ["owner", Scope.WATCH],
+  "SessionService.ReadItem": ["owner", Scope.WATCH],
+  "SessionService.Search": ["owner", Scope.WATCH],
+  "SessionService.Interrupt": ["owner", Scope.ANSWER],
+  "SessionService.SendFollowUp": ["owner", Scope.DRIVE],
+  "SessionService.CancelFollowUp": ["owner", Scope.DRIVE],
   "DeviceService.CreateOffer": ["owner"],
   "DeviceService.AwaitPairing": ["owner"],
   "DeviceService.ListDevices": ["owner"],
@@ -55,4 +63,10 @@ export function authorize(method: DescMethod, caller: Caller): void {
       ? 'This device is not allowed to do that. To give it a wider scope, pair it again with "compa pair".'
       : "This credential is not for that call. Use the compa command.";
   throw new ConnectError(message, Code.PermissionDenied);
+}
+
+/** Who a caller is, for the record of an answer or a follow-up. */
+export function answerer(caller: Caller): { deviceId?: string; name: string } {
+  if (caller.kind === "device") return { deviceId: caller.id, name: caller.name };
+  return { name: caller.kind === "owner" ? "the command line" : "a script" };
 }

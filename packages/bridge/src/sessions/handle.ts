@@ -7,6 +7,8 @@ import type { Asker } from "../inbox/holds.ts";
 /** Facts that seldom change. Those left out stay as they are. */
 export interface SessionFacts {
   title?: string;
+  /** For a route that carries many agents: the name of the one in this session. */
+  agentLabel?: string;
   mode?: string;
   /** The session is gone when this process is. */
   pid?: number;
@@ -25,6 +27,8 @@ export interface Origin {
   at?: number;
   /** The kind of subagent. */
   subagent?: string;
+  /** It is no sign that the agent is working, and no end of a turn will follow. */
+  outsideTurn?: boolean;
 }
 
 /** What is left out stays as it was reported before, and a call that has ended does not start again. */
@@ -46,8 +50,10 @@ export interface TurnEnd {
 export interface Asking extends Asker {
   /** Names the request within its session. It must be the same when the agent asks again after a restart. */
   key: string;
+  /** Called once the request is stored. */
+  onOpen?(request: Request): void;
   /** Called only when the request first opens. With no options, the card says "waiting at the desk". */
-  draft(): { action: Action; options: Option[]; reason?: string; subagent?: string; waitMs?: number };
+  draft(): { action: Action; options: Option[]; title?: string; reason?: string; subagent?: string; waitMs?: number };
 }
 
 export interface FollowUpCommand {
@@ -68,7 +74,7 @@ export interface SessionHandle {
   describe(facts: SessionFacts): void;
 
   // An `id` names an item within the session, so that a report which is repeated shows once. Each of the first five
-  // also marks the session as working, unless it comes from a subagent or from before the last turn's end.
+  // also marks the session as working, unless it comes from a subagent or belongs to the turn that has just ended.
 
   /** The person's words. One that repeats a follow-up of ours is dropped; any other turns Away off. */
   prompt(id: string, text: string, origin?: Origin): void;

@@ -38,7 +38,7 @@ export async function ask(context: Context, options: AskOptions): Promise<void> 
 
   const answer = status?.answer;
   const reply = status ? replyText(status) : "";
-  if (answer?.optionId === "deny") {
+  if (answer?.optionId === "deny" || answer?.optionId === "deny-option") {
     console.error(`Denied by ${oneLine(answer.by?.name ?? "")}${answer.text ? `: ${visibleText(answer.text)}` : "."}`);
     process.exitCode = EXIT.refused;
   } else if (options.command ? answer?.optionId === "allow" : reply) {

@@ -1,12 +1,13 @@
 import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
 import { callUntilAnswered, newAskKey, Refusal } from "@compa/local/call";
+import { fitPayload } from "@compa/local/fit-payload";
 import { findHome } from "@compa/local/home";
-import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 
 // Whatever goes wrong, a hook prints nothing and exits 0: to an agent, any other exit is an error or a denial.
 
 /** A bridge that is stuck must not hold up the agent's tools for longer than this. */
 const FIRST_CONTACT_MS = 3000;
+const MAX_PAYLOAD_BYTES = 256 * 1024 * 1024;
 
 async function readPayload(): Promise<string> {
   const chunks: Buffer[] = [];
@@ -14,25 +15,33 @@ async function readPayload(): Promise<string> {
   // Read to the end even past the limit, so that the agent's write does not fail.
   for await (const chunk of process.stdin) {
     size += chunk.length;
-    if (size <= MAX_MESSAGE_BYTES) chunks.push(chunk);
+    if (size <= MAX_PAYLOAD_BYTES) chunks.push(chunk);
   }
-  if (size > MAX_MESSAGE_BYTES) throw new Refusal("The payload is larger than 16 MiB. Answer at the computer.");
+  if (size > MAX_PAYLOAD_BYTES) throw new Refusal("The payload is larger than 256 MiB. Answer at the computer.");
   return Buffer.concat(chunks).toString();
 }
 
 async function relay(): Promise<void> {
   const startedAt = Date.now() - process.uptime() * 1000;
   const home = findHome();
+  const payload = await readPayload();
+  // The ACP proxy sets this on its agent, whose requests it shows itself.
+  if (process.env.COMPA_STAND_DOWN) return;
+  const { text, cut } = fitPayload(payload);
   const input = {
     key: newAskKey(),
     agent: process.argv.at(-1),
-    payload: await readPayload(),
+    payload: text,
+    cut,
     environment: Object.fromEntries(HOOK_ENVIRONMENT.map((name) => [name, process.env[name]])),
     startedAt,
+    parentPid: process.ppid,
   };
   const call = { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: FIRST_CONTACT_MS };
-  const last = await callUntilAnswered<{ output?: string }>(call);
+  const last = await callUntilAnswered<{ output?: string; errorOutput?: string; exitCode?: number }>(call);
   if (last?.output) process.stdout.write(last.output);
+  if (last?.errorOutput) process.stderr.write(last.errorOutput);
+  process.exitCode = last?.exitCode;
 }
 
 process.on("uncaughtException", () => process.exit(0));

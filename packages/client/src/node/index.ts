@@ -5,12 +5,14 @@ import { BridgeService } from "@compa/proto/bridge";
 import { CompanionService } from "@compa/proto/companion";
 import { DeviceService } from "@compa/proto/device";
 import { InboxService } from "@compa/proto/inbox";
+import { SessionService } from "@compa/proto/session";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { isNoBridge, NO_BRIDGE } from "./failures.ts";
 
 export interface OwnerClient {
   inbox: Client<typeof InboxService>;
+  sessions: Client<typeof SessionService>;
   devices: Client<typeof DeviceService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
@@ -45,6 +47,7 @@ export function ownerClient(home: Home): OwnerClient {
   const transport = localTransport(home);
   return {
     inbox: createClient(InboxService, transport),
+    sessions: createClient(SessionService, transport),
     devices: createClient(DeviceService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { type Action, ActionSchema } from "@compa/proto/request";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Action, ActionSchema } from "@compa/proto/request";
 import * as z from "zod/mini";
+import { action, toolAction } from "../actions.ts";
 import { describeReplacement, describeWrite, readTextFile } from "../file-edit.ts";
 
 interface Described {
@@ -40,7 +41,7 @@ function shell(...always: string[]): Translation {
 const question = z.object({
   question: text,
   header: optionalText,
-  options: z._default(z.array(z.object({ label: text, description: optionalText })), []),
+  options: z._default(z.array(z.object({ label: text, description: optionalText, preview: optionalText })), []),
   multiSelect: z.optional(z.boolean()),
 });
 
@@ -51,8 +52,12 @@ const TOOLS = new Map<string, Translation>(
     Edit: tool(
       z.object({ file_path: text, old_string: text, new_string: text, replace_all: z._default(z.boolean(), false) }),
       (input, cwd) => {
+        const { old_string: from, new_string: to } = input;
         const path = resolve(cwd, input.file_path);
-        const value = describeReplacement(path, input.old_string, input.new_string, input.replace_all);
+        // When Claude Code deletes a text that ends a line, it deletes the line break too, and so joins two lines.
+        const withLineEnd = (file: string): string =>
+          to === "" && !from.endsWith("\n") && file.includes(`${from}\n`) ? `${from}\n` : from;
+        const value = describeReplacement(path, from, to, input.replace_all, withLineEnd);
         return { kind: { case: "edit", value } };
       },
     ),
@@ -67,7 +72,13 @@ const TOOLS = new Map<string, Translation>(
       reason: prompt,
     })),
     AskUserQuestion: tool(z.object({ questions: z.array(question).check(z.minLength(1)) }), ({ questions }) => {
-      const items = questions.map(({ question, options, ...rest }) => ({ ...rest, text: question, choices: options }));
+      const items = questions.map(({ question, options, ...rest }) => {
+        const choices = options.map(({ label, description, preview }) => ({
+          label,
+          description: [description, preview].filter(Boolean).join("\n\n"),
+        }));
+        return { ...rest, text: question, choices };
+      });
       return { kind: { case: "question", value: { items } } };
     }),
     ExitPlanMode: tool(z.object({ plan: optionalText, planFilePath: optionalText }), ({ plan, planFilePath }, cwd) => {
@@ -79,13 +90,8 @@ const TOOLS = new Map<string, Translation>(
   }),
 );
 
-function anyTool(toolName: string, input: unknown): Described {
-  const [, server = "", name = toolName] = /^mcp__(.+?)__(.+)$/s.exec(toolName) ?? [];
-  return { kind: { case: "tool", value: { name, server, input: JSON.stringify(input ?? {}, null, 2) } } };
-}
-
 /** What a tool call wants. Anything that we do not know is shown whole, as a tool with its input. */
 export function describeCall(toolName: string, input: unknown, cwd: string): { action: Action; reason?: string } {
-  const { kind, reason } = TOOLS.get(toolName)?.(input, cwd) ?? anyTool(toolName, input);
-  return { action: create(ActionSchema, { kind }), reason };
+  const known = TOOLS.get(toolName)?.(input, cwd);
+  return known ? { action: action(known.kind), reason: known.reason } : { action: toolAction(toolName, input) };
 }

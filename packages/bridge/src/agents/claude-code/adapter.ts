@@ -1,24 +1,20 @@
 import { DESK } from "../../inbox/options.ts";
 import { LONGEST_WAIT_MS } from "../../inbox/request.ts";
-import { pathWithin, titleOf } from "../../inbox/title.ts";
-import type { Adapter, Asking, HookEvent, Report } from "../adapter.ts";
-import { unreadablePayload } from "../payload.ts";
+import { pathWithin } from "../../inbox/title.ts";
+import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
+import { readPayload, unreadablePayload } from "../payload.ts";
 import { describeCall } from "./actions.ts";
 import { AgentProcess } from "./agent-process.ts";
-import { Calls } from "./calls.ts";
-import { hookOutput, optionsFor } from "./decision.ts";
+import { Conversation } from "./conversation.ts";
+import { hookOutput, interruptOutput, optionsFor } from "./decision.ts";
 import type { ClaudeEnvironment } from "./environment.ts";
-import { type Payload, readPayload } from "./payload.ts";
+import { EVENTS } from "./events.ts";
+import { isForeign, type Payload, payloadSchema } from "./payload.ts";
 import { RequestWatch } from "./watch.ts";
 
-const AGENTS_KEPT = 200;
+const CONVERSATIONS_KEPT = 100;
 /** Just under the hook's timeout, so that the request ends as expired before Claude Code ends the hook. */
 const WAIT_MS = LONGEST_WAIT_MS - 10_000;
-
-interface Actor {
-  calls: Calls;
-  sessionEndedAt: number;
-}
 
 /** The project's folder, unless the agent has left it. */
 function workspaceOf({ cwd }: Payload, { CLAUDE_PROJECT_DIR: project }: ClaudeEnvironment): string {
@@ -26,83 +22,81 @@ function workspaceOf({ cwd }: Payload, { CLAUDE_PROJECT_DIR: project }: ClaudeEn
 }
 
 export class ClaudeCodeAdapter implements Adapter {
-  /** Main agents and subagents, the most recently used last. */
-  readonly #actors = new Map<string, Actor>();
+  readonly #host: AgentHost;
+  /** The most recently used last. */
+  readonly #conversations = new Map<string, Conversation>();
 
-  handle(event: HookEvent): Asking | Report {
-    const payload = readPayload(event.payload);
-    if (payload.hook_event_name === "PermissionRequest") return this.#ask(payload, event);
-    this.#note(payload, event.startedAt);
-    return { kind: "report", session: payload.session_id };
+  constructor(host: AgentHost) {
+    this.#host = host;
   }
 
-  #actor(session: string, subagent: string | undefined): Actor {
-    const key = JSON.stringify([session, subagent]);
-    const actor = this.#actors.get(key) ?? { calls: new Calls(), sessionEndedAt: 0 };
-    this.#actors.delete(key);
-    this.#actors.set(key, actor);
-    const [oldest] = this.#actors.keys();
-    if (oldest && this.#actors.size > AGENTS_KEPT) this.#actors.delete(oldest);
-    return actor;
+  hook(call: HookCall): HookReply | undefined | Promise<HookReply> {
+    if (isForeign(call.payload)) return undefined;
+    const payload = readPayload(payloadSchema, call.payload);
+    const event = payload.hook_event_name;
+    if (!Object.hasOwn(EVENTS, event)) return undefined;
+    const conversation = this.#conversation(payload, call.environment);
+    conversation.describe(payload, call.environment);
+    const waits = event === "PreToolUse" || event === "PermissionRequest";
+    if (waits && conversation.interrupts(payload, call.startedAt)) return { stdout: interruptOutput(event) };
+    if (event === "PermissionRequest") return this.#ask(call, payload, conversation);
+    conversation.report(payload, call.startedAt);
+    return undefined;
   }
 
-  #note(payload: Payload, at: number): void {
-    const actor = this.#actor(payload.session_id, payload.agent_id);
-    switch (payload.hook_event_name) {
-      case "PreToolUse":
-        actor.calls.started(payload, at);
-        break;
-      case "PostToolUse":
-      case "PostToolUseFailure":
-      case "PostToolBatch":
-        for (const call of payload.tool_calls ?? [payload]) actor.calls.ended(call, at);
-        break;
-      case "Stop":
-      case "StopFailure":
-      case "SubagentStop":
-        actor.calls.turnEnded(at);
-        break;
-      case "SessionEnd":
-        actor.sessionEndedAt = at;
-        break;
+  stop(): void {
+    for (const conversation of this.#conversations.values()) conversation.stop();
+  }
+
+  #conversation(payload: Payload, environment: ClaudeEnvironment): Conversation {
+    const id = payload.session_id;
+    const session = this.#host.session(id, workspaceOf(payload, environment));
+    const known = this.#conversations.get(id);
+    const conversation = known?.session === session ? known : new Conversation(session);
+    if (known !== conversation) known?.stop();
+    this.#conversations.delete(id);
+    this.#conversations.set(id, conversation);
+    const [oldest] = this.#conversations;
+    if (oldest && this.#conversations.size > CONVERSATIONS_KEPT) {
+      oldest[1].stop();
+      this.#conversations.delete(oldest[0]);
     }
+    return conversation;
   }
 
-  #ask(payload: Payload, { environment, startedAt }: HookEvent): Asking {
-    const { session_id: session, agent_id: subagent, tool_name: toolName } = payload;
+  async #ask(call: HookCall, payload: Payload, conversation: Conversation): Promise<HookReply> {
+    const { agent_id: subagent, tool_name: toolName } = payload;
     if (!toolName) throw unreadablePayload('has no "tool_name"');
-    const main = this.#actor(session, undefined);
-    const { calls } = this.#actor(session, subagent);
+    const environment: ClaudeEnvironment = call.environment;
+    const calls = conversation.callsOf(subagent);
     const isSubagent = subagent !== undefined;
+    const headless = environment.CLAUDE_CODE_ENTRYPOINT === "sdk-cli";
     const watch = new RequestWatch({
-      process: AgentProcess.find(environment, session),
+      process: AgentProcess.find(environment, payload.session_id),
       isSubagent,
-      callEnded: calls.asked(payload, startedAt),
-      turnEnded: () => calls.turnEndedAfter(startedAt),
-      sessionEnded: () => main.sessionEndedAt > startedAt,
-      subagentInForeground: () => main.calls.awaitsSubagent(),
+      headless,
+      callEnded: calls.asked(payload, call.startedAt),
+      turnEnded: () => calls.turnEndedAfter(call.startedAt),
+      subagentInForeground: () => conversation.callsOf(undefined).awaitsSubagent(),
     });
-    return {
-      kind: "asking",
-      mayHidePrompt: isSubagent,
-      look: (request) => watch.look(request),
+    const mayHidePrompt = isSubagent && !headless;
+    const request = await call.ask(conversation.session, {
+      mayHidePrompt,
+      look: (pending) => watch.look(pending),
       explainExit: () => watch.explainExit(),
-      output: (request) => hookOutput(request, payload),
       draft() {
-        const workspace = workspaceOf(payload, environment);
         const { action, reason } = describeCall(toolName, payload.tool_input, payload.cwd);
+        const options = [...optionsFor(action, payload), ...(mayHidePrompt ? [DESK] : [])];
         return {
-          agentLabel: "Claude Code",
-          session,
-          subagent: isSubagent ? payload.agent_type || "subagent" : "",
-          workspace,
-          title: titleOf(action, workspace),
-          reason,
           action,
-          options: [...optionsFor(action, payload), ...(isSubagent ? [DESK] : [])],
+          reason,
+          options,
+          subagent: isSubagent ? payload.agent_type || "subagent" : "",
           waitMs: WAIT_MS,
         };
       },
-    };
+    });
+    const interrupted = request && !request.status?.answer && conversation.interrupts(payload, this.#host.now());
+    return { stdout: interrupted ? interruptOutput("PermissionRequest") : request && hookOutput(request, payload) };
   }
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isRunning } from "@compa/local/process";
 import { lastInputAt, terminalOf } from "@compa/local/terminal";
 import * as z from "zod/mini";
 import { readTextFile } from "../file-edit.ts";
@@ -18,14 +19,6 @@ export interface DeskStatus {
   since: number;
   /** Undefined if the file does not say. False for `--print` and the SDK, which have no dialogs of their own. */
   inTerminal: boolean | undefined;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 /** The Claude Code process behind a hook, as far as it can be seen from outside. */

@@ -13,6 +13,7 @@ interface Call {
   asked?: boolean;
   startedAt: number;
   ended?: boolean;
+  ownResult?: boolean;
   /** Of a call whose start we missed: the open calls that cannot be told from it. */
   twins?: Set<Call>;
 }
@@ -38,7 +39,8 @@ export class Calls {
     if (id && !this.#calls.some((call) => call.id === id)) this.#add(toolCall, at);
   }
 
-  ended(toolCall: ToolCall, at: number): void {
+  /** Returns a test of whether the call has had a result of its own, and not only as one of a batch. */
+  ended(toolCall: ToolCall, at: number, ownResult: boolean): () => boolean {
     const id = toolCall.tool_use_id;
     const print = fingerprint(toolCall);
     const call =
@@ -47,13 +49,15 @@ export class Calls {
       this.#add(toolCall, at);
     call.id = id;
     call.ended = true;
+    call.ownResult ||= ownResult;
     call.twins?.delete(call);
+    return () => !!call.ownResult;
   }
 
   turnEnded(at: number): void {
     this.#turnEndedAt = Math.max(this.#turnEndedAt, at);
     // A call that was refused at the desk never gets a result, and must not be taken for a later one.
-    this.#calls = this.#calls.filter((call) => call.startedAt > at);
+    this.#calls = this.#calls.filter((call) => call.startedAt > at || call.ended);
   }
 
   turnEndedAfter(time: number): boolean {

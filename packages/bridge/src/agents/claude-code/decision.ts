@@ -57,3 +57,14 @@ export function hookOutput(request: Request, payload: Payload): string {
     ? `${JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } })}\n`
     : "";
 }
+
+const INTERRUPTED = "The user interrupted this from Code Compa.";
+
+/** Ends the turn from either of the two hooks that wait. `continue: false` alone would let the call run first. */
+export function interruptOutput(hookEventName: string): string {
+  const asking = { decision: { behavior: "deny", message: INTERRUPTED, interrupt: true } };
+  if (hookEventName === "PermissionRequest")
+    return JSON.stringify({ hookSpecificOutput: { hookEventName, ...asking } });
+  const hookSpecificOutput = { hookEventName, permissionDecision: "deny", permissionDecisionReason: INTERRUPTED };
+  return JSON.stringify({ hookSpecificOutput, continue: false, stopReason: INTERRUPTED });
+}

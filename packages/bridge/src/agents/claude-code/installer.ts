@@ -10,21 +10,9 @@ import { hookCommand } from "../install/launcher.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
 import { claudeCode } from "./agent.ts";
+import { EVENTS } from "./events.ts";
 
 const NAME = claudeCode.name;
-
-/** The events that we hook. Timeouts are in seconds; the agent does not wait for an `async` hook. */
-const ENTRIES: Record<string, { timeout: number } | { async: true }> = {
-  PermissionRequest: { timeout: 86_400 },
-  PreToolUse: { timeout: 10 },
-  PostToolUse: { async: true },
-  PostToolUseFailure: { async: true },
-  PostToolBatch: { async: true },
-  Stop: { async: true },
-  StopFailure: { async: true },
-  SubagentStop: { async: true },
-  SessionEnd: { async: true },
-};
 
 function settingsFile(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json");
@@ -36,7 +24,7 @@ function entries(home: Home): Edit {
     file: settingsFile(),
     agent: NAME,
     handlers: Object.fromEntries(
-      Object.entries(ENTRIES).map(([event, options]) => [event, { type: "command", command, ...options }]),
+      Object.entries(EVENTS).map(([event, options]) => [event, { type: "command", command, ...options }]),
     ),
   });
 }

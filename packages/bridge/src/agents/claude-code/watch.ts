@@ -1,11 +1,10 @@
 import { type Request, State } from "@compa/proto/request";
 import type { Sighting } from "../../inbox/desk.ts";
-import type { Closing } from "../../inbox/request.ts";
+import { AGENT_GONE, type Closing } from "../../inbox/request.ts";
 import type { AgentProcess } from "./agent-process.ts";
 
 const withdrawn = (reason: string): Closing => ({ state: State.WITHDRAWN, reason });
 const ANSWERED_AT_DESK = withdrawn("Answered at the computer.");
-const AGENT_GONE = withdrawn("The agent is no longer running.");
 const TURN_ENDED = withdrawn("The agent's turn ended.");
 
 interface Evidence {
@@ -13,7 +12,8 @@ interface Evidence {
   isSubagent: boolean;
   callEnded(): boolean;
   turnEnded(): boolean;
-  sessionEnded(): boolean;
+  /** `claude --print`, which nobody sits at. */
+  headless: boolean;
   subagentInForeground(): boolean;
 }
 
@@ -27,11 +27,13 @@ export class RequestWatch {
   }
 
   look(request: Request): Sighting {
-    const { process, isSubagent, callEnded, turnEnded, sessionEnded, subagentInForeground } = this.#evidence;
+    const { process, isSubagent, callEnded, turnEnded, headless, subagentInForeground } = this.#evidence;
     const over = (closing: Closing): Sighting => ({ kind: "over", closing });
     if (callEnded()) return over(ANSWERED_AT_DESK);
-    if (sessionEnded() || process?.running === false) return over(AGENT_GONE);
+    if (process?.running === false) return over(AGENT_GONE);
     if (turnEnded()) return over(TURN_ENDED);
+
+    if (headless) return { kind: "no-desk" };
 
     // The status is the whole process's: while a subagent runs in the background, an open dialog is someone else's.
     const status = process?.status;

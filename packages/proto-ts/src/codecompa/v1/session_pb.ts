@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/session.proto.
  */
 export const file_codecompa_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIsECCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50IigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJpCghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCJoCghGb2xsb3dVcBIoCghkZWxpdmVyeRgBIAEoDjIWLmNvZGVjb21wYS52MS5EZWxpdmVyeRIiCgJieRgCIAEoCzIWLmNvZGVjb21wYS52MS5BbnN3ZXJlchIOCgZyZWFzb24YAyABKAkiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIxChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCSJHChFMaXN0SXRlbXNSZXNwb25zZRIhCgVpdGVtcxgBIAMoCzISLmNvZGVjb21wYS52MS5JdGVtEg8KB2VhcmxpZXIYAiABKAkiPgoPUmVhZEl0ZW1SZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIMCgRmcm9tGAMgASgNIi4KEFJlYWRJdGVtUmVzcG9uc2USDAoEdGV4dBgBIAEoCRIMCgRuZXh0GAIgASgNIj0KDVNlYXJjaFJlcXVlc3QSDQoFcXVlcnkYASABKAkSDwoHc2Vzc2lvbhgCIAEoCRIMCgRwYWdlGAMgASgJIkQKDlNlYXJjaFJlc3BvbnNlEh8KBGhpdHMYASADKAsyES5jb2RlY29tcGEudjEuSGl0EhEKCW5leHRfcGFnZRgCIAEoCSJPCgNIaXQSDwoHc2Vzc2lvbhgBIAEoCRIMCgRpdGVtGAIgASgJEgoKAmF0GAMgASgBEg8KB2V4Y2VycHQYBCABKAkSDAoEcGFnZRgFIAEoCSJBChNTZW5kRm9sbG93VXBSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEdGV4dBgCIAEoCRILCgNrZXkYAyABKAkiOAoUU2VuZEZvbGxvd1VwUmVzcG9uc2USIAoEaXRlbRgBIAEoCzISLmNvZGVjb21wYS52MS5JdGVtIjYKFUNhbmNlbEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkiGAoWQ2FuY2VsRm9sbG93VXBSZXNwb25zZSIjChBJbnRlcnJ1cHRSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkiEwoRSW50ZXJydXB0UmVzcG9uc2UqrQEKDFNlc3Npb25TdGF0ZRIdChlTRVNTSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVU0VTU0lPTl9TVEFURV9XT1JLSU5HEAESGQoVU0VTU0lPTl9TVEFURV9XQUlUSU5HEAISFgoSU0VTU0lPTl9TVEFURV9ET05FEAMSGAoUU0VTU0lPTl9TVEFURV9GQUlMRUQQBBIWChJTRVNTSU9OX1NUQVRFX0dPTkUQBSp4CghQcm9ncmVzcxIYChRQUk9HUkVTU19VTlNQRUNJRklFRBAAEhQKEFBST0dSRVNTX1BFTkRJTkcQARIUChBQUk9HUkVTU19SVU5OSU5HEAISEQoNUFJPR1JFU1NfRE9ORRADEhMKD1BST0dSRVNTX0ZBSUxFRBAEKmYKCERlbGl2ZXJ5EhgKFERFTElWRVJZX1VOU1BFQ0lGSUVEEAASEwoPREVMSVZFUllfUVVFVUVEEAESFgoSREVMSVZFUllfREVMSVZFUkVEEAISEwoPREVMSVZFUllfRkFJTEVEEAMyqAUKDlNlc3Npb25TZXJ2aWNlEloKDVdhdGNoU2Vzc2lvbnMSIi5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1JlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlMAESWgoNV2F0Y2hUaW1lbGluZRIiLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVxdWVzdBojLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVzcG9uc2UwARJMCglMaXN0SXRlbXMSHi5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVxdWVzdBofLmNvZGVjb21wYS52MS5MaXN0SXRlbXNSZXNwb25zZRJJCghSZWFkSXRlbRIdLmNvZGVjb21wYS52MS5SZWFkSXRlbVJlcXVlc3QaHi5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXNwb25zZRJDCgZTZWFyY2gSGy5jb2RlY29tcGEudjEuU2VhcmNoUmVxdWVzdBocLmNvZGVjb21wYS52MS5TZWFyY2hSZXNwb25zZRJVCgxTZW5kRm9sbG93VXASIS5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVxdWVzdBoiLmNvZGVjb21wYS52MS5TZW5kRm9sbG93VXBSZXNwb25zZRJbCg5DYW5jZWxGb2xsb3dVcBIjLmNvZGVjb21wYS52MS5DYW5jZWxGb2xsb3dVcFJlcXVlc3QaJC5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXNwb25zZRJMCglJbnRlcnJ1cHQSHi5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVxdWVzdBofLmNvZGVjb21wYS52MS5JbnRlcnJ1cHRSZXNwb25zZWIGcHJvdG8z", [file_codecompa_v1_request]);
+  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIsECCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50IigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJpCghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCJoCghGb2xsb3dVcBIoCghkZWxpdmVyeRgBIAEoDjIWLmNvZGVjb21wYS52MS5EZWxpdmVyeRIiCgJieRgCIAEoCzIWLmNvZGVjb21wYS52MS5BbnN3ZXJlchIOCgZyZWFzb24YAyABKAkiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIiCgVQbGFjZRIKCgJhdBgBIAEoARINCgVvcmRlchgCIAEoASJ6ChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCRIjCgZiZWZvcmUYAyABKAsyEy5jb2RlY29tcGEudjEuUGxhY2USIgoFYWZ0ZXIYBCABKAsyEy5jb2RlY29tcGEudjEuUGxhY2UiVgoRTGlzdEl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5jb2RlY29tcGEudjEuSXRlbRIPCgdlYXJsaWVyGAIgASgJEg0KBWxhdGVyGAMgASgIIj4KD1JlYWRJdGVtUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkSDAoEZnJvbRgDIAEoDSIuChBSZWFkSXRlbVJlc3BvbnNlEgwKBHRleHQYASABKAkSDAoEbmV4dBgCIAEoDSI9Cg1TZWFyY2hSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEg8KB3Nlc3Npb24YAiABKAkSDAoEcGFnZRgDIAEoCSJECg5TZWFyY2hSZXNwb25zZRIfCgRoaXRzGAEgAygLMhEuY29kZWNvbXBhLnYxLkhpdBIRCgluZXh0X3BhZ2UYAiABKAkiTwoDSGl0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIKCgJhdBgDIAEoARIPCgdleGNlcnB0GAQgASgJEgwKBHBhZ2UYBSABKAkiQQoTU2VuZEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBHRleHQYAiABKAkSCwoDa2V5GAMgASgJIjgKFFNlbmRGb2xsb3dVcFJlc3BvbnNlEiAKBGl0ZW0YASABKAsyEi5jb2RlY29tcGEudjEuSXRlbSI2ChVDYW5jZWxGb2xsb3dVcFJlcXVlc3QSDwoHc2Vzc2lvbhgBIAEoCRIMCgRpdGVtGAIgASgJIhgKFkNhbmNlbEZvbGxvd1VwUmVzcG9uc2UiIwoQSW50ZXJydXB0UmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJIhMKEUludGVycnVwdFJlc3BvbnNlKq0BCgxTZXNzaW9uU3RhdGUSHQoZU0VTU0lPTl9TVEFURV9VTlNQRUNJRklFRBAAEhkKFVNFU1NJT05fU1RBVEVfV09SS0lORxABEhkKFVNFU1NJT05fU1RBVEVfV0FJVElORxACEhYKElNFU1NJT05fU1RBVEVfRE9ORRADEhgKFFNFU1NJT05fU1RBVEVfRkFJTEVEEAQSFgoSU0VTU0lPTl9TVEFURV9HT05FEAUqeAoIUHJvZ3Jlc3MSGAoUUFJPR1JFU1NfVU5TUEVDSUZJRUQQABIUChBQUk9HUkVTU19QRU5ESU5HEAESFAoQUFJPR1JFU1NfUlVOTklORxACEhEKDVBST0dSRVNTX0RPTkUQAxITCg9QUk9HUkVTU19GQUlMRUQQBCpmCghEZWxpdmVyeRIYChRERUxJVkVSWV9VTlNQRUNJRklFRBAAEhMKD0RFTElWRVJZX1FVRVVFRBABEhYKEkRFTElWRVJZX0RFTElWRVJFRBACEhMKD0RFTElWRVJZX0ZBSUxFRBADMqgFCg5TZXNzaW9uU2VydmljZRJaCg1XYXRjaFNlc3Npb25zEiIuY29kZWNvbXBhLnYxLldhdGNoU2Vzc2lvbnNSZXF1ZXN0GiMuY29kZWNvbXBhLnYxLldhdGNoU2Vzc2lvbnNSZXNwb25zZTABEloKDVdhdGNoVGltZWxpbmUSIi5jb2RlY29tcGEudjEuV2F0Y2hUaW1lbGluZVJlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hUaW1lbGluZVJlc3BvbnNlMAESTAoJTGlzdEl0ZW1zEh4uY29kZWNvbXBhLnYxLkxpc3RJdGVtc1JlcXVlc3QaHy5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVzcG9uc2USSQoIUmVhZEl0ZW0SHS5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXF1ZXN0Gh4uY29kZWNvbXBhLnYxLlJlYWRJdGVtUmVzcG9uc2USQwoGU2VhcmNoEhsuY29kZWNvbXBhLnYxLlNlYXJjaFJlcXVlc3QaHC5jb2RlY29tcGEudjEuU2VhcmNoUmVzcG9uc2USVQoMU2VuZEZvbGxvd1VwEiEuY29kZWNvbXBhLnYxLlNlbmRGb2xsb3dVcFJlcXVlc3QaIi5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVzcG9uc2USWwoOQ2FuY2VsRm9sbG93VXASIy5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXF1ZXN0GiQuY29kZWNvbXBhLnYxLkNhbmNlbEZvbGxvd1VwUmVzcG9uc2USTAoJSW50ZXJydXB0Eh4uY29kZWNvbXBhLnYxLkludGVycnVwdFJlcXVlc3QaHy5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_request]);
 
 /**
  * @generated from message codecompa.v1.Session
@@ -537,6 +537,30 @@ export const WatchTimelineResponseSchema: GenMessage<WatchTimelineResponse> = /*
   messageDesc(file_codecompa_v1_session, 15);
 
 /**
+ * An item's `at` and `order`.
+ *
+ * @generated from message codecompa.v1.Place
+ */
+export type Place = Message<"codecompa.v1.Place"> & {
+  /**
+   * @generated from field: double at = 1;
+   */
+  at: number;
+
+  /**
+   * @generated from field: double order = 2;
+   */
+  order: number;
+};
+
+/**
+ * Describes the message codecompa.v1.Place.
+ * Use `create(PlaceSchema)` to create a new message.
+ */
+export const PlaceSchema: GenMessage<Place> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 16);
+
+/**
  * @generated from message codecompa.v1.ListItemsRequest
  */
 export type ListItemsRequest = Message<"codecompa.v1.ListItemsRequest"> & {
@@ -551,6 +575,18 @@ export type ListItemsRequest = Message<"codecompa.v1.ListItemsRequest"> & {
    * @generated from field: string page = 2;
    */
   page: string;
+
+  /**
+   * In place of `page`: the items just before, or just after, this place.
+   *
+   * @generated from field: codecompa.v1.Place before = 3;
+   */
+  before?: Place | undefined;
+
+  /**
+   * @generated from field: codecompa.v1.Place after = 4;
+   */
+  after?: Place | undefined;
 };
 
 /**
@@ -558,7 +594,7 @@ export type ListItemsRequest = Message<"codecompa.v1.ListItemsRequest"> & {
  * Use `create(ListItemsRequestSchema)` to create a new message.
  */
 export const ListItemsRequestSchema: GenMessage<ListItemsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 16);
+  messageDesc(file_codecompa_v1_session, 17);
 
 /**
  * @generated from message codecompa.v1.ListItemsResponse
@@ -575,6 +611,13 @@ export type ListItemsResponse = Message<"codecompa.v1.ListItemsResponse"> & {
    * @generated from field: string earlier = 2;
    */
   earlier: string;
+
+  /**
+   * There are items after these.
+   *
+   * @generated from field: bool later = 3;
+   */
+  later: boolean;
 };
 
 /**
@@ -582,7 +625,7 @@ export type ListItemsResponse = Message<"codecompa.v1.ListItemsResponse"> & {
  * Use `create(ListItemsResponseSchema)` to create a new message.
  */
 export const ListItemsResponseSchema: GenMessage<ListItemsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 17);
+  messageDesc(file_codecompa_v1_session, 18);
 
 /**
  * @generated from message codecompa.v1.ReadItemRequest
@@ -611,7 +654,7 @@ export type ReadItemRequest = Message<"codecompa.v1.ReadItemRequest"> & {
  * Use `create(ReadItemRequestSchema)` to create a new message.
  */
 export const ReadItemRequestSchema: GenMessage<ReadItemRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 18);
+  messageDesc(file_codecompa_v1_session, 19);
 
 /**
  * @generated from message codecompa.v1.ReadItemResponse
@@ -635,7 +678,7 @@ export type ReadItemResponse = Message<"codecompa.v1.ReadItemResponse"> & {
  * Use `create(ReadItemResponseSchema)` to create a new message.
  */
 export const ReadItemResponseSchema: GenMessage<ReadItemResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 19);
+  messageDesc(file_codecompa_v1_session, 20);
 
 /**
  * @generated from message codecompa.v1.SearchRequest
@@ -666,7 +709,7 @@ export type SearchRequest = Message<"codecompa.v1.SearchRequest"> & {
  * Use `create(SearchRequestSchema)` to create a new message.
  */
 export const SearchRequestSchema: GenMessage<SearchRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 20);
+  messageDesc(file_codecompa_v1_session, 21);
 
 /**
  * @generated from message codecompa.v1.SearchResponse
@@ -690,7 +733,7 @@ export type SearchResponse = Message<"codecompa.v1.SearchResponse"> & {
  * Use `create(SearchResponseSchema)` to create a new message.
  */
 export const SearchResponseSchema: GenMessage<SearchResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 21);
+  messageDesc(file_codecompa_v1_session, 22);
 
 /**
  * @generated from message codecompa.v1.Hit
@@ -731,7 +774,7 @@ export type Hit = Message<"codecompa.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 22);
+  messageDesc(file_codecompa_v1_session, 23);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpRequest
@@ -760,7 +803,7 @@ export type SendFollowUpRequest = Message<"codecompa.v1.SendFollowUpRequest"> & 
  * Use `create(SendFollowUpRequestSchema)` to create a new message.
  */
 export const SendFollowUpRequestSchema: GenMessage<SendFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 23);
+  messageDesc(file_codecompa_v1_session, 24);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpResponse
@@ -777,7 +820,7 @@ export type SendFollowUpResponse = Message<"codecompa.v1.SendFollowUpResponse"> 
  * Use `create(SendFollowUpResponseSchema)` to create a new message.
  */
 export const SendFollowUpResponseSchema: GenMessage<SendFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 24);
+  messageDesc(file_codecompa_v1_session, 25);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpRequest
@@ -799,7 +842,7 @@ export type CancelFollowUpRequest = Message<"codecompa.v1.CancelFollowUpRequest"
  * Use `create(CancelFollowUpRequestSchema)` to create a new message.
  */
 export const CancelFollowUpRequestSchema: GenMessage<CancelFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 25);
+  messageDesc(file_codecompa_v1_session, 26);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpResponse
@@ -812,7 +855,7 @@ export type CancelFollowUpResponse = Message<"codecompa.v1.CancelFollowUpRespons
  * Use `create(CancelFollowUpResponseSchema)` to create a new message.
  */
 export const CancelFollowUpResponseSchema: GenMessage<CancelFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 26);
+  messageDesc(file_codecompa_v1_session, 27);
 
 /**
  * @generated from message codecompa.v1.InterruptRequest
@@ -829,7 +872,7 @@ export type InterruptRequest = Message<"codecompa.v1.InterruptRequest"> & {
  * Use `create(InterruptRequestSchema)` to create a new message.
  */
 export const InterruptRequestSchema: GenMessage<InterruptRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 27);
+  messageDesc(file_codecompa_v1_session, 28);
 
 /**
  * @generated from message codecompa.v1.InterruptResponse
@@ -842,7 +885,7 @@ export type InterruptResponse = Message<"codecompa.v1.InterruptResponse"> & {
  * Use `create(InterruptResponseSchema)` to create a new message.
  */
 export const InterruptResponseSchema: GenMessage<InterruptResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 28);
+  messageDesc(file_codecompa_v1_session, 29);
 
 /**
  * @generated from enum codecompa.v1.SessionState

@@ -1,0 +1,151 @@
+import { fromBinary, toBinary } from "@bufbuild/protobuf";
+import { State } from "@compa/proto/request";
+import { Delivery, type Item, ItemSchema, type ListItemsRequest, type ListItemsResponse } from "@compa/proto/session";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Database, Statement } from "../journal/sqlite.ts";
+import { cutText } from "./item-text.ts";
+
+const SHOWN_OUTPUT = 4000;
+const SHOWN_TEXT = 32_000;
+const STORED_TEXT = 16 * 1024 * 1024;
+const READ_LENGTH = 64_000;
+const PAGE_BYTES = 64_000;
+const ROWS_AT_ONCE = 50;
+
+interface Row {
+  version: number;
+  session: string;
+  id: string;
+  at: number;
+  place: number;
+  body: Uint8Array;
+  text: string;
+}
+
+const COLUMNS = "version, session, id, at, place, body";
+const SHOWN = `SELECT ${COLUMNS}, substr(text, 1, shown) AS text FROM items`;
+const WHOLE = `SELECT ${COLUMNS}, text FROM items`;
+
+function toItem({ id, at, place, body, text }: Row): Item {
+  return Object.assign(fromBinary(ItemSchema, body), { id, at, order: place, text });
+}
+
+/** A follow-up that is queued or a request that is pending, which the next bridge has to take up. */
+function isOpen({ kind }: Item): boolean {
+  if (kind.case === "followUp") return kind.value.delivery === Delivery.QUEUED;
+  return kind.case === "request" && kind.value.request?.status?.state === State.PENDING;
+}
+
+function titleOf({ kind }: Item): string {
+  if (kind.case === "todos") return kind.value.items.map(({ text }) => text).join("\n");
+  if (kind.case === "request") return kind.value.request?.title ?? "";
+  if (kind.case === "tool" && kind.value.action?.kind.case === "shell") return kind.value.action.kind.value.command;
+  return kind.case === "tool" || kind.case === "run" ? kind.value.title : "";
+}
+
+/** SQLite's text ends at a NUL, so it is stored as the symbol for one. */
+const storable = (text: string): string => text.replaceAll("\0", "\u2400");
+
+/** The page of the items up to a place, that one included. */
+export function pageEndingAt({ at, place }: { at: number; place: number }): string {
+  return `${at}:${place}`;
+}
+
+function parsePage(page: string | undefined): { at: number; order: number } {
+  const [at = Number.NaN, order = Number.NaN] = page ? page.split(":").map(Number) : [Number.MAX_VALUE, 0];
+  if (Number.isFinite(at + order)) return { at, order };
+  throw new ConnectError("No such page. Start from the newest.", Code.InvalidArgument);
+}
+
+type Page = Pick<ListItemsResponse, "items" | "earlier" | "later">;
+
+/** The timelines' rows. An item that changes gets a new row with a higher version, and keeps its place. */
+export class ItemStore {
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
+  #version: number;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.#version = this.#sql("SELECT coalesce(max(version), 0) AS version FROM items").get().version;
+  }
+
+  get version(): number {
+    return this.#version;
+  }
+
+  /** With its whole text. */
+  get(session: string, id: string): Item | undefined {
+    const row: Row | undefined = this.#sql(`${WHOLE} WHERE session = ? AND id = ?`).get(session, id);
+    return row && toItem(row);
+  }
+
+  open(): { session: string; item: Item }[] {
+    const rows: Row[] = this.#sql(`${WHOLE} INDEXED BY open_items WHERE open ORDER BY place`).all();
+    return rows.map((row) => ({ session: row.session, item: toItem(row) }));
+  }
+
+  put(session: string, item: Item): void {
+    const version = ++this.#version;
+    const text = storable(item.text.length > STORED_TEXT + 100 ? cutText(item.text, STORED_TEXT) : item.text);
+    const shown = item.kind.case === "tool" ? SHOWN_OUTPUT : SHOWN_TEXT;
+    const fullLength = text.length > shown ? text.length : 0;
+    const body = toBinary(ItemSchema, { ...item, id: "", at: 0, order: 0, text: "", fullLength });
+    const place = item.order || version;
+    const row = [version, session, item.id, item.at, place, Number(isOpen(item)), shown, body];
+    this.#sql("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...row, storable(titleOf(item)), text);
+  }
+
+  /** A page of items, oldest first. With no bound given, the newest. */
+  page(session: string, { page, before, after }: Partial<ListItemsRequest> = {}): Page {
+    const bound = after ?? (before ? { ...before, order: before.order - 1 } : parsePage(page));
+    const select = `${SHOWN} WHERE session = ? AND (at, place)`;
+    const beyond = this.#sql(
+      after
+        ? `${select} > (?, ?) ORDER BY at, place LIMIT ${ROWS_AT_ONCE}`
+        : `${select} <= (?, ?) ORDER BY at DESC, place DESC LIMIT ${ROWS_AT_ONCE}`,
+    );
+    const rows = withinPage(beyond.all(session, bound.at, bound.order));
+    if (!after) rows.reverse();
+    const [first, last] = [rows[0], rows.at(-1)];
+    const any = (side: string, { at, place }: Row): boolean =>
+      !!this.#sql(`SELECT 1 FROM items WHERE session = ? AND (at, place) ${side} (?, ?) LIMIT 1`).get(
+        session,
+        at,
+        place,
+      );
+    const earlier = first && any("<", first) ? pageEndingAt({ at: first.at, place: first.place - 1 }) : "";
+    return { items: rows.map(toItem), earlier, later: !!last && any(">", last) };
+  }
+
+  /** A page of what changed after a version, and the version that it reaches. */
+  changedAfter(session: string, version: number): { items: Item[]; version: number } {
+    const after = this.#sql(`${SHOWN} WHERE session = ? AND version > ? ORDER BY version LIMIT ${2 * ROWS_AT_ONCE}`);
+    const rows = withinPage(after.all(session, version));
+    return { items: rows.map(toItem), version: rows.at(-1)?.version ?? this.#version };
+  }
+
+  readText(session: string, id: string, from: number): { text: string; next: number } {
+    const read = this.#sql(
+      "SELECT substr(text, ?1 + 1, ?2) AS text, substr(text, ?1 + ?2 + 1, 1) AS more FROM items WHERE session = ?3 AND id = ?4",
+    );
+    const row = read.get(from, READ_LENGTH, session, id);
+    if (!row) throw new ConnectError("That item is no longer kept. Go back to the timeline.", Code.NotFound);
+    return { text: row.text, next: row.more ? from + READ_LENGTH : 0 };
+  }
+
+  /** Prepared on first use, since the bridge's start is timed. */
+  #sql(text: string): Statement {
+    const statement = this.#statements.get(text) ?? this.#database.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+}
+
+function withinPage(rows: Row[]): Row[] {
+  let bytes = 0;
+  return rows.filter(({ body, text }, index) => {
+    bytes += body.length + Buffer.byteLength(text);
+    return index === 0 || bytes <= PAGE_BYTES;
+  });
+}

@@ -1,0 +1,82 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type SessionSchema, SessionState } from "@compa/proto/session";
+import type { SessionFacts } from "./handle.ts";
+
+// What is stored of a session, and how it changes, as pure functions.
+
+/** The last reports of a turn can start just after the report of its end. */
+const STRAGGLER_MS = 2000;
+
+export interface SessionRecord extends SessionFacts {
+  id: string;
+  nativeId: string;
+  agent: string;
+  agentLabel: string;
+  workspace: string;
+  phase: "working" | "done" | "failed" | "gone";
+  activity: string;
+  updatedAt: number;
+  /** When the agent last began something, and when its last turn ended, by the agent's order of events. */
+  beganAt: number;
+  endedAt: number;
+  stopping?: boolean;
+  announcement?: { at: number; text: string };
+  /** The ids under which the agent reported our last few follow-ups. */
+  echoes?: string[];
+}
+
+/** What is true of a session only while this bridge runs. */
+export interface Liveness {
+  hasRequest: boolean;
+  /** Something waits for a follow-up, or is about to again. */
+  reachable: boolean;
+}
+
+/** `begins`: a prompt or a tool call, as against the output of something that began earlier. */
+export function afterActivity(record: SessionRecord, at: number, begins: boolean): Partial<SessionRecord> {
+  if (begins && at >= record.endedAt) {
+    const stopping = record.stopping && record.phase === "working";
+    return { phase: "working", beganAt: Math.max(record.beganAt, at), stopping };
+  }
+  return at >= record.endedAt + STRAGGLER_MS ? { phase: "working" } : {};
+}
+
+export function isBusy({ phase }: SessionRecord, { hasRequest }: Pick<Liveness, "hasRequest">): boolean {
+  return phase === "working" || hasRequest;
+}
+
+const ENDED = "This session has ended.";
+
+export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
+  const { phase, followUps = "none", agentLabel } = record;
+  if (phase === "gone") return `${ENDED} Start a new one at the computer.`;
+  if (followUps === "none") return `${agentLabel} takes no follow-ups in this session. Type at the computer.`;
+  if (isBusy(record, live) || live.reachable) return "";
+  return followUps === "wakes"
+    ? `${agentLabel} is idle and cannot be reached. Type at the computer.`
+    : `${agentLabel} cannot be woken once it is idle. Type at the computer. With Away on, it waits for your reply.`;
+}
+
+export function whyNoInterrupt(record: SessionRecord, live: Liveness): string {
+  if (record.phase === "gone") return ENDED;
+  if (!isBusy(record, live)) return "The agent is not working.";
+  return record.interruptible ? "" : `${record.agentLabel} cannot be interrupted from here. Stop it at the computer.`;
+}
+
+const STATES = {
+  working: SessionState.WORKING,
+  done: SessionState.DONE,
+  failed: SessionState.FAILED,
+  gone: SessionState.GONE,
+};
+
+export function toSession(record: SessionRecord, live: Liveness): MessageInitShape<typeof SessionSchema> {
+  const { id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement } = record;
+  return {
+    ...{ id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement },
+    state: live.hasRequest ? SessionState.WAITING : STATES[record.phase],
+    cannotSend: whyNoFollowUp(record, live),
+    cannotInterrupt: whyNoInterrupt(record, live),
+    stopping: !!record.stopping && isBusy(record, live),
+  };
+}

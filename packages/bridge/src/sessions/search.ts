@@ -1,0 +1,74 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { SearchRequest, SearchResponseSchema } from "@compa/proto/session";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Database } from "../journal/sqlite.ts";
+import { pageEndingAt } from "./item-store.ts";
+
+const MAX_QUERY_LENGTH = 200;
+const HITS_PER_PAGE = 30;
+const ROWS_PER_SLICE = 2000;
+const CONTEXT_LENGTH = 60;
+
+interface Row {
+  version: number;
+  session: string;
+  id: string;
+  at: number;
+  place: number;
+  title: string;
+  text: string;
+}
+
+/** SQLite's LIKE ignores the case of ASCII letters only, so each letter becomes a set of its forms. */
+function anyCaseGlob(query: string): string {
+  const sets = [...query].map((character) => {
+    const forms = [character, character.toLowerCase(), character.toUpperCase()].filter(
+      (form) => [...form].length === 1,
+    );
+    const set = [...new Set(forms)].join("");
+    return set === character && !"*?[".includes(character) ? character : `[${set}]`;
+  });
+  return `*${sets.join("")}*`;
+}
+
+function excerpt({ title, text }: Row, query: string): string {
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "iu");
+  const source = pattern.test(title) ? title : text;
+  const at = Math.max(source.search(pattern), 0);
+  const [from, to] = [Math.max(at - CONTEXT_LENGTH, 0), at + query.length + CONTEXT_LENGTH];
+  return `${from > 0 ? "…" : ""}${source.slice(from, to).replace(/\s+/g, " ")}${to < source.length ? "…" : ""}`;
+}
+
+/** Scans the items from the last changed back, pausing between slices so that the bridge goes on answering. */
+export async function search(
+  database: Database,
+  { query, session, page }: SearchRequest,
+  signal: AbortSignal,
+): Promise<MessageInitShape<typeof SearchResponseSchema>> {
+  if (query.trim() === "" || query.length > MAX_QUERY_LENGTH || query.includes("\0") || !/^\d{0,15}$/.test(page)) {
+    throw new ConnectError(`Search for a text of 1 to ${MAX_QUERY_LENGTH} characters.`, Code.InvalidArgument);
+  }
+  const among = `FROM items WHERE ${session ? "session = ?1" : "?1 = ''"} AND version < ?2`;
+  const sliceStart = database.prepare(`SELECT version ${among} ORDER BY version DESC LIMIT 1 OFFSET ${ROWS_PER_SLICE}`);
+  const lastMatch = database.prepare(`SELECT version, session, id, at, place, title, text ${among} AND version >= ?3
+    AND (title GLOB ?4 OR text GLOB ?4) ORDER BY version DESC LIMIT 1`);
+  const glob = anyCaseGlob(query);
+  const hits = [];
+  let before = page ? Number(page) : Number.MAX_SAFE_INTEGER;
+  while (before > 0 && hits.length < HITS_PER_PAGE && !signal.aborted) {
+    const from: number = sliceStart.get(session, before)?.version ?? 0;
+    const row: Row | undefined = lastMatch.get(session, before, from, glob);
+    if (row) {
+      hits.push({
+        session: row.session,
+        item: row.id,
+        at: row.at,
+        excerpt: excerpt(row, query),
+        page: pageEndingAt(row),
+      });
+    }
+    before = row?.version ?? from;
+    await new Promise(setImmediate);
+  }
+  return { hits, nextPage: before > 0 ? String(before) : "" };
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Item, SessionService, WatchTimelineRequest, WatchTimelineResponseSchema } from "@compa/proto/session";
+import type { Database } from "../journal/sqlite.ts";
+import { answerer } from "../server/access.ts";
+import type { Handlers } from "../server/api.ts";
+import { type SessionRecord, toSession } from "./record.ts";
+import { search } from "./search.ts";
+import type { SessionLog } from "./session-log.ts";
+import type { Sessions } from "./sessions.ts";
+
+const MAX_LAG = 20_000;
+
+/** Sends only the new end of the reply that is being streamed. */
+function continuations(): (item: Item) => Item {
+  let last: Item | undefined;
+  return (item) => {
+    const before = last?.id === item.id ? last.text : "";
+    if (item.kind.case !== "reply") return item;
+    last = item;
+    if (before === "" || !item.text.startsWith(before)) return item;
+    return { ...item, text: item.text.slice(before.length), continuesAt: before.length };
+  };
+}
+
+export function sessionService(
+  sessions: Sessions,
+  log: SessionLog,
+  database: Database,
+): Handlers<typeof SessionService> {
+  // A crash can undo the last versions, so a cursor holds only for the bridge that gave it.
+  const run = randomBytes(4).toString("hex");
+
+  async function* watchTimeline(
+    { session, cursor }: WatchTimelineRequest,
+    signal: AbortSignal,
+  ): AsyncGenerator<MessageInitShape<typeof WatchTimelineResponseSchema>> {
+    sessions.get(session);
+    log.flush();
+    const nextChange = log.changes.follow(signal);
+    let shorten = continuations();
+    let version = cursor.startsWith(`${run}:`) ? Number(cursor.slice(run.length + 1)) : Number.NaN;
+    for (let first = true; !signal.aborted; first = false) {
+      const lag = log.items.version - version;
+      if (!(lag >= 0 && lag <= MAX_LAG)) {
+        version = log.items.version;
+        shorten = continuations();
+        const { items, earlier } = log.items.page(session);
+        yield { items, earlier, reset: true, cursor: `${run}:${version}` };
+        continue;
+      }
+      const changed = log.items.changedAfter(session, version);
+      version = changed.version;
+      if (first || changed.items.length > 0) yield { items: changed.items.map(shorten), cursor: `${run}:${version}` };
+      else await nextChange();
+    }
+  }
+
+  return {
+    async *watchSessions(_input, { signal }) {
+      const nextChange = log.changes.follow(signal);
+      let sent: Map<string, SessionRecord> | undefined;
+      while (!signal.aborted) {
+        const [before, all] = [sent, sessions.all()];
+        const current = new Map(all.map(({ record }) => [record.id, record]));
+        sent = current;
+        const changed = all.filter(({ record }) => before?.get(record.id) !== record);
+        const removed = [...(before?.keys() ?? [])].filter((id) => !current.has(id));
+        if (before && changed.length + removed.length === 0) await nextChange();
+        else yield { sessions: changed.map(({ record, liveness }) => toSession(record, liveness)), removed };
+      }
+    },
+    watchTimeline: (input, { signal }) => watchTimeline(input, signal),
+    listItems(input) {
+      sessions.get(input.session);
+      log.flush();
+      return log.items.page(input.session, input);
+    },
+    readItem: ({ session, item, from }) => log.items.readText(session, item, from),
+    search(input, { signal }) {
+      log.flush();
+      return search(database, input, signal);
+    },
+    sendFollowUp({ session, text, key }, { caller }) {
+      return { item: log.item(session, sessions.get(session).send({ key, text, by: answerer(caller) })) };
+    },
+    cancelFollowUp({ session, item }) {
+      sessions.get(session).followUps.cancel(item);
+      return {};
+    },
+    interrupt({ session }) {
+      sessions.get(session).interrupt();
+      return {};
+    },
+  };
+}

@@ -1,0 +1,278 @@
+import { isRunning } from "@compa/local/process";
+import { type Request, State } from "@compa/proto/request";
+import { Progress } from "@compa/proto/session";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Holds } from "../inbox/holds.ts";
+import type { Inbox } from "../inbox/inbox.ts";
+import type { Presence } from "../inbox/presence.ts";
+import { AGENT_GONE, LONGEST_WAIT_MS, requestId } from "../inbox/request.ts";
+import { cardTitleOf } from "../inbox/title.ts";
+import { FollowUps, type NewFollowUp } from "./follow-ups.ts";
+import type * as Handle from "./handle.ts";
+import { lastWords, oneLine } from "./item-text.ts";
+import { Listeners } from "./listeners.ts";
+import { afterActivity, isBusy, type Liveness, type SessionRecord, whyNoFollowUp, whyNoInterrupt } from "./record.ts";
+import type { SessionLog } from "./session-log.ts";
+import { Timeline } from "./timeline.ts";
+
+const TITLE_LENGTH = 80;
+const ANNOUNCED_LENGTH = 300;
+const ECHOES_KEPT = 20;
+const SILENT_MS = 2 * 3600_000;
+/** A prompt older than this is history that the agent reports again, and no sign of anyone at the desk. */
+const RECENT_MS = 60_000;
+
+export interface SessionParts {
+  log: SessionLog;
+  inbox: Inbox;
+  holds: Holds;
+  presence: Presence;
+  now(): number;
+}
+
+/** One session: what its adapter reports, and what people send to it. */
+export class Session implements Handle.SessionHandle {
+  readonly followUps: FollowUps;
+  readonly #parts: SessionParts;
+  readonly #timeline: Timeline;
+  readonly #listeners: Listeners;
+  readonly #requests = new Set<string>();
+  #record: SessionRecord;
+  #lastReply = "";
+  /** The follow-up that began this turn, until the agent has reported it as a prompt. */
+  #expectedEcho: string | undefined;
+  #interruptDue: boolean;
+
+  constructor(record: SessionRecord, parts: SessionParts) {
+    this.#record = record;
+    this.#parts = parts;
+    this.#interruptDue = !!record.stopping;
+    this.#timeline = new Timeline(record.id, parts.log, parts.now);
+    this.#listeners = new Listeners(parts.now, () => this.#change({}));
+    this.followUps = new FollowUps(record.id, parts.log);
+  }
+
+  /** Replaced, never changed in place, whenever anything about the session changes. */
+  get record(): SessionRecord {
+    return this.#record;
+  }
+
+  get liveness(): Liveness {
+    const reachable = this.#listeners.present || (this.#record.followUps === "wakes" && this.#listeners.expected);
+    return { hasRequest: this.#requests.size > 0, reachable };
+  }
+
+  get nativeId(): string {
+    return this.#record.nativeId;
+  }
+
+  get workspace(): string {
+    return this.#record.workspace;
+  }
+
+  get busy(): boolean {
+    return isBusy(this.#record, { hasRequest: this.#requests.size > 0 });
+  }
+
+  get stopping(): boolean {
+    return !!this.#record.stopping;
+  }
+
+  describe({ pid, title, ...rest }: Handle.SessionFacts): void {
+    // A process that we cannot see, as in a container, would count as ended.
+    const seenPid = pid === this.#record.pid || (pid && pid > 0 && isRunning(pid)) ? pid : undefined;
+    const facts = Object.entries({ ...rest, pid: seenPid, title: title ? oneLine(title, TITLE_LENGTH) : undefined });
+    const changed = facts.filter(([name, value]) => value !== undefined && value !== Reflect.get(this.#record, name));
+    const resumed = this.#record.phase === "gone" && changed.some(([name]) => name === "pid");
+    if (changed.length > 0) this.#change({ ...Object.fromEntries(changed), ...(resumed && { phase: "done" }) });
+  }
+
+  prompt(id: string, text: string, origin?: Handle.Origin): void {
+    const { echoes = [], title } = this.#record;
+    if (echoes.includes(id)) return;
+    if (this.#expectedEcho !== undefined && text.includes(this.#expectedEcho) && !origin?.subagent) {
+      this.#expectedEcho = undefined;
+      this.#change({ echoes: [...echoes, id].slice(-ECHOES_KEPT) });
+      return;
+    }
+    const before = this.#timeline.find(id);
+    const { at } = this.#timeline.put(id, text, { case: "prompt", value: {} }, origin, before);
+    if (before || origin?.subagent) return;
+    const now = this.#parts.now();
+    if (now - at < RECENT_MS) this.#parts.presence.set(false, now);
+    this.#change({ title: title || oneLine(text, TITLE_LENGTH) });
+    this.#active(oneLine(text), origin, true);
+  }
+
+  reply(id: string, text: string, origin?: Handle.Origin): void {
+    const before = this.#timeline.find(id);
+    if (before?.text === text) return;
+    this.#timeline.put(id, text, { case: "reply", value: {} }, origin, before);
+    if (!origin?.subagent) this.#lastReply = text;
+    this.#active(oneLine(text), origin, false);
+  }
+
+  appendReply(id: string, delta: string, origin?: Handle.Origin): void {
+    this.reply(id, (this.#timeline.find(id)?.text ?? "") + delta, origin);
+  }
+
+  tool(id: string, report: Handle.ToolReport): void {
+    const { title, was } = this.#timeline.tool(id, report, this.workspace);
+    if (was === Progress.DONE || was === Progress.FAILED) return;
+    this.#active(title, report, was === undefined && (report.progress ?? Progress.RUNNING) <= Progress.RUNNING);
+  }
+
+  todos(id: string, todos: { text: string; progress: Progress }[], origin?: Handle.Origin): void {
+    this.#timeline.todos(id, todos, origin);
+    this.#active(this.#record.activity, origin, false);
+  }
+
+  subagent(id: string, run: { title?: string; progress: Progress; text?: string }, origin?: Handle.Origin): void {
+    this.#timeline.subagent(id, run, origin);
+  }
+
+  notice(id: string, text: string, options?: Handle.Origin & { problem?: boolean; announce?: boolean }): void {
+    const before = this.#timeline.find(id);
+    this.#timeline.put(id, text, { case: "notice", value: { problem: options?.problem } }, options, before);
+    if (before) return;
+    const updatedAt = this.#parts.now();
+    this.#change({ activity: oneLine(text), updatedAt, ...(options?.announce && this.#announcing(text)) });
+  }
+
+  turnStarted(at?: number): void {
+    this.#active(this.#record.activity, { at }, true);
+  }
+
+  turnEnded({ outcome, words, at = this.#parts.now() }: Handle.TurnEnd): void {
+    const { phase, beganAt, endedAt, announcement } = this.#record;
+    // A bridge that started in the middle of a turn learns of it only by its last words.
+    const isNews = !!words && at > endedAt && lastWords(words, ANNOUNCED_LENGTH) !== announcement?.text;
+    if (beganAt > at || (phase !== "working" && !isNews)) return;
+    const said = words || (outcome === "failed" ? "The turn failed." : this.#lastReply || "The turn has ended.");
+    const text = outcome === "interrupted" ? "Interrupted." : said;
+    if (outcome !== "done") this.notice(`turn-end:${at}`, text, { at, problem: outcome === "failed" });
+    this.#lastReply = "";
+    this.#expectedEcho = undefined;
+    this.#change({
+      phase: phase === "gone" ? phase : outcome === "failed" ? "failed" : "done",
+      endedAt: at,
+      stopping: false,
+      updatedAt: this.#parts.now(),
+      activity: oneLine(lastWords(text, ANNOUNCED_LENGTH / 2)),
+      ...(outcome !== "interrupted" && this.#announcing(said)),
+    });
+  }
+
+  gone(at: number = this.#parts.now()): void {
+    if (this.#record.beganAt > at) return;
+    this.#change({
+      phase: "gone",
+      endedAt: Math.max(this.#record.endedAt, Math.min(at, this.#parts.now())),
+      stopping: false,
+    });
+    for (const id of [...this.#requests]) this.#parts.inbox.close(id, AGENT_GONE);
+    this.followUps.failAll("The session ended first.");
+  }
+
+  ask(asking: Handle.Asking): Promise<Request | undefined> {
+    const { id, agent, agentLabel, workspace } = this.#record;
+    const request = this.#parts.inbox.open(requestId(id, asking.key), () => {
+      const { waitMs = LONGEST_WAIT_MS, ...draft } = asking.draft();
+      const title = draft.title ?? cardTitleOf(draft.action, workspace);
+      return { ...draft, agent, agentLabel, session: id, workspace, title, waitMs };
+    });
+    asking.onOpen?.(request);
+    return this.#parts.holds.wait(request, asking);
+  }
+
+  delivered(requestId: string, failure?: string): void {
+    const request = this.#parts.inbox.find(requestId);
+    if (request) this.#parts.inbox.markDelivered(request, failure);
+  }
+
+  /** Keeps the session in step with one of its requests. */
+  requestChanged(request: Request): void {
+    this.#timeline.request(request);
+    if (request.status?.state === State.PENDING) {
+      this.#requests.add(request.id);
+      const phase = this.#record.phase === "gone" ? "done" : this.#record.phase;
+      this.#change({ phase, activity: oneLine(request.title), updatedAt: this.#parts.now() });
+    } else if (this.#requests.delete(request.id)) this.#change({});
+  }
+
+  next(signal: AbortSignal): Promise<Handle.Command | undefined> {
+    return this.#listeners.wait(signal);
+  }
+
+  takeFollowUp(): Handle.FollowUpCommand | undefined {
+    const now = this.#parts.now();
+    const followUp = this.followUps.take(now);
+    if (!followUp) return undefined;
+    this.#expectedEcho = followUp.text.trim();
+    this.#change({ phase: "working", stopping: false, activity: oneLine(followUp.text), updatedAt: now });
+    return followUp;
+  }
+
+  followUpFailed(id: string, reason: string): void {
+    this.followUps.fail(id, reason);
+    if (this.#expectedEcho === undefined) return;
+    this.#expectedEcho = undefined;
+    if (this.#record.phase === "working" && this.#record.beganAt <= this.#record.endedAt)
+      this.#change({ phase: "done" });
+  }
+
+  /** Returns the id of its item. */
+  send(followUp: NewFollowUp): string {
+    const id = this.followUps.add(followUp, whyNoFollowUp(this.#record, this.liveness), this.#parts.now());
+    this.#handOver();
+    return id;
+  }
+
+  interrupt(): void {
+    const refusal = whyNoInterrupt(this.#record, this.liveness);
+    if (refusal) throw new ConnectError(refusal, Code.FailedPrecondition);
+    this.#interruptDue = true;
+    this.#change({ stopping: true });
+    for (const id of [...this.#requests])
+      this.#parts.inbox.close(id, { state: State.WITHDRAWN, reason: "Interrupted." });
+  }
+
+  /** Notices what no report tells: a process that has ended, a listener that did not come back. */
+  review(): void {
+    const { pid, updatedAt, stopping } = this.#record;
+    const { hasRequest, reachable } = this.liveness;
+    const silent = !hasRequest && !reachable && this.#parts.now() - updatedAt > SILENT_MS;
+    if (pid ? !isRunning(pid) : silent) this.gone(Number.POSITIVE_INFINITY);
+    this.#listeners.review();
+    if (stopping && !this.busy) this.#change({ stopping: false });
+    const refusal = whyNoFollowUp(this.#record, this.liveness);
+    if (refusal) this.followUps.failAll(refusal);
+    this.#handOver();
+  }
+
+  #announcing(text: string): Pick<SessionRecord, "announcement"> {
+    return { announcement: { at: this.#parts.now(), text: lastWords(text, ANNOUNCED_LENGTH) } };
+  }
+
+  #active(activity: string, origin: Handle.Origin | undefined, begins: boolean): void {
+    const now = this.#parts.now();
+    const turn = origin?.subagent || origin?.outsideTurn ? {} : afterActivity(this.#record, origin?.at ?? now, begins);
+    const isCurrent = origin?.subagent || (turn.phase ?? this.#record.phase) === "working";
+    this.#change({ ...turn, updatedAt: now, ...(isCurrent && { activity }) });
+  }
+
+  #change(change: Partial<SessionRecord>): void {
+    this.#record = { ...this.#record, ...change };
+    this.#parts.log.putRecord(this.#record);
+    // Later, since the rest of a batch of reports may yet show that the agent is not idle.
+    if (this.#listeners.present && (this.followUps.waiting || this.#interruptDue)) setImmediate(() => this.#handOver());
+  }
+
+  #handOver(): void {
+    this.#interruptDue &&= this.stopping;
+    if (!this.#listeners.present) return;
+    const command = this.#interruptDue ? { kind: "interrupt" as const } : this.busy ? undefined : this.takeFollowUp();
+    this.#interruptDue = false;
+    if (command) this.#listeners.give(command);
+  }
+}

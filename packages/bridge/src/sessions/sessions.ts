@@ -1,0 +1,107 @@
+import { uptime } from "node:os";
+import type { Request } from "@compa/proto/request";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { Log } from "../log.ts";
+import type { SessionRecord } from "./record.ts";
+import { Session, type SessionParts } from "./session.ts";
+
+const LISTED = 200;
+const REVIEW_MS = 1000;
+const MAX_ID_LENGTH = 256;
+
+/** The sessions that are listed: the most recent ones, and any that is still in use. */
+export class Sessions {
+  readonly #parts: SessionParts;
+  readonly #log: Log;
+  readonly #listed = new Map<string, Session>();
+  readonly #timer = setInterval(() => this.#review(), REVIEW_MS).unref();
+
+  constructor(parts: SessionParts, log: Log) {
+    this.#parts = parts;
+    this.#log = log;
+    const bootedAt = Date.now() - uptime() * 1000;
+    for (const record of parts.log.recentRecords(LISTED)) {
+      // After a reboot its process id is someone else's.
+      this.#list(record.updatedAt < bootedAt ? { ...record, phase: "gone", pid: undefined } : record);
+    }
+    const requests = new Map(parts.inbox.pending().map((request) => [request.id, request]));
+    for (const { session, item } of parts.log.items.open()) {
+      // A crash may have come between a request's last change and the batch that would have shown it.
+      const request = item.kind.case === "request" && parts.inbox.find(item.kind.value.request?.id ?? "");
+      if (request) requests.set(request.id, request);
+      else this.#find(session)?.followUps.restore(item);
+    }
+    const follow = (request: Request): void => this.#find(request.session)?.requestChanged(request);
+    for (const request of requests.values()) follow(request);
+    parts.inbox.subscribe(follow);
+  }
+
+  all(): Session[] {
+    return [...this.#listed.values()];
+  }
+
+  get(id: string): Session {
+    const session = this.#find(id);
+    if (!session) throw new ConnectError('There is no such session. List them with "compa sessions".', Code.NotFound);
+    return session;
+  }
+
+  /** The session that an agent calls `nativeId`, made if it is new. */
+  open(agent: { name: string; label: string }, nativeId: string, workspace: string): Session {
+    if (!/^\P{Cc}+$/u.test(nativeId) || nativeId.length > MAX_ID_LENGTH) {
+      throw new ConnectError("The agent's session has no usable id. Answer at the computer.", Code.InvalidArgument);
+    }
+    const namesake = this.#find(nativeId);
+    if (namesake?.record.agent === agent.name) return namesake;
+    const qualified = `${agent.name}:${nativeId}`;
+    const known = this.#find(qualified);
+    if (known) return known;
+    const id = namesake ? qualified : nativeId;
+    const times = { updatedAt: this.#parts.now(), beganAt: 0, endedAt: 0 };
+    const names = { id, nativeId, agent: agent.name, agentLabel: agent.label, workspace };
+    const session = this.#list({ ...names, ...times, phase: "done", activity: "" });
+    this.#parts.log.putRecord(session.record);
+    return session;
+  }
+
+  /** Takes the sessions that have been gone since before a time off the list. */
+  unlistGone(before: number): void {
+    for (const { record } of this.all()) {
+      if (record.phase === "gone" && record.updatedAt < before) this.#listed.delete(record.id);
+    }
+    this.#parts.log.changes.announce();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  #find(id: string): Session | undefined {
+    const listed = this.#listed.get(id);
+    if (listed || id === "") return listed;
+    const record = this.#parts.log.record(id);
+    return record && this.#list(record);
+  }
+
+  #list(record: SessionRecord): Session {
+    const session = new Session(record, this.#parts);
+    this.#listed.set(record.id, session);
+    return session;
+  }
+
+  #review(): void {
+    try {
+      for (const session of this.#listed.values()) {
+        if (session.record.phase !== "gone" || session.followUps.waiting) session.review();
+      }
+    } catch (error) {
+      this.#log.error("Could not update a session", error);
+    }
+    if (this.#listed.size <= LISTED) return;
+    const oldest = this.all().sort((a, b) => b.record.updatedAt - a.record.updatedAt);
+    for (const { record, busy, liveness } of oldest.slice(LISTED)) {
+      if (record.phase === "gone" || !(busy || liveness.reachable)) this.#listed.delete(record.id);
+    }
+    this.#parts.log.changes.announce();
+  }
+}
