@@ -1,11 +1,29 @@
+import { antigravityInstaller } from "../antigravity/installer.ts";
 import { claudeCodeInstaller } from "../claude-code/installer.ts";
+import { copilotInstaller } from "../copilot/installer.ts";
+import { cursorInstaller } from "../cursor/installer.ts";
 import { jetbrainsInstaller } from "../jetbrains/installer.ts";
+import { kiroInstaller } from "../kiro/installer.ts";
+import { openCodeInstaller } from "../opencode/installer.ts";
+import { vscodeInstaller } from "../vscode/installer.ts";
+import { windsurfInstaller } from "../windsurf/installer.ts";
 import { zedInstaller } from "../zed/installer.ts";
 import type { Installer } from "./installer.ts";
 
 export type { Attachment, Installer } from "./installer.ts";
 
-export const INSTALLERS: readonly Installer[] = [claudeCodeInstaller, jetbrainsInstaller, zedInstaller];
+export const INSTALLERS: readonly Installer[] = [
+  claudeCodeInstaller,
+  openCodeInstaller,
+  copilotInstaller,
+  jetbrainsInstaller,
+  zedInstaller,
+  cursorInstaller,
+  vscodeInstaller,
+  antigravityInstaller,
+  windsurfInstaller,
+  kiroInstaller,
+];
 
 /** Names that the command line reserves. */
 const PLANNED = ["codra"];

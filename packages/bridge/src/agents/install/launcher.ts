@@ -67,6 +67,11 @@ export function launcherPath(home: Home, platform: NodeJS.Platform = process.pla
   return join(home.bin, platform === "win32" ? `${NAME}.cjs` : NAME);
 }
 
+/** Holds the name of the folder with our bundles, for plugins, which load them into their agent. */
+export function packagePointerPath(home: Home): string {
+  return join(home.bin, "package-folder");
+}
+
 export function commandLauncherPath(home: Home, platform: NodeJS.Platform = process.platform): string {
   return join(home.bin, platform === "win32" ? "compa.cjs" : "compa");
 }
@@ -98,7 +103,7 @@ export function hookCommand(home: Home, agent: string, platform: NodeJS.Platform
   const launcher = launcherPath(home, platform);
   if (platform !== "win32") return `${quoteForSh(launcher)} ${agent}`;
   // One of the three acts on each of these even between double quotes, and they share no way to escape them.
-  if (/[$`%!\u201c-\u201e]/.test(launcher)) return `node -e "${requireSource(launcher)}" ${agent}`;
+  if (/[$`%!"\u201c-\u201e]/.test(launcher)) return `node -e "${requireSource(launcher)}" ${agent}`;
   return `node "${launcher.replaceAll("\\", "/")}" ${agent}`;
 }
 
@@ -110,9 +115,17 @@ export function guardedHookCommand(home: Home, agent: string, platform: NodeJS.P
   return `test ! -x ${quoteForSh(launcher)} || exec ${hookCommand(home, agent, platform)}`;
 }
 
-/** Whether either of the two made this, for any home and event on any system. */
+const SH_WORD = String.raw`(?:[\w./-]*/bin/${NAME}|'(?:[^']|'\\'')*/bin/${NAME}')`;
+const WINDOWS_PATH = String.raw`[^"]*/bin/${NAME}\.cjs`;
+const COMMAND_FORMS = [
+  String.raw`(?:test ! -x ${SH_WORD} \|\| exec )?${SH_WORD}`,
+  `node "${WINDOWS_PATH}"`,
+  String.raw`node -e "(?:try\{)?require\('${WINDOWS_PATH}'\)(?:\}catch\{\})?"`,
+];
+
+/** Whether either of the two made all of this, for any home and event on any system. A command that wraps ours is not ours. */
 export function isHookCommand(command: string, agent: string): boolean {
-  return new RegExp(`/bin/${NAME}(?:\\.cjs)?['")]*(?:}catch{}")? ${agent}(?::\\w+)?$`).test(command);
+  return new RegExp(`^(?:${COMMAND_FORMS.join("|")}) ${agent}(?::\\w+)?$`).test(command);
 }
 
 function holds(path: string, text: string): boolean {
@@ -133,6 +146,7 @@ export async function refreshLauncher(
   const launchers = [
     [launcherPath(home, platform), platform === "win32" ? windowsLauncher(target) : shLauncher(home, target)],
     [commandLauncherPath(home, platform), commandLauncher(home, target, platform)],
+    [packagePointerPath(home), dirname(target.hook)],
   ] as const;
   for (const [path, text] of launchers) {
     if (holds(path, text)) continue;

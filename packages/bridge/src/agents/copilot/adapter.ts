@@ -1,0 +1,66 @@
+import { isRunning } from "@compa/local/process";
+import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
+import { readPayload } from "../payload.ts";
+import { RelayAdapter } from "../relay-adapter.ts";
+import { relayMessage } from "../relay-messages.ts";
+import { cardOf } from "./cards.ts";
+import type { Answer } from "./extension.ts";
+import { type HookPayload, HookWatch, hookPayload } from "./hook-watch.ts";
+import { READERS } from "./timeline.ts";
+
+/** An extension finds a new bridge within about a second. Until then, no hook can show that a session has none. */
+const RETURN_MS = 2000;
+
+/** The extension supervises a session. Hooks run in every session, and count only where it is absent. */
+export class CopilotAdapter implements Adapter {
+  readonly #host: AgentHost;
+  readonly #relay: RelayAdapter<Answer>;
+  readonly #watch: HookWatch;
+  readonly #extensions = new Map<string, { pid: number; heardAt: number }>();
+  readonly #timer: NodeJS.Timeout;
+  #early: (() => void)[] | undefined = [];
+
+  constructor(host: AgentHost) {
+    this.#host = host;
+    this.#relay = new RelayAdapter(host, { readers: READERS, card: cardOf });
+    this.#watch = new HookWatch(host.log);
+    this.#timer = setTimeout(() => this.#hearEarlyHooks(), RETURN_MS).unref();
+  }
+
+  hook(call: HookCall): Promise<HookReply | undefined> | undefined {
+    if (!call.event) {
+      const { session, pid, at } = readPayload(relayMessage, call.payload);
+      this.#extensions.set(session, { pid, heardAt: Math.max(at, this.#extensions.get(session)?.heardAt ?? 0) });
+      this.#watch.withdraw(session);
+      return this.#relay.hook(call);
+    }
+    const payload = hookPayload.safeParse(call.payload).data;
+    const pid = Number(call.environment.COPILOT_LOADER_PID);
+    if (!payload || !(pid > 0)) return undefined;
+    if (this.#early) this.#early.push(() => this.#hear(call.event, payload, pid));
+    else this.#hear(call.event, payload, pid);
+    return undefined;
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #hearEarlyHooks(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    try {
+      for (const hear of early) hear();
+    } catch (error) {
+      this.#host.log.error("Could not read Copilot's hooks", error);
+    }
+  }
+
+  #hear(event: string, payload: HookPayload, pid: number): void {
+    const id = payload.parentAgentId ?? payload.sessionId;
+    const extension = this.#extensions.get(id);
+    if (extension && (payload.timestamp <= extension.heardAt || isRunning(extension.pid))) return;
+    if (extension && event === "sessionEnd") this.#host.session(id, payload.cwd).gone(payload.timestamp);
+    else this.#watch.hear(this.#host.session(id, payload.cwd), event, payload, pid);
+  }
+}

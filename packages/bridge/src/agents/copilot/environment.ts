@@ -1,0 +1,1 @@
+export const COPILOT_ENVIRONMENT = ["COPILOT_LOADER_PID"] as const;

@@ -1,0 +1,15 @@
+import type { Adapter, AgentHost } from "../adapter.ts";
+import { RelayAdapter } from "../relay-adapter.ts";
+import { permissionCard } from "./permission-card.ts";
+import { formCard, questionCard } from "./question-card.ts";
+import { READERS } from "./timeline.ts";
+
+export function openCodeAdapter(host: AgentHost): Adapter {
+  return new RelayAdapter(host, {
+    readers: READERS,
+    card: (event, workspace) =>
+      event.type === "permission.asked"
+        ? permissionCard(event, workspace)
+        : (questionCard(event, workspace) ?? formCard(event)),
+  });
+}
