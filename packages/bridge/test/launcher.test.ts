@@ -4,7 +4,16 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
 import { expect, test } from "vitest";
-import { hookCommand, isHookCommand, launcherPath, refreshLauncher } from "../src/agents/install/launcher.ts";
+import { gateCommand } from "../src/agents/antigravity/gate-command.ts";
+import {
+  compaCommand,
+  guardedHookCommand,
+  holdsCompaCommand,
+  hookCommand,
+  isHookCommand,
+  launcherPath,
+  refreshLauncher,
+} from "../src/agents/install/launcher.ts";
 import { scratchFolder } from "./harness.ts";
 
 const ODD_NAMES = ["Test Üser", "o'brien", 'say "hi"', "$HOME `id` 100%!"];
@@ -38,7 +47,14 @@ test.each(ODD_NAMES)("S16: the hook command starts under sh and bash in a home n
 test("each command that we write is known as ours, and other tools' are not", () => {
   for (const name of ODD_NAMES) {
     for (const platform of ["linux", "win32"]) {
-      expect(isHookCommand(hookCommand(findHome(`/home/${name}`), "agent", platform), "agent")).toBe(true);
+      for (const make of [hookCommand, guardedHookCommand]) {
+        for (const called of ["agent", "agent:Event"]) {
+          const command = make(findHome(`/home/${name}`), called, platform);
+          expect(isHookCommand(command, "agent"), command).toBe(true);
+          expect(isHookCommand(`~/audit.sh | ${command}`, "agent"), command).toBe(false);
+          expect(isHookCommand(command, "other"), command).toBe(false);
+        }
+      }
     }
   }
   expect(isHookCommand("/usr/bin/my-compa-hook agent", "agent")).toBe(false);
@@ -74,3 +90,45 @@ test("the launcher becomes the hook, so SIGTERM reaches it", async () => {
   child.kill();
   expect(await once(child, "exit")).toEqual([7, null]);
 });
+
+test.each(["linux", "win32"])(
+  "the guarded command for %s keeps exit code 2, and exits 0 once the launcher is gone",
+  async (platform) => {
+    const { home, target } = await install("Test Üser", "process.exitCode = 2");
+    await refreshLauncher(home, target, platform);
+    const run = () => spawnSync("sh", ["-c", guardedHookCommand(home, "agent", platform)], { encoding: "utf8" });
+    expect(run().status).toBe(2);
+    rmSync(home.dir, { recursive: true });
+    expect(run()).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  },
+);
+
+test.each(["linux", "win32"])(
+  "Antigravity's gate for %s says ask whenever the hook is silent or gone, and only then",
+  async (platform) => {
+    const { home, target } = await install("plain", 'process.stdout.write(require("fs").readFileSync(0))');
+    await refreshLauncher(home, target, platform);
+    const decide = (input) =>
+      JSON.parse(spawnSync("sh", ["-c", gateCommand(home, platform)], { input }).stdout).decision;
+    expect(decide('{"decision":"deny"}')).toBe("deny");
+    expect(decide("")).toBe("ask");
+    rmSync(home.dir, { recursive: true });
+    expect(decide("")).toBe("ask");
+  },
+);
+
+test.each(["linux", "win32"])(
+  "an editor's entry for %s runs the command line with its arguments and our home",
+  async (platform) => {
+    const { home, target } = await install("o'brien");
+    await refreshLauncher(home, target, platform);
+    writeFileSync(
+      join(target.hook, "../compa.cjs"),
+      "console.log(JSON.stringify([process.env.COMPA_HOME, ...process.argv.slice(2)]))",
+    );
+    const entry = compaCommand(home, ["acp", "two words"], platform);
+    expect(holdsCompaCommand(entry)).toBe(true);
+    const { stdout } = spawnSync(entry.command, entry.args, { env: { PATH: process.env.PATH } });
+    expect(JSON.parse(stdout)).toEqual([home.dir, "acp", "two words"]);
+  },
+);

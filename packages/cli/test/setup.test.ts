@@ -38,7 +38,7 @@ test("no agent is connected unless it is named or the person says yes", async ()
     code: 2,
     stderr: expect.stringContaining("compa connect claude-code"),
   });
-  expect(await computer.compa("connect", "claude-code", "codex")).toMatchObject({
+  expect(await computer.compa("connect", "claude-code", "codra")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("not supported yet"),
   });
@@ -77,7 +77,7 @@ test("doctor names each break between an agent and the bridge, and none once the
   const computer = await runningComputer();
   const launcher = join(computer.home, ".compa", "bin", "compa-hook");
   const file = writeSettings(computer, "{}");
-  expect(await problems(computer)).toContain(`Our hooks are not in ${file}`);
+  expect(await problems(computer)).toContain(`Not connected in ${file}`);
   await computer.compa("connect", "claude-code");
   expect(await problems(computer)).toBe("");
 

@@ -1,5 +1,6 @@
-import { INSTALLERS } from "@compa/bridge/installers";
+import type { Attachment, Installer } from "@compa/bridge/installers";
 import { refreshLauncher } from "@compa/bridge/launcher";
+import { connectHint, findAgents, labelsOf, offerToConnect, untriedHint } from "../connecting.ts";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
 import { launchTarget } from "../installation.ts";
@@ -7,25 +8,46 @@ import { ensureBridge } from "../owner.ts";
 import { errorText } from "../terminal/errors.ts";
 import { showLive } from "../terminal/live.ts";
 import { printOffer } from "../terminal/still-offer.ts";
-import { connectHint, offerToConnect } from "./connect.ts";
 import { printRequests } from "./inbox.ts";
 
-/** Offers to connect each agent on this computer, and returns what the person should know about them. */
+/** Offers to connect the agents on this computer, and returns what the person should know about them. */
 async function meetAgents(context: Context): Promise<string[]> {
-  const present = INSTALLERS.filter((installer) => installer.isPresent());
-  const notes = present.length > 0 ? [] : ['No agent was found. Try "compa demo".'];
-  for (const installer of present) {
+  const { found, untried } = findAgents(context);
+  const notes: string[] = [];
+  const inspect = (installer: Installer): Attachment => installer.inspect(context.home, process.cwd());
+  const states = new Map<Installer, Attachment["state"]>();
+  for (const installer of found) {
     try {
-      if (!(await offerToConnect(context, installer))) notes.push(connectHint(installer));
-      else {
-        const { obstacles } = installer.inspect(context.home, process.cwd());
-        notes.push(...(obstacles.length > 0 ? obstacles : [`${installer.agent.label} is connected.`]));
-      }
+      states.set(installer, inspect(installer).state);
     } catch (error) {
       notes.push(errorText(error));
     }
   }
-  return notes;
+  // Someone who has connected one agent and left out another has made a choice, and is not asked at every start.
+  const firstTime = [...states.values()].every((state) => state === "absent");
+  const connected: Installer[] = [];
+  const left: Installer[] = [];
+  for (const [installer, state] of states) {
+    try {
+      const accepted = (firstTime || state === "outdated") && (await offerToConnect(context, installer, {}));
+      // The live screen is about to cover what connecting printed.
+      if (accepted) notes.push(...(installer.notes ?? []));
+      if (accepted || state === "connected") {
+        const { obstacles } = inspect(installer);
+        if (obstacles.length === 0) connected.push(installer);
+        notes.push(...obstacles);
+      } else left.push(installer);
+    } catch (error) {
+      notes.push(errorText(error));
+    }
+  }
+  return [
+    ...(found.length + untried.length === 0 ? ['No agent was found. Try "compa demo".'] : []),
+    ...(connected.length > 0 ? [`${labelsOf(connected)} ${connected.length > 1 ? "are" : "is"} connected.`] : []),
+    ...(left.length > 0 ? [connectHint(left)] : []),
+    ...(firstTime && untried.length > 0 ? [untriedHint(untried)] : []),
+    ...notes,
+  ];
 }
 
 /** `compa` with no command. */

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { INSTALLERS } from "@compa/bridge/installers";
-import { launcherPath } from "@compa/bridge/launcher";
+import { commandLauncherPath, launcherPath } from "@compa/bridge/launcher";
 import type { Home } from "@compa/local/home";
 import { stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
@@ -20,14 +19,14 @@ function deleteData(home: Home): void {
   for (const name of readdirSync(home.dir)) {
     if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
   }
-  rmSync(launcherPath(home), { force: true });
+  for (const launcher of [launcherPath(home), commandLauncherPath(home)]) rmSync(launcher, { force: true });
   removeIfEmpty(home.bin);
   removeIfEmpty(home.dir);
 }
 
 export async function uninstall(context: Context, options: { deleteData?: boolean }): Promise<void> {
   const { home } = context;
-  const disconnected = await disconnectAgents(context, INSTALLERS);
+  const disconnected = await disconnectAgents(context, []);
   if (await stopBridge(context)) console.log("The bridge has stopped.");
   // Hooks that are still in place need their launcher.
   if (!disconnected) throw new Error('Nothing was deleted. Run "compa uninstall" again once that is corrected.');

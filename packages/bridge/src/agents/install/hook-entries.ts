@@ -80,7 +80,8 @@ export function hookEntries(entries: HookEntries): Edit {
 
     undo(text, receipt) {
       delete receipt.edits[key];
-      return without(text, receipt);
+      // A file that we never touched need not parse.
+      return text.includes("compa-hook") ? without(text, receipt) : text;
     },
   };
 }

@@ -47,7 +47,8 @@ export function jsonValue({ file, path, value, isOurs, replaces = [] }: JsonValu
 
     undo(text, receipt) {
       const earlier = receipt.edits[key];
-      if (earlier === undefined && !isOurs) return text;
+      // A file that we never touched need not parse.
+      if (earlier === undefined && !(isOurs && /compa/i.test(text))) return text;
       delete receipt.edits[key];
       const node = nodeAt(text, path);
       if (!node || !(isWanted(node) || isOurs?.(plainValue(node)))) return text;

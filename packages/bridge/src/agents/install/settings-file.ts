@@ -76,7 +76,11 @@ export function prepareEdit(
     const before = read(target);
     const receipt = readReceipt(home, file);
     const text = edit(before.text, receipt);
-    if (text === before.text) return undefined;
+    if (text === before.text) {
+      // The person may have undone an edit by hand.
+      saveReceipt(home, file, receipt);
+      return undefined;
+    }
     // A rename would replace a read-only file without complaint.
     if (before.text !== null) accessSync(target, constants.W_OK);
     return () =>

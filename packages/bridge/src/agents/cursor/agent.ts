@@ -1,0 +1,18 @@
+import type { Agent } from "../agent.ts";
+
+export const cursor: Agent = {
+  name: "cursor",
+  label: "Cursor",
+  route: "hooks",
+  capabilities: {
+    approve: false,
+    deny: "while away",
+    question: false,
+    plan: false,
+    timeline: true,
+    followUp: "as a turn ends; later if away",
+    interrupt: "refuses its next actions",
+    hardStop: false,
+  },
+  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host),
+};

@@ -1,0 +1,144 @@
+// The flow of every editor whose hooks come before its own prompt: watch always, and hold only while the person is away.
+import { createHash } from "node:crypto";
+import { Effect, type Option } from "@compa/proto/request";
+import { Progress } from "@compa/proto/session";
+import { ALLOW, chosenOption, DENY, option } from "../../inbox/options.ts";
+import type { SessionHandle } from "../../sessions/handle.ts";
+import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
+import type { Dialect, Happening, ToolUse } from "./dialect.ts";
+import { HOLD_MS } from "./timeouts.ts";
+import { describeUse, needsNoApproval } from "./tools.ts";
+
+const DENIED = "The user denied this from their phone.";
+const STOP = "The user asked from their phone to stop. Use no more tools, and end your turn now.";
+const RUNNING_KEPT = 500;
+
+type Reply = HookReply | undefined;
+
+function fingerprint(session: SessionHandle, { name, server, input }: ToolUse): string {
+  return createHash("sha256")
+    .update(JSON.stringify([session.nativeId, server, name, input]))
+    .digest("hex")
+    .slice(0, 16);
+}
+
+export class EditorAdapter implements Adapter {
+  readonly #host: AgentHost;
+  readonly #dialect: Dialect;
+  /** The ids that we gave to calls that have none, by fingerprint, until they end. */
+  readonly #running = new Map<string, string>();
+
+  constructor(host: AgentHost, dialect: Dialect) {
+    this.#host = host;
+    this.#dialect = dialect;
+  }
+
+  hook(call: HookCall): Reply | Promise<Reply> {
+    const event = this.#dialect.read(call);
+    if (!event?.happening) return undefined;
+    const session = this.#host.session(event.session, event.workspace);
+    const { agent, allow, followUp } = this.#dialect;
+    const atDesk = `${agent.label} asks at the desk. Turn on Away to get its actions here first.`;
+    const denyOnly = `${agent.label} can be denied from here, but only the desk can answer its own prompts.`;
+    session.describe({
+      watchOnly: this.#host.isAway() ? (allow ? "" : denyOnly) : atDesk,
+      followUps: followUp ? "turn-end" : "none",
+      interruptible: true,
+    });
+    return this.#handle(session, event.happening, call);
+  }
+
+  #handle(session: SessionHandle, happening: Happening, call: HookCall): Reply | Promise<Reply> {
+    const at = call.startedAt;
+    switch (happening.kind) {
+      case "gate":
+        return this.#gate(session, happening.use, call);
+      case "turn-end":
+        return this.#endTurn(session, happening, call);
+      case "step-end":
+        if (!session.stopping) return undefined;
+        session.turnEnded({ outcome: "interrupted", at });
+        return this.#dialect.stopAfterStep;
+      case "step-start":
+        session.turnStarted(at);
+        break;
+      case "prompt":
+        // A turn that was stopped at the desk may have ended with no hook, and its interrupt must not hit the next.
+        if (session.stopping) session.turnEnded({ outcome: "interrupted", at });
+        session.prompt(`prompt:${at}`, happening.text, { at });
+        break;
+      case "reply":
+        session.reply(`reply:${at}`, happening.text, { at });
+        break;
+      case "tool-end":
+        this.#endTool(session, happening, at);
+        break;
+      case "session-end":
+        session.gone(at);
+        break;
+    }
+    return undefined;
+  }
+
+  #startedId(session: SessionHandle, use: ToolUse, at: number): string {
+    const key = use.id ?? fingerprint(session, use);
+    const id = use.id ?? `${key}:${at}`;
+    this.#running.set(`${session.nativeId} ${key}`, id);
+    const [oldest] = this.#running.keys();
+    if (oldest && this.#running.size > RUNNING_KEPT) this.#running.delete(oldest);
+    return id;
+  }
+
+  #endTool(session: SessionHandle, { use, output, failed }: Happening & { kind: "tool-end" }, at: number): void {
+    const key = use.id ?? fingerprint(session, use);
+    const started = this.#running.get(`${session.nativeId} ${key}`);
+    this.#running.delete(`${session.nativeId} ${key}`);
+    // An edit described now would be compared with the file that it has already changed.
+    const action = started ? undefined : describeUse(this.#dialect.tools, use, session.workspace).action;
+    const progress = failed ? Progress.FAILED : Progress.DONE;
+    session.tool(started ?? use.id ?? `${key}:${at}`, { action, progress, output, at });
+  }
+
+  #options(): Option[] {
+    const { agent, allow } = this.#dialect;
+    const detail = "It then runs, or asks at the desk, as its own settings say.";
+    return [...(allow ? [ALLOW] : []), DENY, option("desk", `Leave it to ${agent.label}`, Effect.DESK, detail)];
+  }
+
+  async #gate(session: SessionHandle, use: ToolUse, call: HookCall): Promise<Reply> {
+    const { tools, allow, deny, stopAtGate } = this.#dialect;
+    const at = call.startedAt;
+    const id = this.#startedId(session, use, at);
+    const described = describeUse(tools, use, session.workspace);
+    session.tool(id, { action: described.action, progress: Progress.RUNNING, at });
+    const holds = !session.stopping && this.#host.isAway() && !needsNoApproval(tools, use);
+    const request = holds
+      ? await call.ask(session, {
+          draft: () => ({ ...described, options: this.#options(), waitMs: HOLD_MS }),
+          mayHidePrompt: true,
+          look: () => ({ kind: "hiding-prompt", lastInputAt: undefined }),
+        })
+      : undefined;
+    const effect = request && chosenOption(request)?.effect;
+    if (effect === Effect.ALLOW) return allow;
+    if (effect !== Effect.DENY && !session.stopping) return undefined;
+    session.tool(id, { progress: Progress.FAILED, at });
+    if (effect === Effect.DENY) return deny(`${DENIED} ${request?.status?.answer?.text ?? ""}`.trim());
+    if (!stopAtGate) return deny(STOP);
+    session.turnEnded({ outcome: "interrupted" });
+    return stopAtGate(STOP);
+  }
+
+  async #endTurn(session: SessionHandle, end: Happening & { kind: "turn-end" }, call: HookCall): Promise<Reply> {
+    const at = call.startedAt;
+    const outcome = session.stopping ? "interrupted" : end.outcome;
+    // An editor takes no follow-up after a failure or a stop at the desk.
+    const followUp = end.outcome === "done" ? this.#dialect.followUp : undefined;
+    if (end.words && end.outcome === "done") session.reply(`reply:${at}`, end.words, { at });
+    const queued = followUp && session.takeFollowUp();
+    if (queued) return followUp(queued.text);
+    session.turnEnded({ outcome, words: end.words, at });
+    const command = followUp && (await call.listen(session, { whileAway: true, waitMs: HOLD_MS }));
+    return command?.kind === "follow-up" ? followUp?.(command.text) : undefined;
+  }
+}
