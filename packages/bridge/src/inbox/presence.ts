@@ -7,6 +7,7 @@ const toEvent = (away: boolean): Event => ({ case: "presence", value: create(Pre
 
 /** The Away switch. */
 export class Presence {
+  onChange: (() => void) | undefined;
   readonly #journal: Journal;
   readonly #settings: Settings;
 
@@ -29,5 +30,6 @@ export class Presence {
       this.#settings.set("away", String(away));
       append({ at: now, workspace: "", session: "", event: toEvent(away) });
     });
+    this.onChange?.();
   }
 }

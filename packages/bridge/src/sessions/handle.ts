@@ -14,6 +14,8 @@ export interface SessionFacts {
   pid?: number;
   /** A sentence on why approvals may not reach the phone, or "" if they do. */
   watchOnly?: string;
+  /** Takes the place of `watchOnly` whenever Away is off, for an agent whose hooks hold only while it is on. */
+  watchOnlyAtDesk?: string;
   /**
    * `wakes`: something calls `next` whenever the agent is idle. `turn-end`: a follow-up can enter only as a turn ends,
    * through `takeFollowUp` or a held hook. The default is `none`.

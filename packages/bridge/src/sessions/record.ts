@@ -70,8 +70,13 @@ const STATES = {
   gone: SessionState.GONE,
 };
 
-export function toSession(record: SessionRecord, live: Liveness): MessageInitShape<typeof SessionSchema> {
-  const { id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement } = record;
+export function toSession(
+  record: SessionRecord,
+  live: Liveness,
+  away: boolean,
+): MessageInitShape<typeof SessionSchema> {
+  const { id, agent, agentLabel, workspace, title, activity, updatedAt, mode, announcement } = record;
+  const watchOnly = (!away && record.watchOnlyAtDesk) || record.watchOnly;
   return {
     ...{ id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement },
     state: live.hasRequest ? SessionState.WAITING : STATES[record.phase],

@@ -61,13 +61,13 @@ export function sessionService(
       const nextChange = log.changes.follow(signal);
       let sent: Map<string, SessionRecord> | undefined;
       while (!signal.aborted) {
-        const [before, all] = [sent, sessions.all()];
+        const [before, all, away] = [sent, sessions.all(), sessions.away];
         const current = new Map(all.map(({ record }) => [record.id, record]));
         sent = current;
         const changed = all.filter(({ record }) => before?.get(record.id) !== record);
         const removed = [...(before?.keys() ?? [])].filter((id) => !current.has(id));
         if (before && changed.length + removed.length === 0) await nextChange();
-        else yield { sessions: changed.map(({ record, liveness }) => toSession(record, liveness)), removed };
+        else yield { sessions: changed.map(({ record, liveness }) => toSession(record, liveness, away)), removed };
       }
     },
     watchTimeline: (input, { signal }) => watchTimeline(input, signal),

@@ -190,6 +190,10 @@ export class Session implements Handle.SessionHandle {
     if (request) this.#parts.inbox.markDelivered(request, failure);
   }
 
+  awayChanged(): void {
+    if (this.#record.watchOnlyAtDesk) this.#change({});
+  }
+
   /** Keeps the session in step with one of its requests. */
   requestChanged(request: Request): void {
     this.#timeline.request(request);

@@ -34,6 +34,13 @@ export class Sessions {
     const follow = (request: Request): void => this.#find(request.session)?.requestChanged(request);
     for (const request of requests.values()) follow(request);
     parts.inbox.subscribe(follow);
+    parts.presence.onChange = () => {
+      for (const session of this.#listed.values()) session.awayChanged();
+    };
+  }
+
+  get away(): boolean {
+    return this.#parts.presence.away;
   }
 
   all(): Session[] {
