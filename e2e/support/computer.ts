@@ -56,7 +56,8 @@ export function newComputer() {
       return { ...bridge, port: Number(await firstLine(bridge.child)) };
     },
     /** Runs Claude Code's hook with a payload. */
-    hook: (payload) => spawnCompa(["hook", "claude-code"], JSON.stringify(payload)),
+    hook: (payload, moreEnv = {}) =>
+      start(process.execPath, [COMPA, "hook", "claude-code"], JSON.stringify(payload), moreEnv),
     /** Waits until that many requests are pending, and returns them. */
     async inbox(count) {
       let listed = [];
