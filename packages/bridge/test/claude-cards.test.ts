@@ -115,7 +115,10 @@ test("deleting the end of a line shows that the next line is joined to it, as Cl
 });
 
 test("a long file that is replaced is counted, and one too long to show is left to the desk", () => {
-  expect(editOf("a\n".repeat(400_000), "Write", { content: "b\n" }).hunks[0].lines).toEqual(["-[all 400,000 lines]", "+b"]);
+  expect(editOf("a\n".repeat(400_000), "Write", { content: "b\n" }).hunks[0].lines).toEqual([
+    "-[all 400,000 lines]",
+    "+b",
+  ]);
   expect(() => editOf(undefined, "Write", { content: "b\n".repeat(200_001) })).toThrow("more than 200,000 lines");
 });
 
