@@ -93,6 +93,22 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .option(...JSON_FLAG)
     .action(async (state) => (await import("./commands/away.ts")).away(context, state));
 
+  program.commandsGroup("Sessions (the start of an id will do):");
+  command("sessions", "list what each agent is doing, or show a timeline")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/sessions.ts")).listSessions(context))
+    .command("show <id>")
+    .description("print a session's timeline, oldest first")
+    .option("--full", "do not cut long text")
+    .option(...JSON_FLAG)
+    .action(async (id, options) => (await import("./commands/sessions.ts")).showSession(context, id, options));
+  command("send <id> <text>", "send a session a follow-up").action(async (id, text) =>
+    (await import("./commands/steer.ts")).send(context, id, text),
+  );
+  command("interrupt <id>", "end a session's turn").action(async (id) =>
+    (await import("./commands/steer.ts")).interrupt(context, id),
+  );
+
   program.commandsGroup("The bridge:");
   const lifecycle = (): Promise<typeof import("./commands/lifecycle.ts")> => import("./commands/lifecycle.ts");
   command("status", "show whether the bridge runs")

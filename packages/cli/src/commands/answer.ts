@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { describeOutcome } from "@compa/client";
+import { answeredEffect, describeOutcome } from "@compa/client";
+import { Effect } from "@compa/proto/request";
 import { type Context, EXIT } from "../context.ts";
 import { reachBridge } from "../owner.ts";
 import { oneLine } from "../terminal/text.ts";
@@ -20,7 +21,11 @@ export async function answer(
     text,
     key: randomUUID(),
   });
-  const outcome = oneLine(describeOutcome({ ...request, status }));
+  const answered = { ...request, status };
+  const outcome = oneLine(describeOutcome(answered));
+  if (accepted && text && answeredEffect(answered) === Effect.ALLOW) {
+    console.error('The agent was not given your text: a note goes only with a denial. Send it with "compa send".');
+  }
   if (accepted) return console.log(outcome);
   console.error(`Already settled. ${outcome}`);
   process.exitCode = EXIT.refused;

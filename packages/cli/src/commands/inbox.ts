@@ -21,8 +21,8 @@ function asJson({ id, agent, session, workspace, action, title, options, demo }:
 }
 
 export function printRequests(pending: readonly Request[]): void {
-  if (pending.length === 0) console.log("Nothing is waiting.");
-  else console.log(`${pending.map(requestText).join("\n\n")}\n\nAnswer with "compa answer ID OPTION".`);
+  console.log(pending.map(requestText).join("\n\n") || "Nothing is waiting.");
+  if (pending.some(({ options }) => options.length > 0)) console.log('\nAnswer with "compa answer ID OPTION".');
 }
 
 export async function inbox(context: Context): Promise<void> {

@@ -1,14 +1,13 @@
 import { basename } from "node:path";
-import { visibleText } from "@compa/client/visible-text";
-import type { Question, Request } from "@compa/proto/request";
-import { oneLine } from "./text.ts";
+import type { Action, Question, Request } from "@compa/proto/request";
+import { oneLine, quoted } from "./text.ts";
 
 function questionText({ text, choices }: Question): string[] {
   return [text, ...choices.map(({ label, description }) => `- ${label}${description && `: ${description}`}`)];
 }
 
 /** All that is asked, as it came from the agent. */
-function actionText({ action }: Request): string[] {
+export function actionText(action: Action | undefined): string[] {
   const kind = action?.kind;
   switch (kind?.case) {
     case "shell":
@@ -42,19 +41,18 @@ export function requestHeading({ demo, agentLabel, subagent, workspace, title }:
 
 /** The start of what is asked, for a list. */
 export function requestPreview(request: Request): string {
-  return oneLine(actionText(request)[0]?.slice(0, 500) ?? "");
+  return oneLine(actionText(request.action)[0]?.slice(0, 500) ?? "");
 }
 
 /** A request in full. A bar marks the agent's own lines. */
 export function requestText(request: Request): string {
-  const body = visibleText(actionText(request).join("\n"));
   const options = request.options.map(
     ({ id, label, detail }) => `  ${id}: ${oneLine(label + (detail && ` (${detail})`))}`,
   );
   return [
     `${request.id}  ${requestHeading(request)}`,
     ...(request.reason ? [`  Why: ${oneLine(request.reason)}`] : []),
-    `  | ${body.replaceAll("\n", "\n  | ")}`,
-    ...options,
+    quoted(actionText(request.action).join("\n")),
+    ...(options.length > 0 ? options : ["  Waiting at the desk: answer it in the agent's own prompt."]),
   ].join("\n");
 }

@@ -5,6 +5,11 @@ export function oneLine(text: string): string {
   return visibleText(text).replaceAll("\n", "<U+000A>").replaceAll("\t", " ");
 }
 
+/** Untrusted text with a mark before each line, for the same reason. */
+export function quoted(text: string, mark = "|"): string {
+  return `  ${mark} ${visibleText(text).replaceAll("\n", `\n  ${mark} `)}`;
+}
+
 export function printJson(value: unknown): void {
   // JSON.stringify leaves C1 controls and direction marks as they are, and a terminal would obey them.
   const escaped = JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
