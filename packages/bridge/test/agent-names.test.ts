@@ -13,6 +13,12 @@ const NAMING = new RegExp(`(["'\`])(?:${NAMES})(?::\\w*)?\\1|/(?:${NAMES})/agent
 /** `compa acp` and `compa mcp` are commands that share their name with an adapter. */
 const COMMAND = /\bcommand(?:\(| === )"(?:acp|mcp)"/;
 
+/** Those commands' own files are their adapters' other halves, and say who is calling. */
+function withoutOwnName(path, line) {
+  const own = /^packages\/cli\/src\/(?:commands\/)?(acp|mcp)[/.]/.exec(path)?.[1];
+  return own ? line.replaceAll(`"${own}"`, "") : line;
+}
+
 function sources() {
   const folders = ["packages", "apps"].flatMap((top) =>
     readdirSync(join(ROOT, top)).map((name) => `${top}/${name}/src`),
@@ -30,7 +36,9 @@ test("outside the adapters' folders and the registries, no source names an agent
   const naming = outside.flatMap((path) =>
     readFileSync(join(ROOT, path), "utf8")
       .split("\n")
-      .filter((line) => NAMING.test(line) && !COMMAND.test(line) && !/^\s*(?:\/\/|\/?\*)/.test(line))
+      .filter(
+        (line) => NAMING.test(withoutOwnName(path, line)) && !COMMAND.test(line) && !/^\s*(?:\/\/|\/?\*)/.test(line),
+      )
       .map((line) => `${path}: ${line.trim()}`),
   );
   expect(naming).toEqual([]);

@@ -14,7 +14,7 @@ export function editorPlayer(bridge, agent, verdictOf) {
   const start = (name, changes, event) =>
     bridge.hook(documentedPayload(agent, name, changes), { agent: event ? `${agent}:${event}` : agent });
   const ended = async ({ reply }) => {
-    const { stdout, stderr, exitCode } = (await reply) ?? {};
+    const { output: stdout, errorOutput: stderr, exitCode } = (await reply) ?? {};
     return { json: stdout ? JSON.parse(stdout) : undefined, stderr, exitCode };
   };
   return {

@@ -52,7 +52,7 @@ test("a held action that is left to the editor, expires, or outlasts Away gets n
     await setAway(true);
     const { request, reply } = await hook("gate", { tool_use_id: `call-${index}` });
     await end(request);
-    expect((await reply)?.stdout).toBeFalsy();
+    expect((await reply).output).toBe("");
     expect((await bridge.status(request)).state).not.toBe(State.ANSWERED);
   }
 });
@@ -73,7 +73,7 @@ test.each(["cursor", "vscode"])(
       const payload = documentedPayload(name, "gate", { hook_event_name, session_id: "same", prompt: "Hello" });
       const { request, reply } = await bridge.hook(payload, { agent: "claude-code" });
       expect(request).toBeUndefined();
-      expect((await reply)?.stdout).toBeFalsy();
+      expect((await reply).output).toBe("");
     }
     expect((await bridge.sessions()).map(({ agent }) => agent)).toEqual([name]);
   },
@@ -125,7 +125,7 @@ test("a held turn ends when Away does, and a follow-up is then refused", async (
   const { setAway, session, send, hook } = await working("cursor", { away: true });
   const { reply } = await hook("stop");
   await setAway(false);
-  expect((await reply)?.stdout).toBeFalsy();
+  expect((await reply).output).toBe("");
   expect((await session()).state).toBe(SessionState.DONE);
   await expect(send("Yes")).rejects.toMatchObject({ code: Code.FailedPrecondition });
 });

@@ -41,7 +41,8 @@ export class EditorAdapter implements Adapter {
     const atDesk = `${agent.label} asks at the desk. Turn on Away to get its actions here first.`;
     const denyOnly = `${agent.label} can be denied from here, but only the desk can answer its own prompts.`;
     session.describe({
-      watchOnly: this.#host.isAway() ? (allow ? "" : denyOnly) : atDesk,
+      watchOnlyAtDesk: atDesk,
+      watchOnly: allow ? "" : denyOnly,
       followUps: followUp ? "turn-end" : "none",
       interruptible: true,
     });
