@@ -10,6 +10,8 @@ export interface SessionFacts {
   /** For a route that carries many agents: the name of the one in this session. */
   agentLabel?: string;
   mode?: string;
+  /** The agent has it open, so one that was gone is back, even in the same process. */
+  open?: true;
   /** The session is gone when this process is. */
   pid?: number;
   /** A sentence on why approvals may not reach the phone, or "" if they do. */

@@ -78,13 +78,14 @@ export class Session implements Handle.SessionHandle {
     return !!this.#record.stopping;
   }
 
-  describe({ pid, title, ...rest }: Handle.SessionFacts): void {
+  describe({ pid, title, open, ...rest }: Handle.SessionFacts): void {
     // A process that we cannot see, as in a container, would count as ended.
     const seenPid = pid === this.#record.pid || (pid && pid > 0 && isRunning(pid)) ? pid : undefined;
     const facts = Object.entries({ ...rest, pid: seenPid, title: title ? oneLine(title, TITLE_LENGTH) : undefined });
     const changed = facts.filter(([name, value]) => value !== undefined && value !== Reflect.get(this.#record, name));
-    const resumed = this.#record.phase === "gone" && changed.some(([name]) => name === "pid");
-    if (changed.length > 0) this.#change({ ...Object.fromEntries(changed), ...(resumed && { phase: "done" }) });
+    const resumed = this.#record.phase === "gone" && (open || changed.some(([name]) => name === "pid"));
+    if (resumed || changed.length > 0)
+      this.#change({ ...Object.fromEntries(changed), ...(resumed && { phase: "done" }) });
   }
 
   prompt(id: string, text: string, origin?: Handle.Origin): void {
