@@ -1,7 +1,9 @@
 import { antigravityInstaller } from "../antigravity/installer.ts";
 import { claudeCodeInstaller } from "../claude-code/installer.ts";
+import { codexInstaller } from "../codex/installer.ts";
 import { copilotInstaller } from "../copilot/installer.ts";
 import { cursorInstaller } from "../cursor/installer.ts";
+import { geminiInstaller } from "../gemini/installer.ts";
 import { jetbrainsInstaller } from "../jetbrains/installer.ts";
 import { kiroInstaller } from "../kiro/installer.ts";
 import { openCodeInstaller } from "../opencode/installer.ts";
@@ -14,8 +16,10 @@ export type { Attachment, Installer } from "./installer.ts";
 
 export const INSTALLERS: readonly Installer[] = [
   claudeCodeInstaller,
+  codexInstaller,
   openCodeInstaller,
   copilotInstaller,
+  geminiInstaller,
   jetbrainsInstaller,
   zedInstaller,
   cursorInstaller,

@@ -1,0 +1,135 @@
+import { lastInputAt, terminalOf } from "@compa/local/terminal";
+import { Effect } from "@compa/proto/request";
+import { Progress } from "@compa/proto/session";
+import { ALLOW, chosenOption, DENY, DESK } from "../../inbox/options.ts";
+import type { Origin, SessionHandle } from "../../sessions/handle.ts";
+import { textOf } from "../actions.ts";
+import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
+import { DeskCards } from "../desk-cards.ts";
+import { readPayload } from "../payload.ts";
+import { cardFor } from "./cards.ts";
+import { callName, describeCall, lastReplyId, type Payload, payloadSchema } from "./hook-payload.ts";
+import { firstPromptId, reportSteps } from "./items.ts";
+
+const SESSIONS_KEPT = 200;
+const EVENTS = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt"];
+
+interface Watched {
+  session: SessionHandle;
+  cards: DeskCards;
+  promptedTurn?: string;
+}
+
+const printing = (output: object): HookReply => ({ stdout: `${JSON.stringify(output)}\n` });
+
+/** Codex fails the whole hook on a field that it does not know, so a reply holds nothing but the decision. */
+function deciding(decision: object): HookReply {
+  return printing({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
+}
+
+function originOf({ agent_id: id, agent_type: kind }: Payload, { startedAt }: HookCall): Origin {
+  return { at: startedAt, subagent: id && (kind || "subagent") };
+}
+
+/** The sessions that the daemon does not serve: `codex exec` and `codex --no-daemon`. */
+export class HookRoute {
+  readonly #host: AgentHost;
+  readonly #watched = new Map<string, Watched>();
+
+  constructor(host: AgentHost) {
+    this.#host = host;
+  }
+
+  async handle(call: HookCall, isCovered: (session: string) => Promise<boolean>): Promise<HookReply | undefined> {
+    const payload = readPayload(payloadSchema, call.payload);
+    const { hook_event_name: event, session_id: id } = payload;
+    if (event === "SessionEnd" && !(await isCovered(id))) {
+      this.#watched.delete(id);
+      for (const session of this.#host.liveSessions()) if (session.nativeId === id) session.gone(call.startedAt);
+    }
+    // Other agents use the same names for their events, but have no turn id.
+    if (!EVENTS.includes(event) || !payload.turn_id || (await isCovered(id))) return undefined;
+    const watched = this.#watch(payload, call);
+    if (event === "PermissionRequest") return this.#ask(watched, payload, call);
+    if (event === "Stop") return this.#stop(watched, payload, call.startedAt);
+    this.#note(watched, payload, call);
+    return undefined;
+  }
+
+  /** The daemon serves this session from now on, and replays what it waits for. */
+  handOver(id: string): void {
+    this.#watched.get(id)?.cards.close(Number.POSITIVE_INFINITY, undefined, "Replaced by a card that can be answered.");
+    this.#watched.delete(id);
+  }
+
+  #watch({ session_id: id, cwd, permission_mode: mode }: Payload, { parentPid }: HookCall): Watched {
+    const session = this.#host.session(id, cwd);
+    const watchOnly =
+      mode === "bypassPermissions"
+        ? "Codex was started with approvals turned off."
+        : "Without its daemon, Codex can be answered here only while Away is on.";
+    // On Windows the hook's parent is a shell, which ends with it.
+    const pid = process.platform === "win32" ? 0 : parentPid;
+    session.describe({ mode, watchOnly, pid, followUps: "turn-end", interruptible: false });
+    const watched = this.#watched.get(id) ?? { session, cards: new DeskCards(session) };
+    this.#watched.set(id, watched);
+    const [oldest] = this.#watched.keys();
+    if (oldest && this.#watched.size > SESSIONS_KEPT) this.#watched.delete(oldest);
+    return watched;
+  }
+
+  #note(watched: Watched, payload: Payload, call: HookCall): void {
+    const { session, cards } = watched;
+    const { hook_event_name: event, turn_id: turn, tool_name: tool, tool_use_id: id, tool_input: input } = payload;
+    const at = call.startedAt;
+    const origin = originOf(payload, call);
+    if (event === "Interrupt") {
+      cards.close(at);
+      session.turnEnded({ outcome: "interrupted", at });
+    } else if (event === "UserPromptSubmit") {
+      if (origin.subagent) return;
+      session.prompt(watched.promptedTurn === turn ? `prompt:${at}` : firstPromptId(turn), payload.prompt, origin);
+      watched.promptedTurn = turn;
+    } else if (tool === "update_plan") {
+      if (event === "PostToolUse") reportSteps(session, turn, input, origin);
+    } else if (tool === "request_user_input") {
+      if (event === "PostToolUse") cards.close(at, id);
+      else cards.open(id, at, { action: cardFor("item/tool/requestUserInput", input, undefined).action });
+    } else {
+      const ended = event === "PostToolUse";
+      const result = ended ? { progress: Progress.DONE, output: textOf(payload.tool_response) } : {};
+      session.tool(id, { ...origin, action: describeCall(payload).action, progress: Progress.RUNNING, ...result });
+      if (ended) cards.close(at, callName(payload));
+    }
+  }
+
+  /** While this hook waits, Codex shows no dialog of its own. */
+  async #ask({ session, cards }: Watched, payload: Payload, call: HookCall): Promise<HookReply | undefined> {
+    const shown = { ...describeCall(payload), subagent: originOf(payload, call).subagent };
+    if (this.#host.isAway()) {
+      const terminal = terminalOf(call.parentPid);
+      const request = await call.ask(session, {
+        mayHidePrompt: true,
+        look: () => ({ kind: "hiding-prompt", lastInputAt: terminal ? lastInputAt(terminal) : undefined }),
+        draft: () => ({ ...shown, options: [ALLOW, DENY, DESK] }),
+      });
+      const effect = request && chosenOption(request)?.effect;
+      const message = request?.status?.answer?.text.trim() || "The user denied this.";
+      if (effect === Effect.ALLOW) return deciding({ behavior: "allow" });
+      if (effect === Effect.DENY) return deciding({ behavior: "deny", message });
+      if (!request) return undefined;
+    }
+    cards.open(callName(payload), call.startedAt, shown);
+    return undefined;
+  }
+
+  #stop({ session, cards }: Watched, payload: Payload, at: number): HookReply | undefined {
+    const words = payload.last_assistant_message;
+    cards.close(at);
+    if (words) session.reply(lastReplyId(payload) ?? `reply:${at}`, words, { at });
+    const followUp = session.takeFollowUp();
+    if (followUp) return printing({ decision: "block", reason: followUp.text });
+    session.turnEnded({ outcome: "done", words, at });
+    return undefined;
+  }
+}

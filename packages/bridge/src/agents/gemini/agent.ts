@@ -1,0 +1,22 @@
+import type { Agent } from "../agent.ts";
+
+/** The longest that a hook keeps Gemini waiting for someone who is away. */
+export const HOLD_MS = 60 * 60_000;
+
+export const gemini: Agent = {
+  name: "gemini",
+  label: "Gemini CLI",
+  route: "hooks",
+  capabilities: {
+    approve: false,
+    deny: "while away",
+    question: false,
+    plan: false,
+    timeline: true,
+    followUp: "as its turn ends, or while away",
+    interrupt: "at its next action",
+    hardStop: false,
+  },
+  testedWith: "0.72.0",
+  adapter: async (host) => new (await import("./adapter.ts")).GeminiAdapter(host),
+};
