@@ -79,5 +79,5 @@ export const openCodeInstaller = defineInstaller({
     ),
   ],
   optional: offers,
-  notes: ["Restart OpenCode if it is running. Cards come only for what its permission rules make it ask."],
+  notes: ["Cards come only for what its permission rules make it ask."],
 });

@@ -52,6 +52,6 @@ export function permissionCard(event: unknown, workspace: string): Card<Answer> 
     answer: (answered) =>
       chosenOption(answered)?.effect === Effect.ALLOW
         ? { kind: "once" }
-        : { kind: "reject", message: answered.status?.answer?.text.trim() || "The user denied this." },
+        : { kind: "reject", note: answered.status?.answer?.text.trim() || "The user denied this." },
   };
 }

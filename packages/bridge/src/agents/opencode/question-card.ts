@@ -46,7 +46,7 @@ function card(items: Question[], open: boolean, answer: (words: string[][]) => A
     options: open ? all : closed.length > 1 ? closed : [],
     answer(request) {
       const { text = "", replies = [] } = request.status?.answer ?? {};
-      if (chosenOption(request)?.effect === Effect.DENY) return { kind: "reject", message: text.trim() || undefined };
+      if (chosenOption(request)?.effect === Effect.DENY) return { kind: "reject", note: text.trim() || undefined };
       return answer(replies.map((reply) => [...reply.choices, reply.text.trim()].filter(Boolean)));
     },
   };
@@ -63,7 +63,7 @@ function planCard(question: string, folder: string): Card<Answer> {
     answer: (request: Request) =>
       chosenOption(request)?.effect === Effect.ALLOW
         ? { kind: "answers", answers: [["Yes"]] }
-        : { kind: "answers", answers: [["No"]], thenSay: request.status?.answer?.text.trim() },
+        : { kind: "answers", answers: [["No"]], note: request.status?.answer?.text.trim() },
   };
 }
 

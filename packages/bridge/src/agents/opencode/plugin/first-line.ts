@@ -46,7 +46,7 @@ interface Turn {
   prompt?: Message;
   reply?: string;
   text?: string;
-  thenSay?: string;
+  note?: { text: string; sent: boolean };
 }
 
 const FORWARDED = /^(?:message|permission|question|todo)\.|^session\.(?:status|error|updated)$/;
@@ -74,18 +74,20 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
     if (!(await post(`/session/${conversation.id}/prompt_async`, body))) throw new Error("the session is gone.");
   }
 
-  function reply(conversation: Conversation, url: string, answer: Answer): Promise<boolean> {
-    if (answer.kind === "form") return Promise.resolve(false);
-    if (url.startsWith("/permission")) {
-      return post(
-        `${url}/reply`,
-        answer.kind === "reject" ? { reply: "reject", message: answer.message } : { reply: "once" },
-      );
-    }
-    // A dismissal takes no message, and ends the turn.
-    turnOf(conversation).thenSay =
-      answer.kind === "reject" ? answer.message : answer.kind === "answers" ? answer.thenSay : "";
-    return answer.kind === "answers" ? post(`${url}/reply`, { answers: answer.answers }) : post(`${url}/reject`);
+  function decide(id: string, answer: Answer): Promise<boolean> {
+    const body = answer.kind === "once" ? { reply: "once" } : { reply: "reject", message: answer.note };
+    return post(`/permission/${id}/reply`, body);
+  }
+
+  /** A dismissal takes no message and ends the turn, so its note is sent as the next prompt. */
+  async function respond(conversation: Conversation, id: string, answer: Answer): Promise<boolean> {
+    const turn = turnOf(conversation);
+    turn.note = answer.note && !conversation.subagent ? { text: answer.note, sent: false } : undefined;
+    const taken = await (answer.kind === "answers"
+      ? post(`/question/${id}/reply`, { answers: answer.answers })
+      : post(`/question/${id}/reject`));
+    if (!taken) turn.note = undefined;
+    return taken;
   }
 
   function isNew(conversation: Conversation, { part }: Properties): boolean {
@@ -103,8 +105,9 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
       case "permission.asked":
       case "question.asked": {
         const event = { type, data, call: conversation.calls.get(data.tool?.callID ?? ""), worktree };
-        const url = `/${type.replace(".asked", "")}/${data.id}`;
-        conversation.ask(data.id ?? "", event, (answer) => reply(conversation, url, answer));
+        const { id = "" } = data;
+        const isQuestion = type === "question.asked";
+        conversation.ask(id, event, (answer) => (isQuestion ? respond(conversation, id, answer) : decide(id, answer)));
         return;
       }
       case "permission.replied":
@@ -126,10 +129,16 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
       case "session.status":
         conversation.setWorking(data.status?.type !== "idle");
     }
-    conversation.report({ type, data });
-    if (conversation.working || !turn.thenSay) return;
-    say(conversation, turn.thenSay).catch(() => {});
-    turn.thenSay = undefined;
+    const report = (): void => conversation.report({ type, data });
+    if (type !== "session.status" || conversation.working || !turn.note) report();
+    else if (!turn.note.sent) {
+      // For the person, the turn goes on.
+      turn.note.sent = true;
+      say(conversation, turn.note.text).catch(() => {
+        turn.note = undefined;
+        report();
+      });
+    }
   }
 
   const conversations = new Conversations(home, {
@@ -149,7 +158,10 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
     /** Only a prompt that is really sent comes here, while events also tell of copies. */
     async "chat.message"({ sessionID }: { sessionID: string }, sent: { message: Message; parts: object[] }) {
       conversations.with(sessionID, (conversation) => {
-        const parts = sent.parts.filter((part) => "text" in part);
+        const turn = turnOf(conversation);
+        // A note already shows with its request, and is no sign of anyone at the desk.
+        const parts = turn.note?.sent ? [] : sent.parts.filter((part) => "text" in part);
+        turn.note = undefined;
         conversation.report({ type: "chat.message", data: { id: sent.message.id, agent: sent.message.agent, parts } });
       });
     },

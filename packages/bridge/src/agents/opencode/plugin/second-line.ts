@@ -44,7 +44,7 @@ const FORWARDED =
 
 /** A plugin has no call for forms, so OpenCode's own command makes it. That reaches only the shared service. */
 async function answerForm(path: string, answer: Answer): Promise<boolean> {
-  const note = answer.kind === "reject" && answer.message ? `?message=${encodeURIComponent(answer.message)}` : "";
+  const note = answer.note ? `?message=${encodeURIComponent(answer.note)}` : "";
   const args =
     answer.kind === "form"
       ? ["POST", `${path}/reply`, "--data", JSON.stringify({ answer: answer.fields })]
@@ -63,7 +63,7 @@ export function startSecondLine(context: SecondLineContext, home: Home): (() => 
       sessionID,
       requestID,
       decision,
-      ...("message" in answer && answer.message && { message: answer.message }),
+      ...(answer.note && { message: answer.note }),
     });
     return true;
   }
