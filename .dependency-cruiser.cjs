@@ -36,7 +36,7 @@ module.exports = {
       from: { path: "^packages/cli/" },
       to: {
         path: "^packages/bridge/",
-        pathNot: "/src/(main|agents/(installers|launcher|hook-environment|[^/]+/events))\\.ts$",
+        pathNot: "/src/(main|agents/(install/(installers|launcher)|hook-environment|[^/]+/events))\\.ts$",
       },
     },
     {
@@ -62,7 +62,7 @@ module.exports = {
     {
       name: "agents-only-through-their-tables",
       severity: "error",
-      from: { path: "^packages/bridge/", pathNot: "/agents/([^/]+/|(adapters|installers|hook-environment)\\.ts$)" },
+      from: { path: "^packages/bridge/", pathNot: "/agents/([^/]+/|(agents|hook-environment)\\.ts$)" },
       to: { path: "^packages/bridge/src/agents/[^/]+/" },
     },
   ],

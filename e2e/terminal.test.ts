@@ -130,3 +130,20 @@ test("S17: on a terminal, a bridge of another version is restarted on a yes", as
   terminal.press("y", "Enter");
   await terminal.shows(`The bridge is running: version ${version}`);
 });
+
+test("connect asks about each agent that it finds, and about a setting before it changes it", async () => {
+  const computer = idleComputer();
+  const settings = withClaudeCode(computer);
+  mkdirSync(join(computer.home, ".copilot"));
+  const terminal = openTerminal(computer, "connect");
+  await terminal.shows("Found Claude Code");
+  terminal.press("n", "Enter");
+  await terminal.shows("Found Copilot CLI");
+  terminal.press("y", "Enter");
+  await terminal.shows("experimental mode? [y/N]");
+  expect(existsSync(join(computer.home, ".copilot", "settings.json"))).toBe(false);
+  terminal.press("y", "Enter");
+  await terminal.shows("exit 0");
+  expect(readFileSync(join(computer.home, ".copilot", "settings.json"), "utf8")).toContain("experimental");
+  expect(existsSync(settings)).toBe(false);
+});

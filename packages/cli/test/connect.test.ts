@@ -14,14 +14,14 @@ function computerWith(...folders) {
 }
 
 test("one connect covers every tested agent found, mentions an untested one, and says nothing of the rest", async () => {
-  const { compa, home, files } = computerWith(".claude", ".gemini", ".cursor");
+  const { compa, home, files } = computerWith(".claude", ".codex", ".cursor");
   const { code, stdout } = await compa("connect", "--yes");
   expect(code).toBe(0);
-  expect(stdout.match(/^Connected .* in /gm)).toEqual(["Connected Claude Code in ", "Connected Gemini CLI in "]);
+  expect(stdout.match(/^Connected .* in /gm)).toEqual(["Connected Claude Code in ", "Connected Codex in "]);
   expect(stdout).toContain('Found but untested: Cursor. To try, run "compa connect cursor".');
-  expect(stdout).not.toMatch(/Windsurf|Codex/);
+  expect(stdout).not.toMatch(/Windsurf|Gemini/);
   expect(existsSync(join(home, ".cursor", "hooks.json"))).toBe(false);
-  expect((await compa("disconnect")).stdout).toMatch(/^Disconnected Claude Code .*\nDisconnected Gemini CLI .*\n$/);
+  expect((await compa("disconnect")).stdout).toMatch(/^Disconnected Claude Code .*\nDisconnected Codex .*\n$/);
   expect(files()).toEqual([]);
   expect((await compa("disconnect")).stdout).toBe("No agent was connected.\n");
 });

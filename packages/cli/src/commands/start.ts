@@ -13,14 +13,14 @@ import { printRequests } from "./inbox.ts";
 /** Offers to connect the agents on this computer, and returns what the person should know about them. */
 async function meetAgents(context: Context): Promise<string[]> {
   const { found, untried } = findAgents(context);
-  const notes: string[] = [];
+  const notes = new Set<string>();
   const inspect = (installer: Installer): Attachment => installer.inspect(context.home, process.cwd());
   const states = new Map<Installer, Attachment["state"]>();
   for (const installer of found) {
     try {
       states.set(installer, inspect(installer).state);
     } catch (error) {
-      notes.push(errorText(error));
+      notes.add(errorText(error));
     }
   }
   // Someone who has connected one agent and left out another has made a choice, and is not asked at every start.
@@ -30,15 +30,15 @@ async function meetAgents(context: Context): Promise<string[]> {
   for (const [installer, state] of states) {
     try {
       const accepted = (firstTime || state === "outdated") && (await offerToConnect(context, installer, {}));
-      // The live screen is about to cover what connecting printed.
-      if (accepted) notes.push(...(installer.notes ?? []));
+      // The live screen is about to cover what connecting printed, and has no room for it.
+      if (accepted && installer.notes) notes.add('Run "compa connect" to read what to expect.');
       if (accepted || state === "connected") {
         const { obstacles } = inspect(installer);
         if (obstacles.length === 0) connected.push(installer);
-        notes.push(...obstacles);
+        for (const obstacle of obstacles) notes.add(obstacle);
       } else left.push(installer);
     } catch (error) {
-      notes.push(errorText(error));
+      notes.add(errorText(error));
     }
   }
   return [

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { commandLauncherPath, launcherPath } from "@compa/bridge/launcher";
+import { launcherFiles } from "@compa/bridge/launcher";
 import type { Home } from "@compa/local/home";
 import { stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
@@ -19,7 +19,7 @@ function deleteData(home: Home): void {
   for (const name of readdirSync(home.dir)) {
     if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
   }
-  for (const launcher of [launcherPath(home), commandLauncherPath(home)]) rmSync(launcher, { force: true });
+  for (const file of launcherFiles(home)) rmSync(file, { force: true });
   removeIfEmpty(home.bin);
   removeIfEmpty(home.dir);
 }

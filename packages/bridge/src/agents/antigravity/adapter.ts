@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import type { Adapter, AgentHost } from "../adapter.ts";
+import type { Agent } from "../agent.ts";
 import { EditorAdapter } from "../editor-hooks/adapter.ts";
 import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-import { antigravity } from "./agent.ts";
 
 const text = z.nullish(z.string());
 
@@ -47,9 +47,9 @@ function happening(event: string, payload: z.infer<typeof Payload>): Happening |
   }
 }
 
-export function newAdapter(host: AgentHost): Adapter {
+export function newAdapter(host: AgentHost, agent: Agent): Adapter {
   return new EditorAdapter(host, {
-    agent: antigravity,
+    agent,
     tools: TOOLS,
     read(call) {
       const payload = readPayload(Payload, call.payload);

@@ -14,5 +14,5 @@ export const antigravity: Agent = {
     interrupt: "at its next step",
     hardStop: false,
   },
-  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host),
+  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, antigravity),
 };

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
 import type { Adapter, AgentHost } from "../adapter.ts";
+import type { Agent } from "../agent.ts";
 import { EditorAdapter } from "../editor-hooks/adapter.ts";
 import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-import { cursor } from "./agent.ts";
 
 const text = z.nullish(z.string());
 
@@ -69,9 +69,9 @@ function happening(payload: z.infer<typeof Payload>): Happening | undefined {
   }
 }
 
-export function newAdapter(host: AgentHost): Adapter {
+export function newAdapter(host: AgentHost, agent: Agent): Adapter {
   return new EditorAdapter(host, {
-    agent: cursor,
+    agent,
     tools: TOOLS,
     read(call) {
       const payload = readPayload(Payload, call.payload);

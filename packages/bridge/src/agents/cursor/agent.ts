@@ -14,5 +14,5 @@ export const cursor: Agent = {
     interrupt: "refuses its next actions",
     hardStop: false,
   },
-  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host),
+  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, cursor),
 };

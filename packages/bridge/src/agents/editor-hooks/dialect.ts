@@ -21,7 +21,7 @@ export type Happening =
   | { kind: "turn-end"; outcome: "done" | "failed" | "interrupted"; words?: string }
   | { kind: "session-end" };
 
-export interface EditorEvent {
+interface EditorEvent {
   session: string;
   workspace: string;
   /** Undefined for an event that we do not know. */

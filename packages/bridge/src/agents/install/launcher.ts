@@ -72,7 +72,7 @@ export function packagePointerPath(home: Home): string {
   return join(home.bin, "package-folder");
 }
 
-export function commandLauncherPath(home: Home, platform: NodeJS.Platform = process.platform): string {
+function commandLauncherPath(home: Home, platform: NodeJS.Platform = process.platform): string {
   return join(home.bin, platform === "win32" ? "compa.cjs" : "compa");
 }
 
@@ -135,6 +135,11 @@ function holds(path: string, text: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** All that `refreshLauncher` writes. */
+export function launcherFiles(home: Home): string[] {
+  return [launcherPath(home), commandLauncherPath(home), packagePointerPath(home)];
 }
 
 /** Points the launchers at this Node and this copy of the package. */

@@ -1,7 +1,7 @@
 import type { Edit } from "./edit.ts";
 
 /** A file of ours holds these words, or a command that names our launcher. */
-export const OWN_FILE_MARK = 'Written by Code Compa. "compa disconnect" removes it.';
+export const OWN_FILE_MARK = "Written by Code Compa, whose disconnect command removes it.";
 
 function isOurs(text: string): boolean {
   return text.includes(OWN_FILE_MARK) || text.includes("/bin/compa-hook");

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
 import type { Adapter, AgentHost } from "../adapter.ts";
+import type { Agent } from "../agent.ts";
 import { EditorAdapter } from "../editor-hooks/adapter.ts";
 import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-import { vscode } from "./agent.ts";
 
 const text = z.nullish(z.string());
 
@@ -64,9 +64,9 @@ function denial(message: string): object {
   return { hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } };
 }
 
-export function newAdapter(host: AgentHost): Adapter {
+export function newAdapter(host: AgentHost, agent: Agent): Adapter {
   return new EditorAdapter(host, {
-    agent: vscode,
+    agent,
     tools: TOOLS,
     read(call) {
       const payload = readPayload(Payload, call.payload);

@@ -14,5 +14,5 @@ export const vscode: Agent = {
     interrupt: "at its next action",
     hardStop: false,
   },
-  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host),
+  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, vscode),
 };

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
 import type { Adapter, AgentHost } from "../adapter.ts";
+import type { Agent } from "../agent.ts";
 import { EditorAdapter } from "../editor-hooks/adapter.ts";
 import { denyByExitCode, type Happening, type ToolUse } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-import { windsurf } from "./agent.ts";
 
 const text = z.nullish(z.string());
 
@@ -68,9 +68,9 @@ function happening(event: string, info: Info): Happening | undefined {
     : { kind: "tool-end", use, output: textOf(info.mcp_result ?? "") };
 }
 
-export function newAdapter(host: AgentHost): Adapter {
+export function newAdapter(host: AgentHost, agent: Agent): Adapter {
   return new EditorAdapter(host, {
-    agent: windsurf,
+    agent,
     tools: TOOLS,
     read({ payload, environment }) {
       const { agent_action_name: event, trajectory_id: session, tool_info: info } = readPayload(Payload, payload);

@@ -14,5 +14,5 @@ export const windsurf: Agent = {
     interrupt: "refuses its next actions",
     hardStop: false,
   },
-  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host),
+  adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, windsurf),
 };
