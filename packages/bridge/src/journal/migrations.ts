@@ -27,10 +27,10 @@ export const MIGRATIONS: readonly string[] = [
      at REAL NOT NULL,
      place INTEGER NOT NULL,
      open INTEGER NOT NULL,
-     shown INTEGER NOT NULL,
      body BLOB NOT NULL,
      title TEXT NOT NULL,
      text TEXT NOT NULL,
+     whole TEXT,
      UNIQUE (session, id)
    );
    CREATE INDEX items_by_change ON items (session);

@@ -23,8 +23,10 @@ interface Row {
 }
 
 const COLUMNS = "version, session, id, at, place, body";
-const SHOWN = `SELECT ${COLUMNS}, substr(text, 1, shown) AS text FROM items`;
-const WHOLE = `SELECT ${COLUMNS}, text FROM items`;
+/** A text that was cut has its start in `text` and all of it in `whole`, which a page then never reads from the disk. */
+export const WHOLE_TEXT = "coalesce(whole, text)";
+const SHOWN = `SELECT ${COLUMNS}, text FROM items`;
+const WHOLE = `SELECT ${COLUMNS}, ${WHOLE_TEXT} AS text FROM items`;
 
 function toItem({ id, at, place, body, text }: Row): Item {
   return Object.assign(fromBinary(ItemSchema, body), { id, at, order: place, text });
@@ -92,8 +94,9 @@ export class ItemStore {
     const fullLength = text.length > shown ? text.length : 0;
     const body = toBinary(ItemSchema, { ...item, id: "", at: 0, order: 0, text: "", fullLength });
     const place = item.order || version;
-    const row = [version, session, item.id, item.at, place, Number(isOpen(item)), shown, body];
-    this.#sql("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...row, storable(titleOf(item)), text);
+    const row = [version, session, item.id, item.at, place, Number(isOpen(item)), body, storable(titleOf(item))];
+    const texts = [text.slice(0, shown), fullLength ? text : null];
+    this.#sql("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...row, ...texts);
   }
 
   /** A page of items, oldest first. With no bound given, the newest. */
@@ -126,12 +129,13 @@ export class ItemStore {
   }
 
   readText(session: string, id: string, from: number): { text: string; next: number } {
-    const read = this.#sql(
-      "SELECT substr(text, ?1 + 1, ?2) AS text, substr(text, ?1 + ?2 + 1, 1) AS more FROM items WHERE session = ?3 AND id = ?4",
-    );
-    const row = read.get(from, READ_LENGTH, session, id);
+    const read = this.#sql(`SELECT substr(${WHOLE_TEXT}, ? + 1, ?) AS text FROM items WHERE session = ? AND id = ?`);
+    const row = read.get(from, READ_LENGTH + 1, session, id);
     if (!row) throw new ConnectError("That item is no longer kept. Go back to the timeline.", Code.NotFound);
-    return { text: row.text, next: row.more ? from + READ_LENGTH : 0 };
+    // SQLite counts code points. The one past the page only tells that there is more.
+    const characters = [...row.text];
+    const next = characters.length > READ_LENGTH ? from + READ_LENGTH : 0;
+    return { text: characters.slice(0, READ_LENGTH).join(""), next };
   }
 
   /** Prepared on first use, since the bridge's start is timed. */

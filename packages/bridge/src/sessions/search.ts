@@ -2,7 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { SearchRequest, SearchResponseSchema } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Database } from "../journal/sqlite.ts";
-import { pageEndingAt } from "./item-store.ts";
+import { pageEndingAt, WHOLE_TEXT } from "./item-store.ts";
 
 const MAX_QUERY_LENGTH = 200;
 const HITS_PER_PAGE = 30;
@@ -50,8 +50,9 @@ export async function search(
   }
   const among = `FROM items WHERE ${session ? "session = ?1" : "?1 = ''"} AND version < ?2`;
   const sliceStart = database.prepare(`SELECT version ${among} ORDER BY version DESC LIMIT 1 OFFSET ${ROWS_PER_SLICE}`);
-  const lastMatch = database.prepare(`SELECT version, session, id, at, place, title, text ${among} AND version >= ?3
-    AND (title GLOB ?4 OR text GLOB ?4) ORDER BY version DESC LIMIT 1`);
+  const lastMatch =
+    database.prepare(`SELECT version, session, id, at, place, title, ${WHOLE_TEXT} AS text ${among} AND version >= ?3
+    AND (title GLOB ?4 OR ${WHOLE_TEXT} GLOB ?4) ORDER BY version DESC LIMIT 1`);
   const glob = anyCaseGlob(query);
   const hits = [];
   let before = page ? Number(page) : Number.MAX_SAFE_INTEGER;
