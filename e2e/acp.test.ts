@@ -1,4 +1,4 @@
-// The real Gemini CLI behind `compa acp`, with the protocol's own SDK as the editor and Chromium as the phone.
+// Real agents behind `compa acp`, with the protocol's own SDK as the editor and Chromium as the phone.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -7,6 +7,7 @@ import { agentCommand } from "./support/desk.ts";
 import { openEditor } from "./support/editor.ts";
 import { startModel } from "./support/model.ts";
 import { pairedPhone } from "./support/phone.ts";
+import { gist, pluginScene } from "./support/plugin-scene.ts";
 import { interrupt, openSession, sendFollowUp, timelineShows } from "./support/session-screen.ts";
 
 const SETTINGS = {
@@ -114,3 +115,71 @@ test("S21: a denial's note reaches the model, and a session that is loaded again
   expect(shown.match(/Make a file|Refused, then|Understood/g)).toEqual(["Make a file", "Refused, then", "Understood"]);
   expect(await sessions()).toHaveLength(1);
 });
+
+function opencode(folder, tool) {
+  return {
+    name: "opencode",
+    command: [join(import.meta.dirname, "agents/node_modules", folder, "bin/opencode.exe"), "acp"],
+    tool,
+    env(url) {
+      const mock = { npm: "@ai-sdk/anthropic", models: { m: {} }, options: { baseURL: `${url}/v1`, apiKey: "mock" } };
+      const OPENCODE_CONFIG_CONTENT = JSON.stringify({ model: "mock/m", provider: { mock } });
+      return { OPENCODE_CONFIG_CONTENT, npm_config_offline: "true", OPENCODE_DISABLE_MODELS_FETCH: "1" };
+    },
+  };
+}
+
+const OTHERS = {
+  "OpenCode 1.x": opencode("opencode-ai", "bash"),
+  "Copilot CLI": {
+    name: "copilot",
+    command: [agentCommand("copilot"), "--acp"],
+    tool: "bash",
+    env: (url) => ({
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_MODEL: "claude-sonnet-4.5",
+      COPILOT_PROVIDER_TYPE: "anthropic",
+      COPILOT_PROVIDER_BASE_URL: url,
+      COPILOT_PROVIDER_API_KEY: "mock",
+    }),
+  },
+};
+
+test.for(Object.keys(OTHERS))(
+  "S8: %s, also connected natively, makes one card, which outlives a killed bridge",
+  async (label) => {
+    const { name, command, tool, env } = OTHERS[label];
+    const { computer, ...bridge } = await pluginScene();
+    const model = await startModel(computer, [
+      { tool, input: { command: "echo made | tee a.txt", description: "Make a file" } },
+      { text: "Shall I go on?" },
+      { text: "Went on." },
+    ]);
+    await bridge.connect(name, "--yes");
+    const editor = await openEditor([join(computer.home, ".compa/bin/compa"), "acp", "--", ...command], {
+      cwd: computer.workspace,
+      env: { ...computer.env, ...env(model.url) },
+    });
+    await editor.open();
+    editor.prompt("Make a file");
+    const card = await bridge.request();
+    expect(card).toMatchObject({ agent: "acp", action: { kind: { value: { command: "echo made | tee a.txt" } } } });
+    await expect.poll(async () => (await bridge.items()).map(gist)).toContain("prompt: Make a file");
+    await bridge.killAndRestartBridge();
+    await bridge.answer(card, "allow");
+    await bridge.send("Yes");
+    await expect
+      .poll(async () => (await bridge.items()).map(gist))
+      .toEqual([
+        "prompt: Make a file",
+        "tool: echo made | tee a.txt",
+        "request: echo made | tee a.txt",
+        "reply: Shall I go on?",
+        "followUp: Yes",
+        "reply: Went on.",
+      ]);
+    expect((await bridge.items())[1].text).toContain("made");
+    expect([bridge.exists("a.txt"), (await bridge.sessions()).length]).toEqual([true, 1]);
+  },
+);

@@ -28,6 +28,7 @@ export async function openEditor([program, ...args], { cwd, env }) {
         signal.addEventListener("abort", () => resolve({ outcome: { outcome: "cancelled" } }));
       });
     })
+    .onRequest("elicitation/create", ({ signal }) => once(signal, "abort").then(() => ({ action: "cancel" })))
     .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)));
   await agent.request("initialize", { protocolVersion: 1, clientCapabilities: { elicitation: { form: {} } } });
   let sessionId = "";
@@ -41,8 +42,8 @@ export async function openEditor([program, ...args], { cwd, env }) {
         .flatMap((update) => (update.sessionUpdate === `${who}_message_chunk` ? update.content.text : []))
         .join(""),
     /** Opens a new session, or loads an earlier one. */
-    async open(earlier = "") {
-      const params = { cwd, mcpServers: [], ...(earlier && { sessionId: earlier }) };
+    async open(earlier = "", mcpServers = []) {
+      const params = { cwd, mcpServers, ...(earlier && { sessionId: earlier }) };
       sessionId = (await agent.request(earlier ? "session/load" : "session/new", params)).sessionId ?? earlier;
       return sessionId;
     },

@@ -27,6 +27,10 @@ import { tcpGate } from "./server/tcp-gate.ts";
 import { SessionLog } from "./sessions/session-log.ts";
 import { sessionService } from "./sessions/session-service.ts";
 import { Sessions } from "./sessions/sessions.ts";
+import type { Desktop } from "./upkeep/desktop-tools.ts";
+import type { Upkeep } from "./upkeep/upkeep.ts";
+
+const UPKEEP_DELAY_MS = 1000;
 
 export interface BridgeOptions {
   home: Home;
@@ -36,6 +40,8 @@ export interface BridgeOptions {
   /** The folder of the built web app. */
   webRoot: string;
   now?: () => number;
+  /** Without one, the bridge neither keeps the computer awake nor reads its idle time. */
+  desktop?: Desktop;
   /** Called once the owner has stopped the bridge with `BridgeService.Stop`. */
   onStopped?: () => void;
 }
@@ -80,6 +86,17 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
   // Before the adapters, whose stopping would otherwise withdraw their requests.
   onStop(() => holds.stop());
 
+  const stopping = new AbortController();
+  onStop(() => stopping.abort());
+  const upkeepParts = { database, settings, inbox, presence, sessions, sessionLog, devices, log, now };
+  let loadedUpkeep: Promise<Upkeep> | undefined;
+  const upkeep = (): Promise<Upkeep> =>
+    (loadedUpkeep ??= import("./upkeep/upkeep.ts").then(
+      ({ Upkeep }) => new Upkeep({ ...upkeepParts, desktop: options.desktop, signal: stopping.signal }),
+    ));
+  const upkeepTimer = setTimeout(upkeep, UPKEEP_DELAY_MS).unref();
+  onStop(() => clearTimeout(upkeepTimer));
+
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
   api.add(InboxService, inboxService({ inbox, feed, store, presence, now }));
@@ -99,6 +116,12 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
       setImmediate(() => stop().then(options.onStopped));
       return {};
     },
+    listSettings: async ({ name }) => ({ settings: (await upkeep()).preferences.list(name) }),
+    async changeSetting({ name, value }) {
+      (await upkeep()).change(name, value);
+      return {};
+    },
+    checkDesktop: async () => (await upkeep()).checkDesktop(),
   });
 
   const credentials = new Credentials(home);

@@ -126,7 +126,9 @@ test("a form is one question, and other words go to its field for them", async (
     action: "accept",
     content: { question_0: "SQLite", question_0_custom: "in memory" },
   });
-  expect((await form("opencode-v2", "reply", { text: "DuckDB" })).result.content).toEqual({ q0_custom: "DuckDB" });
+  const opencode = await form("opencode-v2", "reply", { text: "DuckDB" });
+  expect(opencode.card.action).toEqual(claude.card.action);
+  expect(opencode.result.content).toEqual({ q0_custom: "DuckDB" });
   expect((await form("opencode-v2", "deny", {})).result).toEqual({ action: "decline" });
 });
 

@@ -13,7 +13,11 @@ export interface Home {
   askToken: string;
 }
 
-export function findHome(dir: string = process.env.COMPA_HOME || join(homedir(), ".compa")): Home {
+export function defaultHomeFolder(): string {
+  return join(homedir(), ".compa");
+}
+
+export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFolder()): Home {
   const inside = (name: string): string => resolve(dir, name);
   return {
     dir: resolve(dir),

@@ -9,7 +9,8 @@ function migrate(database: Database, file: string, migrations: readonly string[]
   if (version > migrations.length) {
     throw new NewerDatabase(`${file} was written by a newer Code Compa. Update with "npm install -g code-compa".`);
   }
-  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  // Deleting securely is always on, since each change to an item frees a copy of its text long before retention does.
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   for (const [index, migration] of migrations.entries()) {
     if (index < version) continue;
     transaction(database, () => database.exec(`${migration}; PRAGMA user_version = ${index + 1}`));
