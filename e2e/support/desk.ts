@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFailed, onTestFinished, vi } from "vitest";
 
 /** A command that e2e/agents/package.json installs. */
@@ -33,6 +34,8 @@ export function openDesk(computer, command, { env = {}, dialog = "" } = {}) {
     async say(text) {
       tmux("send-keys", "-l", text);
       await shows(text);
+      // Agents tell typing from pasting by the time between keys, so here no event can stand in for a pause.
+      await sleep(400);
       tmux("send-keys", "Enter");
     },
     /** Presses a key until the open dialog has closed: a dialog ignores keys in its first moments. */

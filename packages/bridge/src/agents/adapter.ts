@@ -50,6 +50,8 @@ export interface Listening {
   waitMs?: number;
   /** The agent is held meanwhile: the wait ends when the person is no longer away, or soon after the bridge goes. */
   whileAway?: boolean;
+  /** The wait also ends soon after this turns true. */
+  until?(): boolean;
 }
 
 /** What the hook does. Undefined is no opinion: it prints nothing and exits 0. */

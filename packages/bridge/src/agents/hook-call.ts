@@ -38,7 +38,8 @@ export function hookCall(input: HookRequest, event: string, payload: unknown, pa
 
   async function listen(session: SessionHandle, listening: Listening = {}): Promise<Command | undefined> {
     const expiresAt = (input.startedAt || now()) + (listening.waitMs ?? LONGEST_WAIT_MS);
-    const isOver = (): boolean => signal.aborted || now() >= expiresAt || (!!listening.whileAway && !isAway());
+    const isOver = (): boolean =>
+      signal.aborted || now() >= expiresAt || (!!listening.whileAway && !isAway()) || !!listening.until?.();
     if (isOver()) return undefined;
     accept({ expiresAt, patienceMs: listening.whileAway ? BRIEF_HOLD_MS : 0 });
     const waiting = new AbortController();
