@@ -76,6 +76,8 @@ describe.each(LINES)("OpenCode $name", (line) => {
     await desk.shows("Shall I go on?");
     expect(scene.model.heard()).toContain("Put it in src/ instead");
 
+    // The card closes by itself, which would undo a move to another screen.
+    await phone.button("Sessions").waitFor();
     await openSession(phone);
     for (const text of ["Tidy the shop", "Let me look.", "Shall I go on?"]) await timelineShows(phone, text);
     await sendFollowUp(phone, "Yes, go on");

@@ -15,7 +15,7 @@ const RETURN_MS = 2000;
 export class CopilotAdapter implements Adapter {
   readonly #host: AgentHost;
   readonly #relay: RelayAdapter<Answer>;
-  readonly #watch: HookWatch;
+  readonly #watches = new Map<string, HookWatch>();
   readonly #extensions = new Map<string, { pid: number; heardAt: number }>();
   readonly #timer: NodeJS.Timeout;
   #early: (() => void)[] | undefined = [];
@@ -23,7 +23,6 @@ export class CopilotAdapter implements Adapter {
   constructor(host: AgentHost) {
     this.#host = host;
     this.#relay = new RelayAdapter(host, { readers: READERS, card: cardOf });
-    this.#watch = new HookWatch(host.log);
     this.#timer = setTimeout(() => this.#hearEarlyHooks(), RETURN_MS).unref();
   }
 
@@ -31,19 +30,21 @@ export class CopilotAdapter implements Adapter {
     if (!call.event) {
       const { session, pid, at } = readPayload(relayMessage, call.payload);
       this.#extensions.set(session, { pid, heardAt: Math.max(at, this.#extensions.get(session)?.heardAt ?? 0) });
-      this.#watch.withdraw(session);
+      this.#watches.get(session)?.withdraw();
+      this.#watches.get(session)?.stop();
+      this.#watches.delete(session);
       return this.#relay.hook(call);
     }
     const payload = hookPayload.safeParse(call.payload).data;
-    const pid = Number(call.environment.COPILOT_LOADER_PID);
-    if (!payload || !(pid > 0)) return undefined;
-    if (this.#early) this.#early.push(() => this.#hear(call.event, payload, pid));
-    else this.#hear(call.event, payload, pid);
+    if (!payload || !call.environment.COPILOT_LOADER_PID) return undefined;
+    if (this.#early) this.#early.push(() => this.#hear(call, payload));
+    else this.#hear(call, payload);
     return undefined;
   }
 
   stop(): void {
     clearTimeout(this.#timer);
+    for (const watch of this.#watches.values()) watch.stop();
   }
 
   #hearEarlyHooks(): void {
@@ -56,11 +57,14 @@ export class CopilotAdapter implements Adapter {
     }
   }
 
-  #hear(event: string, payload: HookPayload, pid: number): void {
+  #hear({ event, environment }: HookCall, payload: HookPayload): void {
     const id = payload.parentAgentId ?? payload.sessionId;
     const extension = this.#extensions.get(id);
     if (extension && (payload.timestamp <= extension.heardAt || isRunning(extension.pid))) return;
-    if (extension && event === "sessionEnd") this.#host.session(id, payload.cwd).gone(payload.timestamp);
-    else this.#watch.hear(this.#host.session(id, payload.cwd), event, payload, pid);
+    const session = this.#host.session(id, payload.cwd);
+    if (extension && event === "sessionEnd") return session.gone(payload.timestamp);
+    const watch = this.#watches.get(id) ?? new HookWatch(session, this.#host.log);
+    this.#watches.set(id, watch);
+    watch.hear(event, payload, environment);
   }
 }

@@ -1,10 +1,13 @@
 // Hooks watch a session that the extension is not in. They are told of things, and can decide nothing.
+import { basename, join } from "node:path";
 import { State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import type { Log } from "../../log.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import { action } from "../actions.ts";
+import { readJsonLines } from "../json-lines.ts";
+import type { CopilotEnvironment } from "./environment.ts";
 import { callAction } from "./timeline.ts";
 
 const text = z.optional(z.string());
@@ -32,28 +35,39 @@ const WATCH_ONLY =
 
 const DIALOGS = ["permission_prompt", "elicitation_dialog"];
 
-export class HookWatch {
-  readonly #log: Log;
-  /** By session, what withdraws its card. */
-  readonly #cards = new Map<string, AbortController>();
-  /** By session, when it last did something. Hooks run side by side, and arrive in any order. */
-  readonly #latest = new Map<string, number>();
+const POLL_MS = 500;
 
-  constructor(log: Log) {
+const logged = z.object({
+  type: z.enum(["permission.completed", "abort"]),
+  timestamp: z.string(),
+  agentId: text,
+});
+
+/** One such session. */
+export class HookWatch {
+  readonly #session: SessionHandle;
+  readonly #log: Log;
+  #card: AbortController | undefined;
+  /** When it last did something. Hooks run side by side, and arrive in any order. */
+  #latest = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #readTo = 0;
+
+  constructor(session: SessionHandle, log: Log) {
+    this.#session = session;
     this.#log = log;
   }
 
-  hear(session: SessionHandle, event: string, payload: HookPayload, pid: number): void {
+  hear(event: string, payload: HookPayload, environment: CopilotEnvironment): void {
+    const session = this.#session;
     const { timestamp: at, parentAgentId, agentType, toolName, toolResult } = payload;
     const origin = { at, subagent: parentAgentId && (agentType ?? "subagent") };
     const isDialog = event === "notification" && DIALOGS.includes(payload.notification_type ?? "");
     if (event === "notification" && !isDialog) return;
+    const pid = Number(environment.COPILOT_LOADER_PID);
     session.describe({ pid, watchOnly: WATCH_ONLY, followUps: "none", interruptible: false });
-    if (at >= (this.#latest.get(session.nativeId) ?? 0)) {
-      this.withdraw(session.nativeId);
-      this.#latest.set(session.nativeId, at);
-      if (isDialog) this.#showDialog(session, at, payload.message ?? "Copilot is waiting for you.");
-    }
+    if (this.#movedOn(at) && isDialog) this.#showDialog(at, payload.message ?? "Copilot is waiting for you.");
+    if (environment.COPILOT_HOOK_DIR) this.#follow(environment.COPILOT_HOOK_DIR);
     if (toolName) {
       const progress = toolResult?.resultType === "success" ? Progress.DONE : Progress.FAILED;
       const output = toolResult?.textResultForLlm ?? text.safeParse(payload.error).data;
@@ -66,21 +80,59 @@ export class HookWatch {
     if (event === "sessionEnd") session.gone(at);
   }
 
-  withdraw(session: string): void {
-    this.#cards.get(session)?.abort();
-    this.#cards.delete(session);
+  withdraw(): void {
+    this.#card?.abort();
   }
 
-  #showDialog(session: SessionHandle, at: number, message: string): void {
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #movedOn(at: number): boolean {
+    if (at < this.#latest) return false;
+    this.#latest = at;
+    this.withdraw();
+    return true;
+  }
+
+  /** No hook tells of an answer at the desk or of Esc, so Copilot's own log is read while it works. */
+  #follow(hookFolder: string): void {
+    const file = join(hookFolder, "..", "session-state", basename(this.#session.nativeId), "events.jsonl");
+    this.#timer ??= setInterval(() => {
+      try {
+        this.#read(file);
+      } catch (error) {
+        this.#log.error("Could not follow Copilot's log", error);
+      }
+      if (!this.#session.busy) this.stop();
+    }, POLL_MS).unref();
+  }
+
+  #read(file: string): void {
+    const { values, end } = readJsonLines(file, this.#readTo);
+    this.#readTo = end;
+    for (const { type, timestamp, agentId } of values.flatMap((value) => logged.safeParse(value).data ?? [])) {
+      const at = Date.parse(timestamp);
+      if (at && this.#movedOn(at) && type === "abort" && !agentId)
+        this.#session.turnEnded({ outcome: "interrupted", at });
+    }
+  }
+
+  #showDialog(at: number, message: string): void {
     const card = new AbortController();
-    this.#cards.set(session.nativeId, card);
+    this.#card = card;
     const show = async (): Promise<unknown> =>
-      session.ask({
+      this.#session.ask({
         key: `dialog:${at}`,
         signal: card.signal,
         explainExit: () => ({ state: State.WITHDRAWN, reason: "Copilot has moved on at the computer." }),
-        // The notice sums up the action and is not all of it, so it does not pose as a command.
-        draft: () => ({ action: action({ case: "question", value: { items: [{ text: message }] } }), options: [] }),
+        draft: () => ({
+          title: "Answer Copilot at the computer",
+          // The notice only sums up the action, so it does not pose as a command.
+          action: action({ case: "question", value: { items: [{ text: message }] } }),
+          options: [],
+        }),
       });
     show().catch((error: unknown) => this.#log.error("Could not show Copilot's dialog", error));
   }

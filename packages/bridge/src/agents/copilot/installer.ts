@@ -36,8 +36,8 @@ export const copilotInstaller = defineInstaller({
       join(folder(), "extensions", "compa", "extension.mjs"),
       "copilot-extension.cjs",
       `const { joinSession } = await import("@github/copilot-sdk/extension");
-// Copilot waits for each extension to join, and reports one that does not.
-await (compa ? compa.attach(home, joinSession) : joinSession());`,
+// Copilot waits for each extension until it has joined or ended.
+if (!(await (compa ? compa.attach(home, joinSession) : joinSession()))) process.exit(0);`,
     ),
     ownJsonFile(join(folder(), "hooks", "compa.json"), {
       version: 1,
