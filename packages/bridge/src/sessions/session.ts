@@ -79,6 +79,8 @@ export class Session implements Handle.SessionHandle {
   }
 
   describe({ pid, title, open, ...rest }: Handle.SessionFacts): void {
+    // It was resumed elsewhere, so the end of its earlier process says nothing about it.
+    if (open && this.#record.pid && !isRunning(this.#record.pid)) this.#change({ pid: undefined });
     // A process that we cannot see, as in a container, would count as ended.
     const seenPid = pid === this.#record.pid || (pid && pid > 0 && isRunning(pid)) ? pid : undefined;
     const facts = Object.entries({ ...rest, pid: seenPid, title: title ? oneLine(title, TITLE_LENGTH) : undefined });
