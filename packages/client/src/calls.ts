@@ -10,7 +10,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { DeviceEnd, Lane } from "@compa/tunnel";
-import { linkError } from "./errors.ts";
+import { isOutOfReach, linkError } from "./errors.ts";
 import type { LinkKeeper } from "./link-keeper.ts";
 
 /** A reply that takes this long may mean a link that died without a word. */
@@ -24,11 +24,10 @@ function pathOf(method: DescMethod): string {
 
 interface StreamEvents<Output> {
   message(output: Output): void;
-  /** The bridge ended it. A link that is lost ends it without a word. */
-  ended(error?: Error): void;
+  refused(error: Error): void;
 }
 
-/** Opens a stream on one link, and returns the way to cancel it. */
+/** Opens a stream that lasts as long as its link, so its end ends the link. Returns the way to cancel it. */
 export function openStream<I extends DescMessage, O extends DescMessage>(
   end: DeviceEnd,
   lane: Lane,
@@ -38,8 +37,8 @@ export function openStream<I extends DescMessage, O extends DescMessage>(
 ): () => void {
   return end.call(lane, pathOf(method), toBinary(method.input, create(method.input, input)), {
     item: (bytes) => events.message(fromBinary(method.output, bytes)),
-    result: () => events.ended(),
-    failure: events.ended,
+    result: () => end.link.close(),
+    failure: (error) => (isOutOfReach(error) ? end.link.close() : events.refused(error)),
     lost() {},
   });
 }

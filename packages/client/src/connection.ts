@@ -171,7 +171,7 @@ export class Connection {
         if (current) this.#show({ inbox: this.#inbox });
         if (synced) this.#keeper.synced();
       },
-      ended: () => end.link.close(),
+      refused: () => end.link.close(),
     });
   }
 
@@ -188,7 +188,7 @@ export class Connection {
           this.#show({ sessions });
         },
         // The link stays, since requests can be answered without it.
-        ended: (error) => this.#show({ sessions: { ...this.view.sessions, problem: describeError(error) } }),
+        refused: (error) => this.#show({ sessions: { ...this.view.sessions, problem: describeError(error) } }),
       },
     );
   }

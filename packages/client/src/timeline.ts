@@ -118,7 +118,7 @@ export class Timeline {
         this.#published.set(reduceTimeline(this.view, message, this.#reading));
         if (message.cursor && !this.view.cursor) this.resume();
       },
-      ended: (error) => this.#published.set({ ...this.view, problem: describeError(error) }),
+      refused: (error) => this.#published.set({ ...this.view, problem: describeError(error) }),
     });
   }
 

@@ -36,6 +36,11 @@ export function oneLine(text: string): string {
   return visibleText(clip(text).replaceAll(/\s*\n\s*/g, " · "));
 }
 
+/** Drops Markdown's stars around bold words, and leaves those of a pattern of paths. */
+export function withoutBold(text: string): string {
+  return text.replaceAll(/(^|\s)\*\*([^\s*/][^*]*)\*\*/g, "$1$2");
+}
+
 export function projectName({ workspace }: { workspace: string }): string {
   return workspace.split(/[\\/]/).findLast((part) => part !== "") ?? (workspace || "No project");
 }

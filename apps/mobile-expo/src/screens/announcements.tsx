@@ -3,11 +3,11 @@ import { Scope } from "@compa/proto/device";
 import type { Session } from "@compa/proto/session";
 import type { ReactNode } from "react";
 import { safeEnd } from "../card/code-lines.ts";
-import { oneLine, projectName } from "../card/summary.ts";
+import { oneLine, projectName, withoutBold } from "../card/summary.ts";
 import type { Navigation } from "../navigation.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { Marked, useStateMark } from "../timeline/session-state.tsx";
-import { Control, IconButton, TextButton } from "../ui/button.tsx";
+import { IconButton, TextButton } from "../ui/button.tsx";
 import { Fill, Page, Panel, Row } from "../ui/layout.tsx";
 import { Body } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
@@ -16,7 +16,7 @@ const LAST_WORDS = 110;
 
 /** The end matters most: that is where the question is. */
 function lastWords(text: string): string {
-  const words = text.replaceAll(/\s+/g, " ").trim();
+  const words = withoutBold(text).replaceAll(/\s+/g, " ").trim();
   if (words.length <= LAST_WORDS) return words;
   return `…${words.slice(safeEnd(words, words.length - LAST_WORDS)).replace(/^\S{0,20} /, "")}`;
 }
@@ -26,32 +26,26 @@ function Announcement({ session, navigation }: { session: Session; navigation: N
   const mark = useStateMark(session);
   const replies = useAppState(({ view }) => view.device?.scope === Scope.DRIVE) && !session.cannotSend;
   const title = oneLine(sessionTitle(session));
+  const open = (): void => navigation.open({ name: "sessions", id: session.id });
   const words = lastWords(session.announcement?.text ?? "");
   return (
     <Panel flexDirection="row" alignItems="flex-start" padding="$none" gap="$none">
-      <Control
-        label={`${replies ? "Reply to" : "Open"} ${title}`}
-        aria-description={words}
-        flex={1}
-        flexBasis={0}
-        minWidth="$none"
-        paddingVertical="$md"
-        paddingLeft="$lg"
-        onPress={() => navigation.open({ name: "sessions", id: session.id })}
-      >
-        <Fill gap="$xs">
-          <Row gap="$xs">
-            <Marked mark={mark} />
-            <Body kind="caption" muted numberOfLines={1}>{`· ${oneLine(projectName(session))} · ${title}`}</Body>
-          </Row>
-          <Body kind="small">
-            <Visible text={words} />
-          </Body>
-          <Body kind="small" strong color="$accentText">
-            {replies ? "Reply" : "Open"}
-          </Body>
-        </Fill>
-      </Control>
+      <Fill paddingTop="$md" paddingBottom="$xs" paddingLeft="$lg" onPress={open} accessible={false}>
+        <Row gap="$xs" paddingBottom="$xs">
+          <Marked mark={mark} />
+          <Body kind="caption" muted numberOfLines={1}>{`· ${oneLine(projectName(session))} · ${title}`}</Body>
+        </Row>
+        <Body kind="small">
+          <Visible text={words} />
+        </Body>
+        <TextButton
+          label={`${replies ? "Reply to" : "Open"} ${title}`}
+          text={replies ? "Reply" : "Open"}
+          alignSelf="flex-start"
+          marginLeft="$-md"
+          onPress={open}
+        />
+      </Fill>
       <IconButton label={`Dismiss ${title}`} icon="cross" onPress={() => app.dismissAnnouncement(session.id)} />
     </Panel>
   );

@@ -20,14 +20,20 @@ function HitRow({ hit, query, onOpen }: { hit: Hit; query: string; onOpen(): voi
   const start = excerpt.toLowerCase().indexOf(query.toLowerCase());
   const [from, to] = start < 0 ? [0, 0] : [start, start + query.length];
   return (
-    <Control label={`${excerpt}, in ${where}`} tone="quiet" padding="$md" marginHorizontal="$-md" onPress={onOpen}>
+    <Control
+      label={`${where}, ${clockTime(hit.at)}, ${excerpt}`}
+      tone="quiet"
+      padding="$md"
+      marginHorizontal="$-md"
+      onPress={onOpen}
+    >
       <Fill gap="$xs">
         <Row>
           <Body kind="caption" muted fontWeight="$medium" numberOfLines={1} flexGrow={1}>
-            {where}
+            {`${where} `}
           </Body>
           <Body kind="caption" muted flexShrink={0}>
-            {clockTime(hit.at)}
+            {`${clockTime(hit.at)} `}
           </Body>
         </Row>
         <Body kind="small">

@@ -8,7 +8,7 @@ import { useApp, useAppState, useSession } from "../state/context.ts";
 import { Composer } from "../timeline/composer.tsx";
 import { TimelinePane } from "../timeline/timeline.tsx";
 import { WholeText } from "../timeline/whole-text.tsx";
-import { IconButton } from "../ui/button.tsx";
+import { IconButton, TextButton } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { Warning } from "../ui/message.tsx";
 import { Body, Heading } from "../ui/text.tsx";
@@ -20,6 +20,7 @@ function Head({ id, navigation }: { id: string; navigation: Navigation }): React
   const { wide } = useMedia();
   const session = useSession(id);
   const online = useAppState(({ view }) => view.link.kind === "online");
+  const elsewhere = useAppState(({ view }) => view.inbox.pending.filter((request) => request.session !== id).length);
   const announced = useAppState((state) => state.announced.includes(id));
   useEffect(() => {
     if (announced) app.dismissAnnouncement(id);
@@ -45,6 +46,15 @@ function Head({ id, navigation }: { id: string; navigation: Navigation }): React
             </Body>
           )}
         </Fill>
+        {!wide && online && elsewhere > 0 && (
+          <TextButton
+            label={`Inbox, ${elsewhere} from other sessions`}
+            text={`${elsewhere}`}
+            icon="inbox"
+            tone="neutral"
+            onPress={() => navigation.open({ name: "inbox" })}
+          />
+        )}
         {!wide && !online && <ConnectionStatus />}
         <IconButton label="Search this session" icon="search" onPress={() => navigation.open({ name: "search", id })} />
       </Row>

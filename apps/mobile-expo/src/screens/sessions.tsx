@@ -2,7 +2,7 @@ import { sessionTitle } from "@compa/client";
 import type { Session } from "@compa/proto/session";
 import { useMedia, View } from "@tamagui/core";
 import { memo, type ReactNode, useState } from "react";
-import { oneLine, projectName } from "../card/summary.ts";
+import { oneLine, projectName, withoutBold } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { Marked, useStateMark } from "../timeline/session-state.tsx";
@@ -128,12 +128,14 @@ const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => 
   const age = useAge(session.updatedAt);
   const unsent = useAppState(({ outbox }) => outbox.filter((message) => message.session === session.id).length);
   const title = oneLine(sessionTitle(session));
+  const activity = oneLine(withoutBold(session.activity)) || "Nothing has happened yet";
   const facts = oneLine([session.agentLabel, session.mode && `${session.mode} mode`].filter(Boolean).join(" · "));
   const watchOnly = session.watchOnly && oneLine(`Watch only. ${session.watchOnly}`);
   return (
     <Control
-      label={[title, oneLine(session.agentLabel), mark.words, watchOnly && "Watch only"].filter(Boolean).join(", ")}
-      aria-description={oneLine(session.activity)}
+      label={[title, age, activity, mark.words, facts, watchOnly, unsent > 0 && `${unsent} unsent`]
+        .filter(Boolean)
+        .join(", ")}
       aria-current={selected}
       tone={selected ? "neutral" : "quiet"}
       padding="$md"
@@ -143,18 +145,18 @@ const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => 
       <Fill gap="$xs">
         <Row>
           <Body fontWeight="$medium" numberOfLines={1} flexGrow={1}>
-            {title}
+            {`${title} `}
           </Body>
           <Body kind="caption" muted flexShrink={0}>
-            {age}
+            {`${age} `}
           </Body>
         </Row>
         <Body kind="small" muted numberOfLines={1}>
-          {oneLine(session.activity) || "Nothing has happened yet"}
+          {`${activity} `}
         </Body>
         <Row gap="$xs">
           <Marked mark={mark} />
-          <Body kind="caption" muted numberOfLines={1}>{`· ${facts}`}</Body>
+          <Body kind="caption" muted numberOfLines={1}>{`· ${facts} `}</Body>
         </Row>
         {watchOnly ? <Marked mark={{ icon: "eye", colour: "warning", words: watchOnly }} /> : null}
         {unsent > 0 && <Marked mark={{ icon: "offline", colour: "warning", words: `${unsent} unsent` }} />}

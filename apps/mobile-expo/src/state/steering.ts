@@ -1,7 +1,7 @@
 import { describeError, isOutOfReach, newKey } from "@compa/client";
 import type { Host } from "../host.ts";
 import { hasEnded, type Link } from "./link.ts";
-import { save } from "./saved.ts";
+import { save, savedOutbox } from "./saved.ts";
 import type { Store, Unsent } from "./store.ts";
 
 /** After the reply to an interrupt, the time that the feed gets to say "stopping" itself. */
@@ -102,7 +102,9 @@ export class Steering {
   }
 
   #change(edit: (outbox: Unsent[]) => Unsent[]): void {
-    const outbox = edit(this.#store.getState().outbox);
+    const state = this.#store.getState();
+    // Another tab may have added one that this tab has not heard of yet.
+    const outbox = edit(state.storageBlocked ? state.outbox : savedOutbox(this.#host));
     void save(this.#host, this.#store, "compa.outbox", outbox.length > 0 ? outbox : undefined);
     this.#store.setState({ outbox });
   }

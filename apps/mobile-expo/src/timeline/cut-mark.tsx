@@ -8,7 +8,7 @@ export function CutMark({ item, actions }: Pick<ItemProps, "item" | "actions">):
   if (item.fullLength === 0) return null;
   return (
     <Row justifyContent="space-between">
-      <Body kind="caption" muted>{`⋯ Cut here, of ${item.fullLength.toLocaleString("en")} characters`}</Body>
+      <Body kind="caption" muted>{`⋯ Cut here · ${item.fullLength.toLocaleString("en")} characters in all`}</Body>
       <TextButton label="Read all" onPress={() => actions.readAll(item)} />
     </Row>
   );

@@ -27,7 +27,7 @@ const TODO_MARKS: Partial<Record<Progress, Mark>> = {
   [Progress.FAILED]: { icon: "gone", colour: "muted", words: "Dropped" },
 };
 
-function Todos({ todos }: { todos: readonly Todo[] }): ReactNode {
+function Todos({ todos, remark }: { todos: readonly Todo[]; remark: string }): ReactNode {
   const done = todos.filter(({ progress }) => progress === Progress.DONE).length;
   return (
     <Panel borderRadius="$lg" padding="$md" gap="$sm" marginVertical="$sm">
@@ -45,6 +45,7 @@ function Todos({ todos }: { todos: readonly Todo[] }): ReactNode {
           </Row>
         );
       })}
+      {remark ? <Body kind="caption" muted>{`⋯ ${oneLine(remark)}`}</Body> : null}
     </Panel>
   );
 }
@@ -55,11 +56,11 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
   const pending = isPending(request);
   const icon = pending ? "inbox" : outcomeIcon(request);
   const colour = pending ? "accentText" : icon === "warning" ? "warning" : "muted";
+  const gist = request.title.endsWith(item.text) ? "" : clip(item.text);
   const words = visibleText(useOutcome(request));
   return (
     <Control
-      label={`Open request: ${oneLine(request.title)}`}
-      aria-description={`${oneLine(item.text)}. ${words}`}
+      label={`Open request: ${[oneLine(request.title), oneLine(gist), words].filter(Boolean).join(", ")}`}
       tone="quiet"
       marginVertical="$sm"
       padding="$md"
@@ -69,11 +70,11 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
     >
       <Fill gap="$xs">
         <Body kind="small" strong>
-          {oneLine(request.title)}
+          {`${oneLine(request.title)} `}
         </Body>
-        {item.text && !request.title.endsWith(item.text) ? (
+        {gist ? (
           <Mono>
-            <Visible code text={clip(item.text)} />
+            <Visible code text={`${gist} `} />
           </Mono>
         ) : null}
         <Marked mark={{ icon, colour, words }} />
@@ -118,7 +119,7 @@ function Content(props: ItemProps): ReactNode {
     case "run":
       return <SubagentRow {...props} run={kind.value} />;
     case "todos":
-      return <Todos todos={kind.value.items} />;
+      return <Todos todos={kind.value.items} remark={props.item.text} />;
     case "request":
       return kind.value.request && <RequestInPlace {...props} request={kind.value.request} />;
     default:

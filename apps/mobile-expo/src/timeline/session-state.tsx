@@ -1,6 +1,6 @@
 import { describeSessionState, isBusy } from "@compa/client";
 import { type Session, SessionState } from "@compa/proto/session";
-import type { GetProps } from "@tamagui/core";
+import { type GetProps, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import type { Colour } from "../../tamagui.config.ts";
 import { useAppState } from "../state/context.ts";
@@ -32,10 +32,13 @@ export function useStateMark(session: Session): Mark & { stopping: boolean } {
 /** A word with its icon. */
 export function Marked({ mark, ...props }: { mark: Mark } & GetProps<typeof Row>): ReactNode {
   return (
-    <Row gap="$xs" {...props}>
-      <Icon name={mark.icon} size="iconSmall" colour={mark.colour} />
+    <Row gap="$xs" alignItems="flex-start" {...props}>
+      <View paddingTop="$line">
+        <Icon name={mark.icon} size="iconSmall" colour={mark.colour} />
+      </View>
       <Body kind="caption" fontWeight="$medium" color={`$${mark.colour}`}>
-        {mark.words}
+        {/* The space keeps words apart for tools that match a name against the text on screen. */}
+        {`${mark.words} `}
       </Body>
     </Row>
   );

@@ -108,7 +108,7 @@ export function SubagentRow({ run, ...props }: ItemProps & { run: SubagentRun })
   const { item, unfolded, actions } = props;
   return (
     <>
-      <Fold {...props} icon="subagent" title={`Subagent: ${run.title}`} progress={run.progress} />
+      <Fold {...props} icon="subagent" title={`Subagent · ${run.title}`} progress={run.progress} />
       {unfolded && (
         <View paddingLeft="$xl">
           <Prose text={item.text || "It has said nothing yet."} />

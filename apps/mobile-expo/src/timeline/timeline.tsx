@@ -96,6 +96,8 @@ export function TimelinePane({ session, route, navigation, onReadAll }: Timeline
           }}
           onNear={(end) => void (view.problem ?? timeline?.load(end))}
         />
+      ) : view.problem ? (
+        <Fill />
       ) : view.loaded ? (
         <CentredMessage icon="sessions" title="Nothing here yet" advice="What the agent does appears as it happens." />
       ) : (

@@ -19,6 +19,8 @@ export function Feed<Item>({ label, items, keyOf, draw, live, startAt, ...events
     keeper.current = new ScrollKeeper(scroller.current, content.current, { onReading, onNear }, startAt);
     return () => keeper.current?.stop();
   }, [onReading, onNear, startAt]);
+  // No hook runs just before a commit, and this only takes a reading.
+  keeper.current?.itemsWillChange();
   useLayoutEffect(() => keeper.current?.itemsChanged(live));
   const drawnFrom = live && !keeper.current?.reading ? items.length - DRAWN_AT_ONCE : items.length;
   return (
@@ -30,6 +32,7 @@ export function Feed<Item>({ label, items, keyOf, draw, live, startAt, ...events
             key={keyOf(item)}
             name={keyOf(item)}
             scroller={scroller}
+            keeper={keeper}
             eager={index >= drawnFrom}
             item={item}
             draw={draw}
@@ -43,12 +46,17 @@ export function Feed<Item>({ label, items, keyOf, draw, live, startAt, ...events
 interface LazyRowProps<Item> extends Pick<FeedProps<Item>, "draw"> {
   name: string;
   scroller: RefObject<HTMLElement | null>;
+  keeper: RefObject<ScrollKeeper | undefined>;
   eager: boolean;
   item: Item;
 }
 
-function LazyRow<Item>({ name, scroller, eager, item, draw }: LazyRowProps<Item>): ReactNode {
+function LazyRow<Item>({ name, scroller, keeper, eager, item, draw }: LazyRowProps<Item>): ReactNode {
   const { box, emptyHeight } = useLazyBox(scroller, eager ? undefined : GUESSED_ROW_HEIGHT);
+  // At once and not at the next frame, so that a tap in between finds what is on screen.
+  useLayoutEffect(() => {
+    if (emptyHeight === undefined) keeper.current?.settle();
+  }, [emptyHeight, keeper]);
   return (
     <div ref={box} data-key={name} style={{ height: emptyHeight }}>
       {emptyHeight === undefined && draw(item)}

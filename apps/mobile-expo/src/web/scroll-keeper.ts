@@ -13,13 +13,15 @@ export class ScrollKeeper {
   readonly #scroller: HTMLElement;
   readonly #content: HTMLElement;
   readonly #events: Events;
-  readonly #sizes = new ResizeObserver(() => this.#settle());
+  readonly #sizes = new ResizeObserver(() => this.settle());
   readonly #stopped = new AbortController();
   /** Held in view until the reader scrolls. */
   #startAt: string | undefined;
   /** The rows on screen, and where they were. There are several in case the first is removed. */
   #anchors: { row: HTMLElement; top: number }[] = [];
   #scrollTop = 0;
+  /** The position just before the rows last changed. */
+  #scrollTopBefore = 0;
   #live = true;
   reading: boolean;
 
@@ -32,13 +34,17 @@ export class ScrollKeeper {
     this.#sizes.observe(scroller);
     this.#sizes.observe(content);
     const options = { signal: this.#stopped.signal, passive: true, capture: true };
-    scroller.addEventListener("scroll", () => this.#settle(), options);
+    scroller.addEventListener("scroll", () => this.settle(), options);
     scroller.addEventListener("click", () => this.#holdStill(), options);
+  }
+
+  itemsWillChange(): void {
+    this.#scrollTopBefore = this.#scroller.scrollTop;
   }
 
   itemsChanged(live: boolean): void {
     this.#live = live;
-    this.#settle();
+    this.settle();
   }
 
   stop(): void {
@@ -52,12 +58,13 @@ export class ScrollKeeper {
     this.reading = true;
   }
 
-  #settle(): void {
+  /** Puts the position right after any change. */
+  settle(): void {
     const scroller = this.#scroller;
     const end = scroller.scrollHeight - scroller.clientHeight;
     // When content shrinks, the browser pulls the position back. That is not the reader scrolling.
-    const pulledBack = this.#scrollTop > end && scroller.scrollTop > end - 1;
-    const scrolled = pulledBack ? 0 : scroller.scrollTop - this.#scrollTop;
+    const pulledBack = this.#scrollTopBefore > end && scroller.scrollTop > end - 1;
+    const scrolled = (pulledBack ? this.#scrollTopBefore : scroller.scrollTop) - this.#scrollTop;
     if (Math.abs(scrolled) > 1) this.#startAt = undefined;
     const following = this.#live && !this.reading && scrolled > -1;
     const rows = [...this.#content.children].filter((row) => row instanceof HTMLElement);
@@ -91,5 +98,6 @@ export class ScrollKeeper {
     shown.sort((a, b) => b.childElementCount - a.childElementCount);
     this.#anchors = shown.map((row) => ({ row, top: row.offsetTop }));
     this.#scrollTop = scrollTop;
+    this.#scrollTopBefore = scrollTop;
   }
 }
