@@ -18,7 +18,7 @@ export function newComputer() {
   const home = mkdtempSync(join(tmpdir(), "compa-"));
   const workspace = join(home, "shop");
   mkdirSync(workspace);
-  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8" };
+  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", COMPA_HEADLESS: "1" };
   const children = [];
   onTestFinished(async () => {
     await Promise.all(children.map(({ child, done }) => child.kill("SIGKILL") && done));

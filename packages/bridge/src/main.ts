@@ -11,7 +11,18 @@ async function runningPort(home: Home): Promise<number | undefined> {
   return status?.port;
 }
 
+/**
+ * Under steady traffic V8 trades memory for speed, and a bridge would settle 45 MB higher for no gain that shows.
+ * Changing a flag voids the code cache, so this waits until the start is over.
+ */
+async function keepHeapSmall(): Promise<void> {
+  const { setFlagsFromString } = await import("node:v8");
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=30");
+}
+
 function runUntilSignal(bridge: Bridge): void {
+  setTimeout(keepHeapSmall, 200).unref();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
       bridge.log.info(`Stopping on ${signal}`);
@@ -25,9 +36,10 @@ function runUntilSignal(bridge: Bridge): void {
 /** `compa bridge`: prints the port of this user's bridge, and is that bridge unless one already runs. */
 export async function runBridge(options: Pick<BridgeOptions, "port" | "version" | "webRoot">): Promise<void> {
   const home = findHome();
+  const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: process.platform, env: process.env };
   // The lock's holder may be still starting, or already stopping; either way one of the two checks soon succeeds.
   for (const deadline = Date.now() + TAKEOVER_MS; Date.now() < deadline; ) {
-    const bridge = await startBridge({ ...options, home, onStopped: () => process.exit(0) });
+    const bridge = await startBridge({ ...options, home, desktop, onStopped: () => process.exit(0) });
     if (bridge) runUntilSignal(bridge);
     const port = bridge?.port ?? (await runningPort(home));
     if (port) {

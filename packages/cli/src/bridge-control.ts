@@ -11,6 +11,8 @@ import { confirm } from "./terminal/confirm.ts";
 
 const REPLY_MS = 5000;
 const START_MS = 30_000;
+/** launchd starts a service at most every 10 seconds. */
+const SERVICE_START_MS = 15_000;
 const STOP_MS = 10_000;
 const POLL_MS = 20;
 
@@ -36,7 +38,19 @@ export async function findBridge(context: Context): Promise<BridgeStatus | undef
   return given && { pid: 0, port: 0, version: "", pending: 0, away: false, ...given };
 }
 
-export async function startBridge(context: Context): Promise<BridgeStatus> {
+async function awaitBridge(context: Context, ms: number, failed = () => false): Promise<BridgeStatus | undefined> {
+  for (const deadline = Date.now() + ms; !failed() && Date.now() < deadline; await sleep(POLL_MS)) {
+    const status = await findBridge(context);
+    if (status) return status;
+  }
+  return undefined;
+}
+
+export function awaitServiceBridge(context: Context): Promise<BridgeStatus | undefined> {
+  return awaitBridge(context, SERVICE_START_MS);
+}
+
+async function spawnBridge(context: Context): Promise<BridgeStatus> {
   const { installation, home } = context;
   const child = spawn(process.execPath, [installation.bin, "bridge"], {
     // Not the current folder, which could then not be unmounted or, on Windows, deleted.
@@ -59,10 +73,8 @@ export async function startBridge(context: Context): Promise<BridgeStatus> {
     failed = code !== 0;
   });
   try {
-    for (const deadline = Date.now() + START_MS; !failed && Date.now() < deadline; await sleep(POLL_MS)) {
-      const status = await findBridge(context);
-      if (status) return status;
-    }
+    const status = await awaitBridge(context, START_MS, () => failed);
+    if (status) return status;
     throw new Error(
       `The bridge did not start. ${complaint.trim() || `See ${home.log}, or run "compa bridge" to watch it.`}`,
     );
@@ -70,6 +82,19 @@ export async function startBridge(context: Context): Promise<BridgeStatus> {
     child.stderr.destroy();
     child.unref();
   }
+}
+
+/** Through the service if there is one, so that a crash is followed by a restart. */
+export async function startBridge(context: Context): Promise<BridgeStatus> {
+  const { installedService, startService } = await import("./service/service.ts");
+  const service = installedService(context.home);
+  if (!service) return spawnBridge(context);
+  const status = await startService(context, service).then(
+    () => awaitServiceBridge(context),
+    () => undefined,
+  );
+  if (!status) console.error('The service did not start the bridge, so it starts without. See "compa doctor".');
+  return status ?? spawnBridge(context);
 }
 
 function isAlive(pid: number): boolean {

@@ -67,7 +67,7 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
   command("doctor", "find why a phone or an agent cannot get through")
     .option(...JSON_FLAG)
     .action(async () => (await import("./commands/doctor.ts")).doctor(context));
-  command("uninstall", "disconnect every agent and stop the bridge")
+  command("uninstall", "disconnect every agent, stop the bridge and remove its service")
     .option("--delete-data", "also delete pairings, decisions and logs")
     .action(async (options) => (await import("./commands/uninstall.ts")).uninstall(context, options));
 
@@ -119,6 +119,18 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
   command("bridge", "run it in the foreground, and print its port")
     .option("--port <port>", "the port (default: the last one, else the first free from 8765)", parsePort)
     .action((options) => runBridge(options.port));
+  const service = command("service", "start it at login and after a crash");
+  service
+    .command("install")
+    .description("add a systemd user unit, a launchd agent or a logon task")
+    .action(async () => (await import("./commands/service.ts")).install(context));
+  service
+    .command("remove")
+    .description("undo that")
+    .action(async () => (await import("./commands/service.ts")).remove(context));
+  command("settings [name] [value]", "show or change retention-days, keep-awake and auto-away")
+    .option(...JSON_FLAG)
+    .action(async (name, value) => (await import("./commands/settings.ts")).settings(context, name, value));
   command("token", "print the bearer token for scripts").action(async () => (await lifecycle()).token(context));
 
   program.commandsGroup("For agents and editors to start:");

@@ -7,6 +7,7 @@ const toEvent = (away: boolean): Event => ({ case: "presence", value: create(Pre
 
 /** The Away switch. It is stored as "true", "false", or "auto" if it turned on by itself. */
 export class Presence {
+  onChange: (() => void) | undefined;
   readonly #journal: Journal;
   readonly #settings: Settings;
   #state: string;
@@ -48,10 +49,12 @@ export class Presence {
   #store(state: string, now: number): void {
     if (state === this.#state) return;
     const away = state !== "false";
+    const flips = away !== this.away;
     this.#journal.commit((append) => {
       this.#settings.set("away", state);
-      if (away !== this.away) append({ at: now, workspace: "", session: "", event: toEvent(away) });
+      if (flips) append({ at: now, workspace: "", session: "", event: toEvent(away) });
     });
     this.#state = state;
+    if (flips) this.onChange?.();
   }
 }

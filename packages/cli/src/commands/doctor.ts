@@ -5,6 +5,7 @@ import { checkAgents } from "../doctor/agents.ts";
 import { checkFiles } from "../doctor/files.ts";
 import { type Finding, ok, problem, warning } from "../doctor/finding.ts";
 import { checkPhonePath } from "../doctor/phone.ts";
+import { checkDesktop, checkService } from "../doctor/staying-up.ts";
 import { errorText } from "../terminal/errors.ts";
 import { ago, oneLine, printJson } from "../terminal/text.ts";
 
@@ -21,6 +22,8 @@ async function checkBridge(context: Context): Promise<{ findings: Finding[]; ans
     ok("bridge", `Running: version ${status.version}, port ${status.port}, process ${status.pid}.`),
     ...(gap ? [warning("version", `${gap} Run "compa restart".`)] : []),
     ...(await checkPhonePath(status.port, diagnostics, devices)),
+    // A bridge of another version may not know the call.
+    ...(gap ? [] : await checkDesktop(client)),
     ...diagnostics.problems.map(({ at, text }) => warning("refused", `${text} (${ago(at)})`)),
   ];
   return { findings, answers: true };
@@ -31,7 +34,12 @@ export async function doctor(context: Context): Promise<void> {
     findings: [problem("bridge", errorText(error))],
     answers: false,
   }));
-  const findings = [...checkFiles(context), ...bridge.findings, ...(await checkAgents(context, bridge.answers))];
+  const findings = [
+    ...checkFiles(context),
+    ...bridge.findings,
+    await checkService(context.home),
+    ...(await checkAgents(context, bridge.answers)),
+  ];
   if (context.json) printJson(findings);
   else
     for (const { level, check, text } of findings)

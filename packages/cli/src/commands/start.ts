@@ -5,6 +5,7 @@ import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
 import { launchTarget } from "../installation.ts";
 import { ensureBridge } from "../owner.ts";
+import { offerService } from "../service/offer.ts";
 import { errorText } from "../terminal/errors.ts";
 import { showLive } from "../terminal/live.ts";
 import { printOffer } from "../terminal/still-offer.ts";
@@ -55,7 +56,7 @@ export async function start(context: Context): Promise<void> {
   const client = await ensureBridge(context);
   // The bridge may have been started by a Node or a copy of the package that is gone now.
   await refreshLauncher(context.home, launchTarget(context.installation));
-  const notes = await meetAgents(context);
+  const notes = [...(await meetAgents(context)), ...(await offerService(context))];
   if (context.interactive) await showLive(client, { offer: {}, withInbox: true, notes, leave: "quit" });
   else {
     await printOffer(client, {}).catch((error: unknown) => console.error(errorText(error)));

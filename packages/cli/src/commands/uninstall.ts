@@ -4,6 +4,8 @@ import { launcherFiles } from "@compa/bridge/launcher";
 import type { Home } from "@compa/local/home";
 import { stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
+import { removeService } from "../service/install.ts";
+import { offeredMark } from "../service/offer.ts";
 import { disconnectAgents } from "./connect.ts";
 
 function removeIfEmpty(folder: string): void {
@@ -19,7 +21,7 @@ function deleteData(home: Home): void {
   for (const name of readdirSync(home.dir)) {
     if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
   }
-  for (const file of launcherFiles(home)) rmSync(file, { force: true });
+  for (const file of [...launcherFiles(home), offeredMark(home)]) rmSync(file, { force: true });
   removeIfEmpty(home.bin);
   removeIfEmpty(home.dir);
 }
@@ -28,6 +30,7 @@ export async function uninstall(context: Context, options: { deleteData?: boolea
   const { home } = context;
   const disconnected = await disconnectAgents(context, []);
   if (await stopBridge(context)) console.log("The bridge has stopped.");
+  await removeService(context);
   // Hooks that are still in place need their launcher.
   if (!disconnected) throw new Error('Nothing was deleted. Run "compa uninstall" again once that is corrected.');
   if (options.deleteData) {

@@ -72,7 +72,7 @@ export function packagePointerPath(home: Home): string {
   return join(home.bin, "package-folder");
 }
 
-function commandLauncherPath(home: Home, platform: NodeJS.Platform = process.platform): string {
+export function commandLauncherPath(home: Home, platform: NodeJS.Platform = process.platform): string {
   return join(home.bin, platform === "win32" ? "compa.cjs" : "compa");
 }
 

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/bridge.proto.
  */
 export const file_codecompa_v1_bridge: GenFile = /*@__PURE__*/
-  fileDesc("Chljb2RlY29tcGEvdjEvYnJpZGdlLnByb3RvEgxjb2RlY29tcGEudjEiEgoQR2V0U3RhdHVzUmVxdWVzdCJeChFHZXRTdGF0dXNSZXNwb25zZRILCgNwaWQYASABKA0SDAoEcG9ydBgCIAEoDRIPCgd2ZXJzaW9uGAMgASgJEg8KB3BlbmRpbmcYBCABKA0SDAoEYXdheRgFIAEoCCIXChVHZXREaWFnbm9zdGljc1JlcXVlc3QilQIKFkdldERpYWdub3N0aWNzUmVzcG9uc2USEgoKb25fbmV0d29yaxgBIAEoCBIoCglhZGRyZXNzZXMYAiADKAsyFS5jb2RlY29tcGEudjEuQWRkcmVzcxIVCg1sYXN0X3Zpc2l0X2F0GAMgASgBEicKCHByb2JsZW1zGAQgAygLMhUuY29kZWNvbXBhLnYxLlByb2JsZW0SSgoMbGFzdF9ob29rX2F0GAUgAygLMjQuY29kZWNvbXBhLnYxLkdldERpYWdub3N0aWNzUmVzcG9uc2UuTGFzdEhvb2tBdEVudHJ5GjEKD0xhc3RIb29rQXRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAE6AjgBIiMKB1Byb2JsZW0SCgoCYXQYASABKAESDAoEdGV4dBgCIAEoCSINCgtTdG9wUmVxdWVzdCIOCgxTdG9wUmVzcG9uc2Uy+QEKDUJyaWRnZVNlcnZpY2USTAoJR2V0U3RhdHVzEh4uY29kZWNvbXBhLnYxLkdldFN0YXR1c1JlcXVlc3QaHy5jb2RlY29tcGEudjEuR2V0U3RhdHVzUmVzcG9uc2USWwoOR2V0RGlhZ25vc3RpY3MSIy5jb2RlY29tcGEudjEuR2V0RGlhZ25vc3RpY3NSZXF1ZXN0GiQuY29kZWNvbXBhLnYxLkdldERpYWdub3N0aWNzUmVzcG9uc2USPQoEU3RvcBIZLmNvZGVjb21wYS52MS5TdG9wUmVxdWVzdBoaLmNvZGVjb21wYS52MS5TdG9wUmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_device]);
+  fileDesc("Chljb2RlY29tcGEvdjEvYnJpZGdlLnByb3RvEgxjb2RlY29tcGEudjEiEgoQR2V0U3RhdHVzUmVxdWVzdCJeChFHZXRTdGF0dXNSZXNwb25zZRILCgNwaWQYASABKA0SDAoEcG9ydBgCIAEoDRIPCgd2ZXJzaW9uGAMgASgJEg8KB3BlbmRpbmcYBCABKA0SDAoEYXdheRgFIAEoCCIXChVHZXREaWFnbm9zdGljc1JlcXVlc3QilQIKFkdldERpYWdub3N0aWNzUmVzcG9uc2USEgoKb25fbmV0d29yaxgBIAEoCBIoCglhZGRyZXNzZXMYAiADKAsyFS5jb2RlY29tcGEudjEuQWRkcmVzcxIVCg1sYXN0X3Zpc2l0X2F0GAMgASgBEicKCHByb2JsZW1zGAQgAygLMhUuY29kZWNvbXBhLnYxLlByb2JsZW0SSgoMbGFzdF9ob29rX2F0GAUgAygLMjQuY29kZWNvbXBhLnYxLkdldERpYWdub3N0aWNzUmVzcG9uc2UuTGFzdEhvb2tBdEVudHJ5GjEKD0xhc3RIb29rQXRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAE6AjgBIiMKB1Byb2JsZW0SCgoCYXQYASABKAESDAoEdGV4dBgCIAEoCSINCgtTdG9wUmVxdWVzdCIOCgxTdG9wUmVzcG9uc2UiOwoHU2V0dGluZxIMCgRuYW1lGAEgASgJEg0KBXZhbHVlGAIgASgJEhMKC2Rlc2NyaXB0aW9uGAMgASgJIiMKE0xpc3RTZXR0aW5nc1JlcXVlc3QSDAoEbmFtZRgBIAEoCSI/ChRMaXN0U2V0dGluZ3NSZXNwb25zZRInCghzZXR0aW5ncxgBIAMoCzIVLmNvZGVjb21wYS52MS5TZXR0aW5nIjMKFENoYW5nZVNldHRpbmdSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFdmFsdWUYAiABKAkiFwoVQ2hhbmdlU2V0dGluZ1Jlc3BvbnNlIhUKE0NoZWNrRGVza3RvcFJlcXVlc3QiSwoUQ2hlY2tEZXNrdG9wUmVzcG9uc2USGQoRY2Fubm90X2tlZXBfYXdha2UYASABKAkSGAoQY2Fubm90X3JlYWRfaWRsZRgCIAEoCDKBBAoNQnJpZGdlU2VydmljZRJMCglHZXRTdGF0dXMSHi5jb2RlY29tcGEudjEuR2V0U3RhdHVzUmVxdWVzdBofLmNvZGVjb21wYS52MS5HZXRTdGF0dXNSZXNwb25zZRJbCg5HZXREaWFnbm9zdGljcxIjLmNvZGVjb21wYS52MS5HZXREaWFnbm9zdGljc1JlcXVlc3QaJC5jb2RlY29tcGEudjEuR2V0RGlhZ25vc3RpY3NSZXNwb25zZRI9CgRTdG9wEhkuY29kZWNvbXBhLnYxLlN0b3BSZXF1ZXN0GhouY29kZWNvbXBhLnYxLlN0b3BSZXNwb25zZRJVCgxMaXN0U2V0dGluZ3MSIS5jb2RlY29tcGEudjEuTGlzdFNldHRpbmdzUmVxdWVzdBoiLmNvZGVjb21wYS52MS5MaXN0U2V0dGluZ3NSZXNwb25zZRJYCg1DaGFuZ2VTZXR0aW5nEiIuY29kZWNvbXBhLnYxLkNoYW5nZVNldHRpbmdSZXF1ZXN0GiMuY29kZWNvbXBhLnYxLkNoYW5nZVNldHRpbmdSZXNwb25zZRJVCgxDaGVja0Rlc2t0b3ASIS5jb2RlY29tcGEudjEuQ2hlY2tEZXNrdG9wUmVxdWVzdBoiLmNvZGVjb21wYS52MS5DaGVja0Rlc2t0b3BSZXNwb25zZWIGcHJvdG8z", [file_codecompa_v1_device]);
 
 /**
  * @generated from message codecompa.v1.GetStatusRequest
@@ -171,6 +171,141 @@ export const StopResponseSchema: GenMessage<StopResponse> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_bridge, 6);
 
 /**
+ * @generated from message codecompa.v1.Setting
+ */
+export type Setting = Message<"codecompa.v1.Setting"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string value = 2;
+   */
+  value: string;
+
+  /**
+   * @generated from field: string description = 3;
+   */
+  description: string;
+};
+
+/**
+ * Describes the message codecompa.v1.Setting.
+ * Use `create(SettingSchema)` to create a new message.
+ */
+export const SettingSchema: GenMessage<Setting> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 7);
+
+/**
+ * @generated from message codecompa.v1.ListSettingsRequest
+ */
+export type ListSettingsRequest = Message<"codecompa.v1.ListSettingsRequest"> & {
+  /**
+   * Empty for all.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+};
+
+/**
+ * Describes the message codecompa.v1.ListSettingsRequest.
+ * Use `create(ListSettingsRequestSchema)` to create a new message.
+ */
+export const ListSettingsRequestSchema: GenMessage<ListSettingsRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 8);
+
+/**
+ * @generated from message codecompa.v1.ListSettingsResponse
+ */
+export type ListSettingsResponse = Message<"codecompa.v1.ListSettingsResponse"> & {
+  /**
+   * @generated from field: repeated codecompa.v1.Setting settings = 1;
+   */
+  settings: Setting[];
+};
+
+/**
+ * Describes the message codecompa.v1.ListSettingsResponse.
+ * Use `create(ListSettingsResponseSchema)` to create a new message.
+ */
+export const ListSettingsResponseSchema: GenMessage<ListSettingsResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 9);
+
+/**
+ * @generated from message codecompa.v1.ChangeSettingRequest
+ */
+export type ChangeSettingRequest = Message<"codecompa.v1.ChangeSettingRequest"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string value = 2;
+   */
+  value: string;
+};
+
+/**
+ * Describes the message codecompa.v1.ChangeSettingRequest.
+ * Use `create(ChangeSettingRequestSchema)` to create a new message.
+ */
+export const ChangeSettingRequestSchema: GenMessage<ChangeSettingRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 10);
+
+/**
+ * @generated from message codecompa.v1.ChangeSettingResponse
+ */
+export type ChangeSettingResponse = Message<"codecompa.v1.ChangeSettingResponse"> & {
+};
+
+/**
+ * Describes the message codecompa.v1.ChangeSettingResponse.
+ * Use `create(ChangeSettingResponseSchema)` to create a new message.
+ */
+export const ChangeSettingResponseSchema: GenMessage<ChangeSettingResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 11);
+
+/**
+ * @generated from message codecompa.v1.CheckDesktopRequest
+ */
+export type CheckDesktopRequest = Message<"codecompa.v1.CheckDesktopRequest"> & {
+};
+
+/**
+ * Describes the message codecompa.v1.CheckDesktopRequest.
+ * Use `create(CheckDesktopRequestSchema)` to create a new message.
+ */
+export const CheckDesktopRequestSchema: GenMessage<CheckDesktopRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 12);
+
+/**
+ * @generated from message codecompa.v1.CheckDesktopResponse
+ */
+export type CheckDesktopResponse = Message<"codecompa.v1.CheckDesktopResponse"> & {
+  /**
+   * The tool's complaint, if it failed.
+   *
+   * @generated from field: string cannot_keep_awake = 1;
+   */
+  cannotKeepAwake: string;
+
+  /**
+   * @generated from field: bool cannot_read_idle = 2;
+   */
+  cannotReadIdle: boolean;
+};
+
+/**
+ * Describes the message codecompa.v1.CheckDesktopResponse.
+ * Use `create(CheckDesktopResponseSchema)` to create a new message.
+ */
+export const CheckDesktopResponseSchema: GenMessage<CheckDesktopResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_bridge, 13);
+
+/**
  * The bridge as a process. Any release's CLI must be able to call this on any release's bridge.
  *
  * @generated from service codecompa.v1.BridgeService
@@ -203,6 +338,34 @@ export const BridgeService: GenService<{
     methodKind: "unary";
     input: typeof StopRequestSchema;
     output: typeof StopResponseSchema;
+  },
+  /**
+   * @generated from rpc codecompa.v1.BridgeService.ListSettings
+   */
+  listSettings: {
+    methodKind: "unary";
+    input: typeof ListSettingsRequestSchema;
+    output: typeof ListSettingsResponseSchema;
+  },
+  /**
+   * Takes effect at once. Fails with INVALID_ARGUMENT for an unknown name or a wrong value.
+   *
+   * @generated from rpc codecompa.v1.BridgeService.ChangeSetting
+   */
+  changeSetting: {
+    methodKind: "unary";
+    input: typeof ChangeSettingRequestSchema;
+    output: typeof ChangeSettingResponseSchema;
+  },
+  /**
+   * Tries the system's tools for those of keep-awake and auto-away that are on.
+   *
+   * @generated from rpc codecompa.v1.BridgeService.CheckDesktop
+   */
+  checkDesktop: {
+    methodKind: "unary";
+    input: typeof CheckDesktopRequestSchema;
+    output: typeof CheckDesktopResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_codecompa_v1_bridge, 0);
