@@ -1,6 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { Dialer } from "./dialer.ts";
 import type { HookRoute } from "./hook-route.ts";
+
+/** A daemon that is stuck must not hold up a hook. */
+const ATTACH_MS = 1000;
 
 /** Codex's daemon where it serves a session, and hooks elsewhere. Each route is loaded when it is first needed. */
 export class CodexAdapter implements Adapter {
@@ -15,7 +19,8 @@ export class CodexAdapter implements Adapter {
 
   async hook(call: HookCall): Promise<HookReply | undefined> {
     this.#hooks ??= import("./hook-route.ts").then(({ HookRoute }) => new HookRoute(this.#host));
-    const [hooks, daemon] = await Promise.all([this.#hooks, this.#dialer.attach()]);
+    const attaching = Promise.race([this.#dialer.attach(), sleep(ATTACH_MS, undefined, { ref: false })]);
+    const [hooks, daemon] = await Promise.all([this.#hooks, attaching]);
     return hooks.handle(call, async (session) => (await daemon?.covers(session)) ?? false);
   }
 

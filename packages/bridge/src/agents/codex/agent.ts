@@ -1,12 +1,6 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Home } from "@compa/local/home";
 import type { Agent } from "../agent.ts";
-
-/** `connect` writes it, with the address of Codex's daemon. Without it we never dial. */
-export function consentFile(home: Home): string {
-  return join(home.dir, "codex-daemon.json");
-}
+import { consentFile } from "./consent.ts";
 
 export const codex: Agent = {
   name: "codex",

@@ -1,6 +1,6 @@
 import { readFileSync, statSync, unwatchFile, watchFile } from "node:fs";
 import type { AgentHost } from "../adapter.ts";
-import { consentFile } from "./agent.ts";
+import { consentFile } from "./consent.ts";
 import type { Daemon } from "./daemon.ts";
 
 /** `watchFile` polls outside JavaScript, follows links, and needs neither the file nor its folder to exist. */

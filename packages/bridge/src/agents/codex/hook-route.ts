@@ -9,7 +9,7 @@ import { DeskCards } from "../desk-cards.ts";
 import { readPayload } from "../payload.ts";
 import { cardFor } from "./cards.ts";
 import { callName, describeCall, lastReplyId, type Payload, payloadSchema } from "./hook-payload.ts";
-import { firstPromptId, reportSteps } from "./items.ts";
+import { APPROVALS_OFF, firstPromptId, reportSteps } from "./items.ts";
 
 const SESSIONS_KEPT = 200;
 const EVENTS = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "Stop", "Interrupt"];
@@ -64,13 +64,11 @@ export class HookRoute {
 
   #watch({ session_id: id, cwd, permission_mode: mode }: Payload, { parentPid }: HookCall): Watched {
     const session = this.#host.session(id, cwd);
-    const watchOnly =
-      mode === "bypassPermissions"
-        ? "Codex was started with approvals turned off."
-        : "Without its daemon, Codex can be answered here only while Away is on.";
+    const watchOnly = mode === "bypassPermissions" ? APPROVALS_OFF : "";
+    const watchOnlyAtDesk = watchOnly || "Without its daemon, Codex can be answered here only while Away is on.";
     // On Windows the hook's parent is a shell, which ends with it.
     const pid = process.platform === "win32" ? 0 : parentPid;
-    session.describe({ mode, watchOnly, pid, followUps: "turn-end", interruptible: false });
+    session.describe({ mode, watchOnly, watchOnlyAtDesk, pid, followUps: "turn-end", interruptible: false });
     const watched = this.#watched.get(id) ?? { session, cards: new DeskCards(session) };
     this.#watched.set(id, watched);
     const [oldest] = this.#watched.keys();

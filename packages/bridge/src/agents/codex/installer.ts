@@ -10,7 +10,8 @@ import { guardedHookCommand } from "../install/launcher.ts";
 import { OWN_FILE_MARK, ownJsonFile } from "../install/own-file.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
-import { codex, consentFile } from "./agent.ts";
+import { codex } from "./agent.ts";
+import { consentFile } from "./consent.ts";
 
 /** Timeouts are in seconds; Codex does not wait for an `async` hook. Any change here makes it ask for trust again. */
 const EVENTS: Record<string, { timeout: number } | { async: true }> = {

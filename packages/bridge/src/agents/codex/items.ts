@@ -9,6 +9,8 @@ import { type Item, optionalText } from "./protocol.ts";
 /** Starts the `clientId` of what we say for an answer, which the timeline has already. */
 export const OUR_MESSAGE = "compa-";
 
+export const APPROVALS_OFF = "Codex was started with approvals turned off.";
+
 const UNSHOWN = new Set(["reasoning", "hookPrompt", "functionCallOutput", "subAgentActivity"]);
 
 const fieldsSchema = z.object({

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import type { Log } from "../../log.ts";
 import { checkNesting, parsePayload } from "../payload.ts";
 
-const HANDSHAKE_MS = 1000;
+const HANDSHAKE_MS = 10_000;
 const CALL_MS = 30_000;
 
 const messageSchema = z.object({

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { Effect, State } from "@compa/proto/request";
+import * as z from "zod/mini";
 import { chosenOption, DESK, planOptions } from "../../inbox/options.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import { action } from "../actions.ts";
 import { OUR_MESSAGE } from "./items.ts";
 import type { Link } from "./link.ts";
 import type { Item, Settings } from "./protocol.ts";
+
+const terminalsSchema = z.object({ data: z.array(z.object({ itemId: z.string(), processId: z.string() })) });
 
 function refusal(error: unknown): string {
   return `Codex did not take it: ${error instanceof Error ? error.message : error}.`;
@@ -36,11 +39,12 @@ export class Steering {
   }
 
   /** Codex would leave the turn's commands running in the background. */
-  async interrupt(turnId: string, running: Item[]): Promise<void> {
+  async interrupt(turnId: string, runningItems: string[]): Promise<void> {
     const threadId = this.#threadId;
     await this.#link.call("turn/interrupt", { threadId, turnId });
-    for (const { processId } of running) {
-      if (processId) await this.#link.call("thread/backgroundTerminals/terminate", { threadId, processId });
+    const { data } = terminalsSchema.parse(await this.#link.call("thread/backgroundTerminals/list", { threadId }));
+    for (const { processId } of data.filter(({ itemId }) => runningItems.includes(itemId))) {
+      await this.#link.call("thread/backgroundTerminals/terminate", { threadId, processId });
     }
   }
 

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost } from "../adapter.ts";
 import { Approvals } from "./approvals.ts";
-import { firstPromptId, reportItem, reportSteps } from "./items.ts";
+import { APPROVALS_OFF, firstPromptId, reportItem, reportSteps } from "./items.ts";
 import type { Link, Message } from "./link.ts";
 import {
   type Item,
@@ -42,7 +42,7 @@ interface TurnUnderWay {
 }
 
 function watchOnly({ approvalPolicy, approvalsReviewer }: Settings): string {
-  if (approvalPolicy === "never") return "Codex was started with approvals turned off.";
+  if (approvalPolicy === "never") return APPROVALS_OFF;
   return approvalsReviewer === "user" ? "" : "Codex's automatic reviewer answers its approvals.";
 }
 
@@ -83,6 +83,7 @@ export class Thread {
   /** Takes in what happened while we were not subscribed. An item that is reported again shows once. */
   catchUp(resumed: Resumed): void {
     this.subscribed = true;
+    this.#session.describe({ open: true });
     this.#describe(resumed);
     this.#name(resumed.thread.name);
     const turns = resumed.initialTurnsPage.data.filter(({ id }) => id !== this.#lastEndedTurn);
@@ -94,6 +95,8 @@ export class Thread {
       if (!goesOn) this.#endTurn(turn, isLatest, Math.max(current.lastAt, (turn.completedAt ?? 0) * 1000));
     }
     if (!this.#turn) this.#rest();
+    // Losing the daemon ended the session, and all that this turn has reported may be from before that.
+    else if (!this.#subagent && !this.#session.busy) this.#session.turnStarted();
   }
 
   receive(message: Message): void {
@@ -157,7 +160,7 @@ export class Thread {
       if (!command) return;
       if (command.kind === "follow-up") await this.#steering.followUp(command.id, command.text);
       else if (!this.#turn) this.#session.turnEnded({ outcome: "interrupted" });
-      else this.#inBackground(this.#steering.interrupt(this.#turn.id, [...this.#turn.running.values()]));
+      else this.#inBackground(this.#steering.interrupt(this.#turn.id, [...this.#turn.running.keys()]));
     }
   }
 
@@ -169,7 +172,13 @@ export class Thread {
     this.#settings = settingsSchema.parse(settings);
     if (this.#subagent) return;
     const mode = settings.collaborationMode.mode === "plan" ? "plan" : settings.approvalPolicy;
-    this.#session.describe({ mode, watchOnly: watchOnly(settings), followUps: "wakes", interruptible: true });
+    this.#session.describe({
+      mode,
+      watchOnly: watchOnly(settings),
+      watchOnlyAtDesk: "",
+      followUps: "wakes",
+      interruptible: true,
+    });
   }
 
   #startTurn(id: string, at: number): TurnUnderWay {

@@ -1,8 +1,5 @@
 import type { Agent } from "../agent.ts";
 
-/** The longest that a hook keeps Gemini waiting for someone who is away. */
-export const HOLD_MS = 60 * 60_000;
-
 export const gemini: Agent = {
   name: "gemini",
   label: "Gemini CLI",

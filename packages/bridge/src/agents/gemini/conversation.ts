@@ -1,11 +1,12 @@
-import { lastInputAt, terminalOf } from "@compa/local/terminal";
-import { Effect } from "@compa/proto/request";
+import { Effect, State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
+import type { Sighting } from "../../inbox/desk.ts";
 import { chosenOption, DENY, option } from "../../inbox/options.ts";
+import type { Closing } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { DeskCards } from "../desk-cards.ts";
-import { HOLD_MS } from "./agent.ts";
+import { HOLD_MS } from "./hold.ts";
 import {
   type Described,
   describeCall,
@@ -21,6 +22,7 @@ import { type Heard, Transcript } from "./transcript.ts";
 const CALLS_KEPT = 100;
 /** What `prompt_response` holds when the model said nothing. */
 const NO_WORDS = "[no response text]";
+const CANCELLED: Closing = { state: State.WITHDRAWN, reason: "The agent was stopped at the computer." };
 const LEAVE = option(
   "desk",
   "Leave it to Gemini",
@@ -51,7 +53,8 @@ export class Conversation {
   #heardReply = false;
   /** After a follow-up, `prompt_response` starts with all that was said before it. */
   #saidBefore = "";
-  #onCancel = (): void => {};
+  /** Esc leaves a held hook running, though Gemini no longer listens to it. */
+  #cancelledAt = 0;
 
   constructor(host: AgentHost, session: SessionHandle) {
     this.#host = host;
@@ -79,7 +82,7 @@ export class Conversation {
     if (kind === "reply") this.#session.reply(id, text, { at });
     else if (kind === "error") this.#session.notice(id, text, { at, problem: true });
     else {
-      this.#onCancel();
+      this.#cancelledAt = at;
       this.#interrupted(at);
     }
   }
@@ -105,7 +108,7 @@ export class Conversation {
   #beforeAgent({ prompt }: Payload, at: number): void {
     // The last turn may have ended with no hook, and its interrupt must not hit this one.
     if (this.#session.stopping) this.#session.turnEnded({ outcome: "interrupted", at });
-    this.#onCancel();
+    this.#cancelledAt = at;
     this.#clear(at);
     this.#turnAt = at;
     this.#heardReply = false;
@@ -125,10 +128,12 @@ export class Conversation {
     this.#offerInterrupt();
     if (!this.#host.isAway() || NEVER_HELD.has(name)) return undefined;
 
-    const terminal = terminalOf(call.parentPid);
+    // Input on the terminal is no sign of a person here: Gemini asks it for its colours every minute.
+    const look = (): Sighting =>
+      this.#cancelledAt > at ? { kind: "over", closing: CANCELLED } : { kind: "hiding-prompt", lastInputAt: undefined };
     const request = await call.ask(this.#session, {
       mayHidePrompt: true,
-      look: () => ({ kind: "hiding-prompt", lastInputAt: terminal ? lastInputAt(terminal) : undefined }),
+      look,
       draft: () => ({ ...described, options: [DENY, LEAVE], waitMs: HOLD_MS }),
     });
     if (request && this.#session.stopping) return this.#interrupted(this.#host.now());
@@ -179,12 +184,9 @@ export class Conversation {
     return undefined;
   }
 
-  /** Esc leaves this hook running, though Gemini no longer listens to it. */
   async #awaitFollowUp(call: HookCall): Promise<string | undefined> {
-    const cancelled = new Promise<undefined>((resolve) => {
-      this.#onCancel = () => resolve(undefined);
-    });
-    const command = await Promise.race([call.listen(this.#session, { whileAway: true, waitMs: HOLD_MS }), cancelled]);
+    const until = (): boolean => this.#cancelledAt > call.startedAt;
+    const command = await call.listen(this.#session, { whileAway: true, waitMs: HOLD_MS, until });
     return command?.kind === "follow-up" ? command.text : undefined;
   }
 }

@@ -7,7 +7,8 @@ import { items, nodeAt } from "../install/json-path.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
-import { gemini, HOLD_MS } from "./agent.ts";
+import { gemini } from "./agent.ts";
+import { HOLD_MS } from "./hold.ts";
 
 const HOOK_NAME = "compa";
 const BRIEF_MS = 10_000;
