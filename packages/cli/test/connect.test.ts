@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newComputer } from "../../../e2e/support/computer.ts";
+import { AGENTS } from "../../bridge/src/agents/agents.ts";
 import { documentedPayload } from "../../bridge/test/editor-player.ts";
 import { runningComputer } from "./running.ts";
 
@@ -34,7 +35,7 @@ test("an untested agent connects by name, and is marked so with its notes, in do
     hooks: { stop: [{ loop_limit: null }] },
   });
   const findings = JSON.parse((await compa("doctor", "--json")).stdout);
-  expect(findings.filter(({ check }) => !["program", "home", "bridge", "launcher"].includes(check))).toMatchObject([
+  expect(findings.filter(({ check }) => AGENTS.some(({ name }) => name === check))).toMatchObject([
     { check: "claude-code", level: "warning" },
     { check: "cursor", level: "ok", text: expect.stringContaining("(untested)") },
   ]);

@@ -1,3 +1,4 @@
+import { AGENTS } from "../agents.ts";
 import { antigravityInstaller } from "../antigravity/installer.ts";
 import { claudeCodeInstaller } from "../claude-code/installer.ts";
 import { codexInstaller } from "../codex/installer.ts";
@@ -35,6 +36,9 @@ const PLANNED = ["codra"];
 export function findInstaller(name: string): Installer {
   const installer = INSTALLERS.find((candidate) => candidate.agent.name === name);
   if (installer) return installer;
+  if (AGENTS.some((agent) => agent.name === name)) {
+    throw new Error(`"${name}" is a command for an agent or editor to start. See "compa ${name} --help".`);
+  }
   const problem = PLANNED.includes(name) ? `"${name}" is not supported yet` : `There is no agent named "${name}"`;
   throw new Error(`${problem}. Choose from: ${INSTALLERS.map((known) => known.agent.name).join(", ")}.`);
 }
