@@ -29,6 +29,7 @@ export class Conversation {
   readonly #tools: ToolReports;
   readonly #messenger: Messenger;
   #hasAsked = false;
+  #prompts = 0;
   #stopped: { turn: string | undefined; until: number } | undefined;
 
   constructor(session: SessionHandle) {
@@ -131,7 +132,7 @@ export class Conversation {
     this.#messenger.prompted(text);
     this.#messages.turnBegan(at);
     if (OWN_PROMPT.test(text)) this.session.turnStarted(at);
-    else this.session.prompt(`prompt:${at}`, text, { at });
+    else this.session.prompt(`prompt:${at}:${++this.#prompts}`, text, { at });
   }
 
   /** A call that was denied has no result of its own. */
