@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { findHome } from "@compa/local/home";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { hookCommand, refreshLauncher } from "../../packages/bridge/src/agents/install/launcher.ts";
+import { idleToolsFor, inhibitorsFor } from "../../packages/bridge/src/upkeep/desktop-tools.ts";
 import { claudePayload } from "../../packages/bridge/test/harness.ts";
+import { logonTask } from "../../packages/cli/src/service/logon-task.ts";
 
 const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");
 const NAMES = ["Test Üser", "o'brien $x 100%TEMP% `a!"];
@@ -85,4 +87,27 @@ test.each(NAMES)("S16: in a home named %s, the Windows command starts under Powe
     rmSync(hook);
     expect(await run(shell, [...flags, command], { input: "payload" })).toBe("");
   }
+});
+
+test("under cmd, the logon task's script finds a Node, restarts a bridge that fails, and ends with one that stops", async () => {
+  const home = findHome(join(scratch, "Üser & (o'brien) 5% a!"));
+  const launcher = join(home.bin, "compa.cjs");
+  mkdirSync(home.bin, { recursive: true });
+  const files = logonTask({ name: "n", home, launcher, node: "C:\\gone (x86)\\node.exe", env: {} }).contents();
+  for (const [path, content] of Object.entries(files)) writeFileSync(path, content);
+  const failOnce = `const fs = require("fs");
+    fs.appendFileSync("runs", process.argv[2]);
+    process.exit(fs.readFileSync("runs", "utf8") === "bridge" ? 3 : 0);`;
+  writeFileSync(launcher, failOnce);
+  await run("sh", ["-c", 'cd "$1" && wine cmd.exe /d /v:off /c ".\\service.cmd"', "sh", home.bin]);
+  expect(readFileSync(join(home.bin, "runs"), "utf8")).toBe("bridgebridge");
+});
+
+test.each([
+  ["Hold", inhibitorsFor],
+  ["Idle", idleToolsFor],
+])("PowerShell compiles our %s, and gets as far as its call into Windows", (method, toolsFor) => {
+  const [{ command }] = toolsFor({ platform: "win32", env });
+  const { stderr } = spawnSync("pwsh", command.slice(1), { env, input: "\n", encoding: "utf8" });
+  expect(stderr).toContain(`Exception calling "${method}" with "0" argument(s)`);
 });

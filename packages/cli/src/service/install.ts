@@ -5,7 +5,7 @@ import { attempt, installedService, registerService, serviceOf, startService, un
 
 const OTHERWISE = 'To start the bridge some other way, have your session run "compa bridge".';
 
-/** The service's bridge takes over from one that runs. If that fails, all is put back. */
+/** The service's bridge takes over from one that runs. If that fails, no service is left, and a bridge runs as before. */
 export async function installService(context: Context): Promise<Service> {
   const service = serviceOf(context.home);
   if (!service) throw new Error(`We know no service manager on ${process.platform}. ${OTHERWISE}`);
