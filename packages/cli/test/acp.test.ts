@@ -92,19 +92,20 @@ test("the entry that connect writes races the editor's prompt, outlives the brid
   await soon(() => bridge.pending()).toHaveLength(1);
   await bridge.answer((await bridge.pending())[0], "allow");
   await first;
-  expect([editor.words("agent"), editor.dialogs[0].signal.aborted]).toEqual(["yes", true]);
+  await soon(() => [editor.words("agent"), editor.dialogs[0].signal.aborted]).toEqual(["yes", true]);
 
   const second = editor.prompt("make clean");
   await soon(() => bridge.pending()).toHaveLength(1);
   await bridge.stop();
+  await soon(() => editor.dialogs).toHaveLength(2);
   editor.dialogs[1].choose("reject_once");
   await second;
-  expect(editor.words("agent")).toBe("yesno");
+  await soon(() => editor.words("agent")).toBe("yesno");
 
   await bridge.restart();
   await editor.close();
   await soon(() => bridge.session("scripted:s1")).toMatchObject({ state: SessionState.GONE });
-  expect(await bridge.pending()).toEqual([]);
+  await soon(() => bridge.pending()).toEqual([]);
 
   rmSync(gemini);
   expect((await compa("disconnect", "zed")).code).toBe(0);
