@@ -158,9 +158,10 @@ describe.each(LINES)("OpenCode $name", (line) => {
     ]);
     expect(items.find((item) => gist(item) === "tool: echo at-the-desk").text).toBe("at-the-desk\n");
 
+    const lastTurnEnd = async () => (await scene.session()).announcement.at;
+    const beforeCompaction = await lastTurnEnd();
     await desk.say("/compact");
-    await desk.shows("ompact");
-    await expect.poll(async () => (await scene.session()).updatedAt).toBeGreaterThan(items.at(-1).at);
+    await expect.poll(lastTurnEnd).toBeGreaterThan(beforeCompaction);
     await scene.send("Anything else?");
     await expect
       .poll(async () => (await scene.items()).slice(items.length).map(gist))
@@ -197,4 +198,19 @@ test("OpenCode 1.x: a plan is sent back with notes, in plan mode, and then appro
   await scene.answer(second, "allow");
   await desk.shows("Building now");
   expect((await scene.items()).map(gist)).toContain("todos: Write the plan");
+});
+
+test("OpenCode 1.x: our rules come before a project's, in both of its notations", async () => {
+  const { computer } = await prepare([]);
+  const settings = { tools: { edit: false }, permission: { "*": "allow", bash: "deny" } };
+  writeFileSync(join(computer.workspace, "opencode.json"), JSON.stringify(settings));
+  const { stdout } = await computer.start(LINES[0].program, ["debug", "agent", "build"], "", ENV).done;
+  const rules = JSON.parse(stdout).permission.map(({ permission, action }) => `${permission} ${action}`);
+  expect(rules.filter((rule) => /^(\*|bash|edit)/.test(rule)).slice(1)).toEqual([
+    "bash* ask",
+    "edit* ask",
+    "edit deny",
+    "* allow",
+    "bash deny",
+  ]);
 });

@@ -4,20 +4,21 @@ import { attach } from "../src/agents/copilot/extension.ts";
 import events from "./payloads/copilot/events.json" with { type: "json" };
 import { calls } from "./plugin-calls.ts";
 
-export async function copilotPlayer(home, sessionId = "session-1") {
+export async function copilotPlayer(home, pending = []) {
+  const sessionId = "session-1";
   const told = calls();
   const tell = async (call) => {
     told.add(call);
     return { success: true };
   };
-  let hear;
+  let hear = () => {};
   const session = {
     sessionId,
     on: (listener) => (hear = listener),
     send: tell,
     abort: () => tell("abort"),
     rpc: {
-      permissions: { handlePendingPermissionRequest: tell },
+      permissions: { handlePendingPermissionRequest: tell, pendingRequests: async () => ({ items: pending }) },
       ui: { handlePendingElicitation: tell, handlePendingUserInput: tell },
     },
   };

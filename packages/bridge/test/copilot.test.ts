@@ -10,13 +10,13 @@ import toolEnd from "./payloads/copilot/hook-post-tool-use.json" with { type: "j
 
 const eventually = (read) => expect.poll(read, { timeout: 10_000, interval: 10 });
 
-async function play() {
+async function play(pending) {
   const bridge = await startTestBridge();
   async function card() {
     await eventually(() => bridge.pending()).toHaveLength(1);
     return (await bridge.pending())[0];
   }
-  return { bridge, card, agent: await copilotPlayer(bridge.home) };
+  return { bridge, card, agent: await copilotPlayer(bridge.home, pending) };
 }
 
 const twoFiles = "diff --git a/a b/a\n@@ -1 +1 @@\n+one\ndiff --git a/b b/b\n@@ -1 +1 @@\n+two\n";
@@ -42,6 +42,11 @@ test("a request that a hook decided makes no card, and one under an organisation
   agent.emit("askShell", { requestId: "decided", resolvedByHook: true });
   agent.ask({ managedApprovalRequired: true });
   expect((await card()).options).toEqual([]);
+});
+
+test("a dialog that opened before the extension joined gets a card", async () => {
+  const { card } = await play([{ requestId: "early", request: { kind: "commands", fullCommandText: "make" } }]);
+  expect((await card()).action.kind.value.input).toContain("make");
 });
 
 test("a question that takes no free text offers only its choices", async () => {

@@ -62,7 +62,10 @@ export class CopilotAdapter implements Adapter {
     const extension = this.#extensions.get(id);
     if (extension && (payload.timestamp <= extension.heardAt || isRunning(extension.pid))) return;
     const session = this.#host.session(id, payload.cwd);
-    if (extension && event === "sessionEnd") return session.gone(payload.timestamp);
+    if (extension && event === "sessionEnd") {
+      session.gone(payload.timestamp);
+      return;
+    }
     const watch = this.#watches.get(id) ?? new HookWatch(session, this.#host.log);
     this.#watches.set(id, watch);
     watch.hear(event, payload, environment);

@@ -31,7 +31,10 @@ interface Session {
   send(message: { prompt: string }): Promise<unknown>;
   abort(): Promise<unknown>;
   rpc: {
-    permissions: { handlePendingPermissionRequest: Respond };
+    permissions: {
+      handlePendingPermissionRequest: Respond;
+      pendingRequests(): Promise<{ items: { requestId: string; request: object }[] }>;
+    };
     ui: { handlePendingElicitation: Respond; handlePendingUserInput: Respond; handlePendingExitPlanMode: Respond };
     plan: { readSqlTodos(): Promise<{ rows: unknown[] }> };
   };
@@ -42,7 +45,7 @@ type JoinSession = (config: { onPermissionRequest(): { kind: string }; streaming
 const FORWARDED =
   /^(?:user\.message|assistant\.(?:message|message_delta|turn_start)|tool\.execution_(?:start|partial_result|complete)|session\.(?:idle|error|title_changed|mode_changed))$/;
 
-/** Copilot has its own, for its models and its telemetry, and whole files that the diff makes needless. */
+/** Repeats, telemetry, and whole files that a diff makes needless. */
 const BULKY = new Set([
   "promptRequest",
   "fileEdits",
@@ -105,12 +108,19 @@ function forward(session: Session, link: PluginLink): RelayedSession {
 
   // The SDK drops what a listener throws.
   session.on(hear);
+  const catchUp = async (): Promise<void> => {
+    for (const { requestId, request } of (await permissions.pendingRequests()).items) {
+      hear({ type: "permission.requested", data: { requestId, permissionRequest: request } });
+    }
+  };
+  // A dialog may have opened before we joined.
+  catchUp().catch(() => {});
   return relay;
 }
 
 /** Resolves with nothing if the person does not let us handle permissions. Then the hooks watch the session. */
 export async function attach(homeFolder: string, joinSession: JoinSession): Promise<RelayedSession | undefined> {
-  // "no-result" subscribes to requests and leaves Copilot's own dialog in place.
+  // "no-result" subscribes to requests and leaves Copilot's own dialog in place. Without `streaming`, replies come whole.
   const joining = joinSession({ onPermissionRequest: () => ({ kind: "no-result" }), streaming: true });
   const session = await joining.catch(() => undefined);
   return session && forward(session, new PluginLink(findHome(homeFolder), "copilot"));

@@ -37,7 +37,7 @@ export const copilotInstaller = defineInstaller({
       "copilot-extension.cjs",
       `const { joinSession } = await import("@github/copilot-sdk/extension");
 // Copilot waits for each extension until it has joined or ended.
-if (!(await (compa ? compa.attach(home, joinSession) : joinSession()))) process.exit(0);`,
+if (!(await compa?.attach(home, joinSession))) process.exit(0);`,
     ),
     ownJsonFile(join(folder(), "hooks", "compa.json"), {
       version: 1,

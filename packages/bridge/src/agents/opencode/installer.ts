@@ -8,12 +8,9 @@ import { pluginFile } from "../install/plugin-file.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
 import { opencode } from "./agent.ts";
+import { COMMAND_RULES, EDIT_RULES, isOurRule } from "./ask-rules.ts";
 
 interface Offer extends Pick<OptionalEdits, "why" | "question"> {
-  /**
-   * The last rule that matches wins, and 1.x merges a project's rules into these in place. So under the plain name
-   * "bash", a project's own "bash": "deny" would move ahead of its "*": "allow" and lose. These names are ours alone.
-   */
   rules: string[];
   /** The names under which the person may have a rule of their own. */
   theirs: string[];
@@ -23,13 +20,13 @@ const OFFERS: Offer[] = [
   {
     why: "OpenCode runs commands without asking, so there will be no cards for them.",
     question: "Make it ask before commands?",
-    rules: ["bash*", "shell*"],
+    rules: COMMAND_RULES,
     theirs: ["bash", "shell"],
   },
   {
     why: "OpenCode edits files without asking. With this rule, its Plan agent also asks where it now refuses.",
     question: "Make it ask before edits?",
-    rules: ["edit*"],
+    rules: EDIT_RULES,
     theirs: ["edit", "write", "patch", "apply_patch", "multiedit"],
   },
 ];
@@ -45,7 +42,7 @@ function hasSay(text: string, { theirs }: Offer): boolean {
     const node = nodeAt(text, [setting]);
     if (node && node.type !== "object") return true;
     return node?.children?.some(({ children: [name, value] = [] }) => {
-      const isOurs = value?.value === "ask" && OFFERS.some(({ rules }) => rules.includes(name?.value));
+      const isOurs = isOurRule(name?.value, value?.value);
       return !isOurs && (theirs.includes(name?.value) || /[*?]/.test(name?.value));
     });
   });
