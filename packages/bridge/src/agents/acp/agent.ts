@@ -14,6 +14,6 @@ export const acp: Agent = {
     interrupt: true,
     hardStop: true,
   },
-  testedWith: "Gemini CLI 0.72.0",
+  testedWith: "Gemini CLI 0.72.0, OpenCode 1.19.5, Copilot CLI 1.0.102",
   adapter: async (host) => new (await import("./adapter.ts")).AcpAdapter(host),
 };

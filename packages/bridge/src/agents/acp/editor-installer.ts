@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { delimiter, dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import type { Home } from "@compa/local/home";
 import type { Agent } from "../agent.ts";
 import { defineInstaller } from "../install/define-installer.ts";
@@ -7,6 +7,7 @@ import type { Edit } from "../install/edit.ts";
 import type { Installer } from "../install/installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { compaCommand, holdsCompaCommand } from "../install/launcher.ts";
+import { findOnPath } from "../install/presence.ts";
 import { KNOWN_ACP_AGENTS } from "./known-agents.ts";
 
 type Known = (typeof KNOWN_ACP_AGENTS)[number];
@@ -22,13 +23,6 @@ const NOTES = [
   'Choose an agent whose name ends in "via Compa" in the editor\'s chat. Its other agents do not reach the phone.',
   "Claude and Codex start in a mode that approves by itself. Choose one that asks, in the chat's mode menu.",
 ];
-
-function findOnPath(program: string): string | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  // npm installs a program on Windows as NAME.cmd, beside a script with no ending that Windows cannot start.
-  const paths = folders.flatMap((folder) => [".exe", ".cmd", ""].map((ending) => resolve(folder, program + ending)));
-  return paths.find((path) => existsSync(path));
-}
 
 /** Adds an entry to an editor's `agent_servers` for each known agent that is on this computer. */
 export function acpEditorInstaller({ agent, file, fields }: Editor): Installer {

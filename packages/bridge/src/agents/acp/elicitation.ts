@@ -56,7 +56,9 @@ export function elicitationCard(params: unknown): Card {
   const asked = askedFields(fields, message);
   return {
     draft() {
-      const items = formQuestions(message, { properties: asked });
+      // Those two agents put each question in its field, and a mere heading in the message.
+      const isHeading = Object.entries(asked).every(([name, field]) => field.description && fields[name + OWN_WORDS]);
+      const items = formQuestions(isHeading ? "" : message, { properties: asked });
       if (items.length === 0) return { action: toolAction("a confirmation", { message }), options: [ALLOW, DENY] };
       return { action: action({ case: "question", value: { items } }), options: questionOptions(items) };
     },

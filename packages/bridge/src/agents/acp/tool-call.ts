@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
-import { createPatch } from "diff";
 import * as z from "zod/mini";
-import { action, patchAction, shellAction, textOf, toolAction } from "../actions.ts";
-import { describeWrite } from "../file-edit.ts";
+import { action, shellAction, textOf, toolAction } from "../actions.ts";
+import { describeChange, describeWrite } from "../file-edit.ts";
 import { blockText, contentBlock, lenient, someText } from "./content.ts";
 
 const toolContent = z.object({
@@ -86,10 +85,9 @@ function specificAction(call: ToolCall, workspace: string, proposed: boolean): A
   if (diff && more.length === 0 && call.kind !== "move" && call.kind !== "delete") {
     const path = resolve(workspace, diff.path);
     // No old text should mean a new file, but some agents also say so when they overwrite one.
-    if (proposed && diff.oldText === undefined)
-      return action({ case: "edit", value: describeWrite(path, diff.newText) });
-    const patch = createPatch("", diff.oldText ?? "", diff.newText, "", "", { context: 3, timeout: 200 });
-    return patch ? patchAction(path, patch, diff.oldText === undefined) : undefined;
+    const overwrites = proposed && diff.oldText === undefined;
+    const value = overwrites ? describeWrite(path, diff.newText) : describeChange(path, diff.oldText, diff.newText);
+    return action({ case: "edit", value });
   }
   const { url, plan } = inputOf(call);
   const [place, ...elsewhere] = call.locations ?? [];

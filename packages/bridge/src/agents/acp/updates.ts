@@ -134,7 +134,8 @@ export class AcpTimeline {
     const action = reportedAction(call, session.workspace);
     const title = action && action.kind.case !== "tool" ? undefined : call.title;
     const output = progress === undefined || progress === Progress.PENDING ? undefined : outputOf(update);
-    session.tool(`tool:${id}`, { ...origin, progress, action, title, output });
+    // The spread is last because V8 is many times slower at adding fields to a copy.
+    session.tool(`tool:${id}`, { progress, action, title, output, ...origin });
     return call;
   }
 

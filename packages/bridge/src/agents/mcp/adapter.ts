@@ -48,6 +48,7 @@ export class McpAdapter implements Adapter {
 
   async hook(call: HookCall): Promise<HookReply | undefined> {
     const { session: id, workspace, label, pid, said } = readPayload(mcpPayload, call.payload);
+    if (!said) return undefined;
     const session = this.#host.session(id, workspace);
     session.describe({ agentLabel: label, pid, watchOnly: WATCH_ONLY });
     if (said.event === "notify") session.notice(said.id, said.message, { announce: true });

@@ -23,7 +23,8 @@ export const mcpPayload = z.object({
   workspace: z.string(),
   label: maybeText,
   pid: z.number(),
-  said: mcpEvent,
+  /** Undefined for an event from a newer server. */
+  said: z.catch(z.optional(mcpEvent), undefined),
 });
 
 export type McpEvent = z.infer<typeof mcpEvent>;
