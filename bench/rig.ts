@@ -36,7 +36,12 @@ export class Rig {
   readonly prefix: string = join(this.folder, "prefix");
   readonly home: Home = findHome(join(this.folder, "home"));
   readonly floorSocket: string = join(this.folder, "floor.sock");
-  readonly env: NodeJS.ProcessEnv = { PATH: process.env.PATH, HOME: this.folder, COMPA_HOME: this.home.dir };
+  readonly env: NodeJS.ProcessEnv = {
+    PATH: process.env.PATH,
+    HOME: this.folder,
+    COMPA_HOME: this.home.dir,
+    COMPA_HEADLESS: "1",
+  };
   readonly compa: string = join(this.prefix, "bin/compa");
   readonly #children: ChildProcess[] = [];
 

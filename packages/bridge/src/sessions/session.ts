@@ -265,7 +265,7 @@ export class Session implements Handle.SessionHandle {
     const now = this.#parts.now();
     const turn = origin?.subagent || origin?.outsideTurn ? {} : afterActivity(this.#record, origin?.at ?? now, begins);
     const isCurrent = origin?.subagent || (turn.phase ?? this.#record.phase) === "working";
-    this.#change({ ...turn, updatedAt: now, ...(isCurrent && { activity }) });
+    this.#change({ updatedAt: now, activity: isCurrent ? activity : this.#record.activity, ...turn });
   }
 
   #change(change: Partial<SessionRecord>): void {
