@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync }
 import type { Home } from "@compa/local/home";
 import { type Database, openSqlite } from "./journal/sqlite.ts";
 
-const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*)$/;
+const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*|\w+-daemon\.json)$/;
 
 /** Closes the home to other users, unless it is a folder that is in use for something else. */
 function makePrivate({ dir, journal }: Home): void {
