@@ -51,6 +51,23 @@ test("markup stays text, hidden characters are spelled out, and nothing is loade
   expect(foreign).toEqual([]);
 });
 
+test("right-to-left letters do not reorder a command, and piled-up marks are spelled out", async () => {
+  const { ask, card, see } = await newScene();
+  await ask(`cp אאא בבב; echo a${"\u030d".repeat(4)}`);
+  await see("<U+030D>");
+  const lefts = await card("cp")
+    .getByText("cp אאא")
+    .evaluate(({ firstChild: text }) =>
+      [..."אב;"].map((character) => {
+        const range = document.createRange();
+        range.setStart(text, text.data.indexOf(character));
+        range.setEnd(text, text.data.indexOf(character) + 1);
+        return range.getBoundingClientRect().left;
+      }),
+    );
+  expect(lefts).toEqual(lefts.toSorted((a, b) => a - b));
+});
+
 test("a 1 MiB command and a 20,000-line diff open quickly, and their ends can be reached", async () => {
   const { page, ask, button, card, see } = await newScene();
   const lines = Array.from({ length: 20_000 }, (_, index) => `+const line${index + 1} = true;\r`);

@@ -11,6 +11,7 @@ export const tokens = createTokens({
   space: {
     "-md": -12,
     "-sm": -8,
+    "-xs": -4,
     none: 0,
     line: 1,
     hair: 2,

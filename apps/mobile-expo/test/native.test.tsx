@@ -16,6 +16,7 @@ jest.mock("expo-linking", () => ({
   addEventListener: () => ({ remove() {} }),
 }));
 const mockKeychain = new Map<string, string>();
+const mockFile: { written: string[] } = { written: [] };
 const mockCamera: { onBarcodeScanned?(code: { data: string }): void } = {};
 
 jest.mock("expo/fetch", () => jest.requireActual("./node-fetch.ts"));
@@ -27,6 +28,14 @@ jest.mock("expo-secure-store", () => ({
   getItem: (key: string) => mockKeychain.get(key) ?? null,
   setItemAsync: async (key: string, value: string) => mockKeychain.set(key, value),
   deleteItemAsync: async (key: string) => mockKeychain.delete(key),
+}));
+jest.mock("expo-file-system", () => ({
+  Paths: {},
+  File: class {
+    exists = true;
+    textSync = () => mockFile.written.at(-1) ?? "";
+    write = (text: string) => mockFile.written.push(text);
+  },
 }));
 jest.mock("expo-camera", () => ({
   useCameraPermissions: () => [{ status: "granted", granted: true }],
@@ -46,7 +55,7 @@ function launch(): void {
   render(<ExpoRoot context={requireContext(join(__dirname, "../app"))} location="/" />);
 }
 
-async function press(name: string, role: "button" | "radio" = "button"): Promise<void> {
+async function press(name: string | RegExp, role: "button" | "radio" = "button"): Promise<void> {
   await userEvent.press(await screen.findByRole(role, { name, disabled: false }, SLOWLY));
 }
 
@@ -54,7 +63,7 @@ async function offer(): Promise<string> {
   return JSON.parse((await bridge.compa("pair", "--host", "127.0.0.1", "--json")).stdout).url;
 }
 
-test("pairs by scanning, answers from the inbox and from an open card, and keeps the pairing until it unpairs", async () => {
+test("pairs by scanning, answers from the inbox and from an open card, steers a session, and keeps the pairing until it unpairs", async () => {
   const url = await offer();
   launch();
   await press("Scan the QR code");
@@ -78,6 +87,24 @@ test("pairs by scanning, answers from the inbox and from an open card, and keeps
   await press("Submit");
   await screen.findByText("Nothing is waiting", {}, SLOWLY);
   expect(await asked).toEqual({ code: 0, stdout: "Postgres\n" });
+
+  await bridge.hook("user-prompt-submit");
+  await bridge.hook("post-tool-use-bash", { tool_response: { stdout: "3 passed", stderr: "" } });
+  await press("Sessions");
+  await press(/^Fix the tax rate, .*Working, Claude Code/);
+  await press("touch edited.txt");
+  await screen.findByText("3 passed");
+  await bridge.hook("message-display-partial", { delta: "It is **fixed**.\n" });
+  await screen.findByText("fixed", {}, SLOWLY);
+  await userEvent.paste(screen.getByLabelText("Message for the agent"), "Now commit");
+  await press("Send");
+  await screen.findByText("Queued until the turn ends", {}, SLOWLY);
+  expect(mockFile.written[0]).toContain("Now commit");
+  await press("Cancel message");
+  await screen.findByText(/^Not delivered/, {}, SLOWLY);
+  expect(mockFile.written.at(-1)).toBe("");
+  await press("Back");
+  await press("Back");
 
   await press("Settings");
   await press("Unpair");

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { isPending } from "../state/cards.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { Button } from "../ui/button.tsx";
-import { Row } from "../ui/layout.tsx";
+import { Fill, Row } from "../ui/layout.tsx";
 import { Outcome, Strip } from "./outcome.tsx";
 import { arrangeOptions } from "./summary.ts";
 import { useSteady } from "./use-steady.ts";
@@ -42,8 +42,6 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
       <Button
         label={option.label}
         tone={option === yes ? "primary" : "neutral"}
-        flex={1}
-        flexBasis={0}
         height="$answer"
         disabled={!canSend(option) || (option === yes && incomplete)}
         onPress={() => void app.answer(request, option)}
@@ -58,13 +56,15 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
       )}
       {pending && !atDesk && !watchOnly && (
         <Row gap="$md">
-          {button(no)}
+          <Fill>{button(no)}</Fill>
           {/* The gap stays, so that Deny is never where Allow is on other cards. */}
-          {button(yes) ?? (
-            <Strip icon="computer" flex={1} flexBasis={0}>
-              Allow at the desk
-            </Strip>
-          )}
+          <Fill>
+            {button(yes) ?? (
+              <Strip icon="computer" paddingHorizontal="$none" borderWidth="$none">
+                Allow at the desk
+              </Strip>
+            )}
+          </Fill>
         </Row>
       )}
     </View>

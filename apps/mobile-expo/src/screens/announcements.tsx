@@ -31,7 +31,7 @@ function Announcement({ session, navigation }: { session: Session; navigation: N
   return (
     <Panel flexDirection="row" alignItems="flex-start" padding="$none" gap="$none">
       <Fill paddingTop="$md" paddingBottom="$xs" paddingLeft="$lg" onPress={open} accessible={false}>
-        <Row gap="$xs" paddingBottom="$xs">
+        <Row gap="$none" paddingBottom="$xs">
           <Marked mark={mark} />
           <Body kind="caption" muted numberOfLines={1}>{`· ${oneLine(projectName(session))} · ${title}`}</Body>
         </Row>

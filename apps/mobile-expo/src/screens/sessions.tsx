@@ -154,7 +154,7 @@ const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => 
         <Body kind="small" muted numberOfLines={1}>
           {`${activity} `}
         </Body>
-        <Row gap="$xs">
+        <Row gap="$none">
           <Marked mark={mark} />
           <Body kind="caption" muted numberOfLines={1}>{`· ${facts} `}</Body>
         </Row>

@@ -37,7 +37,7 @@ function StateBar({ session, navigation }: { session: Session; navigation: Navig
     <>
       <Row height="$touch" gap="$xs">
         <Marked role="status" aria-label="Session state" aria-live="polite" mark={mark} />
-        <Fill>
+        <Fill marginLeft="$-xs">
           {session.mode && !request ? (
             <Body kind="caption" muted numberOfLines={1}>{`· ${oneLine(session.mode)} mode`}</Body>
           ) : null}

@@ -67,11 +67,10 @@ export class ScrollKeeper {
     const scrolled = (pulledBack ? this.#scrollTopBefore : scroller.scrollTop) - this.#scrollTop;
     if (Math.abs(scrolled) > 1) this.#startAt = undefined;
     const following = this.#live && !this.reading && scrolled > -1;
-    const rows = [...this.#content.children].filter((row) => row instanceof HTMLElement);
-    const wanted = following ? end : (this.#startPosition(rows) ?? this.#scrollTop + scrolled + this.#drift());
+    const wanted = following ? end : (this.#startPosition() ?? this.#scrollTop + scrolled + this.#drift());
     // Setting it needlessly would stop a fling.
     if (Math.abs(wanted - scroller.scrollTop) >= 1) scroller.scrollTop = wanted;
-    this.#remember(rows);
+    this.#remember();
     this.reading = !this.#live || end - this.#scrollTop > AT_END_PX;
     this.#events.onReading(this.reading);
     const near = NEAR_SCREENS * scroller.clientHeight;
@@ -79,9 +78,9 @@ export class ScrollKeeper {
     else if (this.#scrollTop < near) this.#events.onNear("earlier");
   }
 
-  #startPosition(rows: HTMLElement[]): number | undefined {
-    const row = this.#startAt === undefined ? undefined : rows.find(({ dataset }) => dataset.key === this.#startAt);
-    return row && row.offsetTop - START_HEIGHT * this.#scroller.clientHeight;
+  #startPosition(): number | undefined {
+    const row = this.#startAt && this.#content.querySelector<HTMLElement>(`[data-key="${CSS.escape(this.#startAt)}"]`);
+    return row ? row.offsetTop - START_HEIGHT * this.#scroller.clientHeight : undefined;
   }
 
   #drift(): number {
@@ -89,11 +88,30 @@ export class ScrollKeeper {
     return anchor ? anchor.row.offsetTop - anchor.top : 0;
   }
 
-  #remember(rows: HTMLElement[]): void {
+  /** This runs several times in a frame, so it measures few rows. */
+  #rowsBetween(top: number, bottom: number): HTMLElement[] {
+    const rows = this.#content.children;
+    let [first, past] = [0, rows.length];
+    while (past - first > 1) {
+      const middle = Math.floor((first + past) / 2);
+      const row = rows[middle];
+      if (row instanceof HTMLElement && row.offsetTop <= top) first = middle;
+      else past = middle;
+    }
+    const found: HTMLElement[] = [];
+    for (
+      let row = rows.item(first);
+      row instanceof HTMLElement && row.offsetTop < bottom;
+      row = row.nextElementSibling
+    ) {
+      found.push(row);
+    }
+    return found;
+  }
+
+  #remember(): void {
     const { scrollTop, clientHeight } = this.#scroller;
-    const shown = rows.filter(
-      (row) => row.offsetTop + row.offsetHeight > scrollTop && row.offsetTop < scrollTop + clientHeight,
-    );
+    const shown = this.#rowsBetween(scrollTop, scrollTop + clientHeight);
     // A row that is not drawn yet is about to change its height, so it comes last.
     shown.sort((a, b) => b.childElementCount - a.childElementCount);
     this.#anchors = shown.map((row) => ({ row, top: row.offsetTop }));

@@ -8,18 +8,32 @@ interface LazyBox {
   emptyHeight: number | undefined;
 }
 
+const setters = new WeakMap<Element, (emptyHeight: number | undefined) => void>();
+const observers = new WeakMap<Element, IntersectionObserver>();
+
+function report(entries: IntersectionObserverEntry[]): void {
+  for (const { target, isIntersecting, boundingClientRect } of entries) {
+    setters.get(target)?.(isIntersecting ? undefined : boundingClientRect.height);
+  }
+}
+
+/** One for all the boxes of a list, since each costs time in every frame. */
+function observerOf(root: Element): IntersectionObserver {
+  const observer = observers.get(root) ?? new IntersectionObserver(report, { root, rootMargin: LOOK_AHEAD });
+  observers.set(root, observer);
+  return observer;
+}
+
 export function useLazyBox(scroller: RefObject<HTMLElement | null>, guessedHeight: number | undefined): LazyBox {
   const box = useRef<HTMLDivElement>(null);
   const [emptyHeight, setEmptyHeight] = useState(guessedHeight);
   useEffect(() => {
-    const observer = new IntersectionObserver(
-      (entries) => {
-        for (const entry of entries) setEmptyHeight(entry.isIntersecting ? undefined : entry.boundingClientRect.height);
-      },
-      { root: scroller.current, rootMargin: LOOK_AHEAD },
-    );
-    if (box.current) observer.observe(box.current);
-    return () => observer.disconnect();
+    const [root, element] = [scroller.current, box.current];
+    if (!root || !element) return;
+    const observer = observerOf(root);
+    setters.set(element, setEmptyHeight);
+    observer.observe(element);
+    return () => observer.unobserve(element);
   }, [scroller]);
   return { box, emptyHeight };
 }
