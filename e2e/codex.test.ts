@@ -26,8 +26,8 @@ test("Codex is allowed, denied, watched, woken and interrupted from the phone, a
   const phone = await pairedPhone(computer);
   const card = (text) => phone.page.getByRole("article").filter({ hasText: text });
   const codex = await codexAtDesk(computer, [
-    script("update_plan", { plan: [{ step: "Create the markers", status: "in_progress" }] }),
     run("touch allowed.txt"),
+    script("update_plan", { plan: [{ step: "Create the markers", status: "in_progress" }] }),
     run("touch denied.txt"),
     { text: "Shall I go on?" },
     { text: "Going on, then" },

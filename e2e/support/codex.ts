@@ -32,7 +32,9 @@ export async function killDaemon(computer) {
   }, 10_000);
   for (const name of ["app-server-control/app-server-control.sock", "app-server-daemon/daemon-updater.sock"]) {
     const link = join(computer.home, ".codex", name);
-    if (existsSync(link)) rmSync(readlinkSync(link));
+    if (!existsSync(link)) continue;
+    const socket = readlinkSync(link);
+    for (const file of [socket, `${socket}.lock`]) rmSync(file, { force: true });
   }
 }
 
