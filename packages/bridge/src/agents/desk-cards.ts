@@ -1,4 +1,5 @@
 import { type Action, State } from "@compa/proto/request";
+import { ANSWERED_AT_DESK } from "../inbox/request.ts";
 import type { SessionHandle } from "../sessions/handle.ts";
 
 interface Shown {
@@ -32,7 +33,7 @@ export class DeskCards {
   }
 
   /** Closes the cards that opened by `at`: one call's, or all. */
-  close(at: number, call?: string, reason = "Answered at the computer."): void {
+  close(at: number, call?: string, reason = ANSWERED_AT_DESK.reason): void {
     for (const [key, card] of this.#open) {
       if (card.at > at || (call !== undefined && card.call !== call)) continue;
       this.#open.delete(key);

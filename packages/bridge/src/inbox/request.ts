@@ -25,6 +25,7 @@ export interface Closing {
 
 export const NOBODY_ANSWERED: Closing = { state: State.EXPIRED, reason: "Nobody answered in time." };
 export const SENT_TO_DESK: Closing = { state: State.WITHDRAWN, reason: "Moved to the prompt on the computer." };
+export const ANSWERED_AT_DESK: Closing = { state: State.WITHDRAWN, reason: "Answered at the computer." };
 export const AGENT_GONE: Closing = { state: State.WITHDRAWN, reason: "The agent is no longer running." };
 
 /** The same for a call that is repeated. The content is part of it, so no answer can reach a call for something else. */

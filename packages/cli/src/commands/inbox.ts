@@ -5,7 +5,7 @@ import { reachBridge } from "../owner.ts";
 import { requestText } from "../terminal/request-text.ts";
 import { printJson } from "../terminal/text.ts";
 
-function asJson({ id, agent, session, workspace, action, title, options, demo }: Request): object {
+function asJson({ id, agent, session, workspace, action, title, options, demo, subagent }: Request): object {
   return {
     id,
     agent,
@@ -16,6 +16,7 @@ function asJson({ id, agent, session, workspace, action, title, options, demo }:
     command: action?.kind.case === "shell" ? action.kind.value.command : null,
     risk: null,
     options: options.map((option) => ({ id: option.id, label: option.label })),
+    subagent: subagent || null,
     demo,
   };
 }

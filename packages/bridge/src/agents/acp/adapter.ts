@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { State } from "@compa/proto/request";
 import type { Closing } from "../../inbox/request.ts";
+import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
@@ -106,7 +107,7 @@ export class AcpAdapter implements Adapter {
   }
 
   #askEnded(session: SessionHandle, proxied: Proxied, key: string, by: AskEnd): void {
-    const reason = by === "editor" ? "Answered at the computer." : STOPPED_WAITING;
+    const reason = by === "editor" ? ANSWERED_AT_DESK.reason : STOPPED_WAITING;
     const requestId = proxied.answered.get(key);
     proxied.answered.delete(key);
     if (requestId) session.delivered(requestId, by === "phone" ? undefined : reason);

@@ -1,10 +1,9 @@
 import { type Request, State } from "@compa/proto/request";
 import type { Sighting } from "../../inbox/desk.ts";
-import { AGENT_GONE, type Closing } from "../../inbox/request.ts";
+import { AGENT_GONE, ANSWERED_AT_DESK, type Closing } from "../../inbox/request.ts";
 import type { AgentProcess } from "./agent-process.ts";
 
 const withdrawn = (reason: string): Closing => ({ state: State.WITHDRAWN, reason });
-const ANSWERED_AT_DESK = withdrawn("Answered at the computer.");
 const TURN_ENDED = withdrawn("The agent's turn ended.");
 
 interface Evidence {

@@ -1,6 +1,7 @@
 import { Effect, type Request, State } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { chosenOption } from "../../inbox/options.ts";
+import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost } from "../adapter.ts";
 import { type Card, cardFor } from "./cards.ts";
@@ -60,7 +61,7 @@ export class Approvals {
   /** The daemon has an answer, and does not say whose. */
   resolved(id: Message["id"]): void {
     const sent = this.#open.get(id)?.answered?.sent;
-    this.#close(id, "Answered at the computer.", sent ? undefined : "The computer answered first.");
+    this.#close(id, ANSWERED_AT_DESK.reason, sent ? undefined : "The computer answered first.");
   }
 
   closeAll(reason: string): void {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Effect, State } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { chosenOption, DESK, planOptions } from "../../inbox/options.ts";
+import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import { action } from "../actions.ts";
 import { OUR_MESSAGE } from "./items.ts";
@@ -55,7 +56,7 @@ export class Steering {
     const request = await this.#session.ask({
       key: `plan:${plan.id}`,
       signal: this.#plan.signal,
-      explainExit: () => ({ state: State.WITHDRAWN, reason: "Answered at the computer." }),
+      explainExit: () => ANSWERED_AT_DESK,
       draft: () => ({
         action: action({ case: "plan", value: { markdown: plan.text } }),
         options: [...planOptions("Codex leaves plan mode, and asks for approvals as it did before."), DESK],
