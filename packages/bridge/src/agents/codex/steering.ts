@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Effect, State } from "@compa/proto/request";
+import { Effect } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { chosenOption, DESK, planOptions } from "../../inbox/options.ts";
 import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
