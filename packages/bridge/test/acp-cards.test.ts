@@ -1,5 +1,6 @@
 import { Effect, State } from "@compa/proto/request";
 import { expect, test } from "vitest";
+import { proposedAction } from "../src/agents/acp/tool-call.ts";
 import { acpPayload, acpRig, soon } from "./acp-rig.ts";
 import { startTestBridge } from "./harness.ts";
 
@@ -164,4 +165,14 @@ test("S15: with no bridge the editor answers as ever, and a bridge that starts l
   await bridge.answer(await rig.card(), "allow");
   expect((await second.reply()).result).toEqual(selected("allow_once"));
   expect(await bridge.pending()).toEqual([]);
+});
+
+test.each([
+  ["edit", { replace_all: true }, { content: [{ type: "diff", path: "a", oldText: "false", newText: "true" }] }],
+  ["read", { command: "cat a > /tmp/x" }, { locations: [{ path: "a" }] }],
+  ["fetch", { url: "https://example.invalid", method: "DELETE" }, {}],
+])("input that the card of a %s would hide is shown whole instead", (kind, rawInput, more) => {
+  const { kind: shown } = proposedAction({ toolCallId: "1", kind, rawInput, ...more }, "/shop");
+  expect(shown.case).toBe("tool");
+  expect(shown.value.input).toContain(Object.keys(rawInput).at(-1));
 });

@@ -5,6 +5,7 @@ import { Effect, State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import { Code } from "@connectrpc/connect";
 import { expect, test } from "vitest";
+import { isOurMcpTool } from "../src/agents/mcp/own-tools.ts";
 import { documentedPayload } from "./editor-player.ts";
 import { scratchFolder, startTestBridge } from "./harness.ts";
 
@@ -147,4 +148,14 @@ test("an interrupt denies the action that is being held, and does not reach into
   bridge.advance(5);
   await driver.prompt("Try again");
   expect(await (await driver.askShell("ls")).verdict).toEqual({ effect: "none" });
+});
+
+test.each([
+  ["mcp_compa_request_approval", undefined, true],
+  ["notify", "compa", true],
+  ["delete_merge_request_approval", "gitlab", false],
+  ["request_approval", "gitlab", false],
+  ["mcp_gitlab_delete_merge_request_approval", undefined, false],
+])("only our own MCP tools pass unheld: %s of %s", (name, server, ours) => {
+  expect(isOurMcpTool(name, server)).toBe(ours);
 });

@@ -35,6 +35,7 @@ test("after 30 days items and emptied sessions go by themselves, and decisions s
   const { request, output: reply } = await play("old", "permission-request-bash", { tool_input: { command } });
   await bridge.answer(request, "deny", { text: "Not that" });
   await reply;
+  await expect.poll(async () => (await bridge.status(request)).delivered, PATIENCE).toBe(true);
   await play("old", "session-end");
   await output("mixed", "1", "first");
   const { requests } = await bridge.owner.inbox.listDecisions({});

@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Delivery, SessionState } from "@compa/proto/session";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { isTypedAtDesk } from "../src/sessions/attendance.ts";
 import { claudeAgent } from "./claude-agent.ts";
 import { startTestBridge } from "./harness.ts";
 
@@ -120,4 +122,38 @@ test("the agent's socket token is never stored", async () => {
   const stored = files.filter((file) => statSync(file).isFile()).map((file) => readFileSync(file, "latin1"));
   expect(stored.join("")).toContain("Start");
   expect(stored.join("")).not.toContain("secret-token");
+});
+
+test("a turn that ended while the bridge was down does not leave a message queued for ever", async () => {
+  const { bridge, agent, send, delivery, state } = await working();
+  const item = await send("Before the restart");
+  await bridge.restart();
+  bridge.advance(5000);
+  await expect.poll(async () => (await state()).cannotSend, { timeout: 10_000 }).toContain("not been heard from");
+  expect(await delivery(item)).toBe(Delivery.QUEUED);
+  bridge.advance(30_000);
+  await expect.poll(() => delivery(item), { timeout: 10_000 }).toBe(Delivery.FAILED);
+  expect((await state()).state).toBe(SessionState.DONE);
+  await agent.tool("ls");
+  expect(await state()).toMatchObject({ state: SessionState.WORKING, cannotSend: "" });
+});
+
+test("a script's prompt leaves Away on", async () => {
+  const { bridge, agent } = await working({ entrypoint: "sdk-cli" });
+  await bridge.owner.inbox.setAway({ away: true });
+  await agent.prompt("From cron");
+  expect((await bridge.owner.bridge.getStatus({})).away).toBe(true);
+  const { pid } = spawn(process.execPath, ["-e", "process.stdin.resume()"]);
+  onTestFinished(() => void process.kill(pid));
+  const now = Date.now();
+  expect([{ pid }, { pid, attended: true }].map((facts) => isTypedAtDesk(facts, now, now))).toEqual([false, true]);
+});
+
+test("a prompt that only contains a follow-up's words is not taken for its echo", async () => {
+  const { bridge, agent, send } = await working();
+  await send("y");
+  await agent.endTurn("Done");
+  await agent.nextMessage();
+  await agent.prompt("deploy everything");
+  expect((await bridge.timeline(agent.session)).at(-1).text).toBe("deploy everything");
 });

@@ -119,3 +119,18 @@ test.for(["closed", "killed"])("a server that is %s withdraws its requests and e
   await soon(() => bridge.status(card)).toMatchObject({ state: State.WITHDRAWN });
   await soon(() => bridge.session(card.session)).toMatchObject({ state: SessionState.GONE });
 });
+
+test("with two requests open, waiting with no ticket names both and approves neither", async () => {
+  const { bridge, call, cards } = await connected();
+  for (const command of ["ls", "dropdb prod"]) {
+    await expect(call("request_approval", { action: "Run it", command }, { timeout: 100 })).rejects.toThrow(
+      "timed out",
+    );
+  }
+  for (const card of await cards(2))
+    await bridge.answer(card, card.action.kind.value.command === "ls" ? "allow" : "deny");
+  const { isError, content } = await call("wait_for_answer", {});
+  const [, ticket] = /"(\w+)": .*dropdb prod/.exec(content[0].text);
+  expect(isError).toBe(true);
+  await soon(async () => (await call("wait_for_answer", { ticket })).structuredContent.status).toBe("denied");
+});

@@ -96,3 +96,9 @@ test("the demo sends four kinds of request, marked as demo, and reports each ans
   }
   expect(await demo).toMatchObject({ code: 0, stdout: expect.stringContaining("answered: To even") });
 });
+
+test("ask never exits with 0 because an unquoted command holds -h", async () => {
+  const { compa } = await idleComputer();
+  expect((await compa("ask", "--command", "shutdown", "-h", "now")).code).toBe(2);
+  expect((await compa("ask", "--help")).code).toBe(0);
+});

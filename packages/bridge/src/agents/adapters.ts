@@ -74,6 +74,7 @@ export class Adapters {
       ...rest,
       session: (id, workspace) => {
         const session = sessions.open(agent, id, workspace);
+        session.heard();
         this.#reported.add(session.record.id);
         return session;
       },

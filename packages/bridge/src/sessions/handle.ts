@@ -20,9 +20,11 @@ export interface SessionFacts {
   watchOnlyAtDesk?: string;
   /**
    * `wakes`: something calls `next` whenever the agent is idle. `turn-end`: a follow-up can enter only as a turn ends,
-   * through `takeFollowUp` or a held hook. The default is `none`.
+   * through `takeFollowUp`; with `held-turn-end`, that hook also waits for one while away. The default is `none`.
    */
-  followUps?: "wakes" | "turn-end" | "none";
+  followUps?: "wakes" | "turn-end" | "held-turn-end" | "none";
+  /** Whether a person types its prompts. By default, they do if its process has a terminal that was just used. */
+  attended?: boolean;
   interruptible?: boolean;
 }
 
@@ -80,7 +82,7 @@ export interface SessionHandle {
   // An `id` names an item within the session, so that a report which is repeated shows once. Each of the first five
   // also marks the session as working, unless it comes from a subagent or belongs to the turn that has just ended.
 
-  /** The person's words. One that repeats a follow-up of ours is dropped; any other turns Away off. */
+  /** The person's words. One that repeats a follow-up of ours is dropped; one typed at the desk turns Away off. */
   prompt(id: string, text: string, origin?: Origin): void;
   /** The whole of a reply so far. */
   reply(id: string, text: string, origin?: Origin): void;

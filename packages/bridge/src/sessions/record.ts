@@ -30,6 +30,8 @@ export interface Liveness {
   hasRequest: boolean;
   /** Something waits for a follow-up, or is about to again. */
   reachable: boolean;
+  /** It was working when an earlier bridge stopped, and has not been heard from since. */
+  unheard: boolean;
 }
 
 /** `begins`: a prompt or a tool call, as against the output of something that began earlier. */
@@ -51,10 +53,12 @@ export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
   const { phase, followUps = "none", agentLabel } = record;
   if (phase === "gone") return `${ENDED} Start a new one at the computer.`;
   if (followUps === "none") return `${agentLabel} takes no follow-ups in this session. Type at the computer.`;
-  if (isBusy(record, live) || live.reachable) return "";
-  return followUps === "wakes"
-    ? `${agentLabel} is idle and cannot be reached. Type at the computer.`
-    : `${agentLabel} cannot be woken once it is idle. Type at the computer. With Away on, it waits for your reply.`;
+  if (live.reachable || live.hasRequest) return "";
+  if (live.unheard) return `${agentLabel} has not been heard from since the bridge restarted. Try again soon.`;
+  if (phase === "working") return "";
+  if (followUps === "wakes") return `${agentLabel} is idle and cannot be reached. Type at the computer.`;
+  const hint = followUps === "held-turn-end" ? " With Away on, it waits for your reply." : "";
+  return `${agentLabel} cannot be woken once it is idle. Type at the computer.${hint}`;
 }
 
 export function whyNoInterrupt(record: SessionRecord, live: Liveness): string {

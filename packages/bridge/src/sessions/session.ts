@@ -7,6 +7,7 @@ import type { Inbox } from "../inbox/inbox.ts";
 import type { Presence } from "../inbox/presence.ts";
 import { AGENT_GONE, LONGEST_WAIT_MS, requestId } from "../inbox/request.ts";
 import { cardTitleOf } from "../inbox/title.ts";
+import { isTypedAtDesk } from "./attendance.ts";
 import { FollowUps, type NewFollowUp } from "./follow-ups.ts";
 import type * as Handle from "./handle.ts";
 import { lastWords, oneLine } from "./item-text.ts";
@@ -19,8 +20,8 @@ const TITLE_LENGTH = 80;
 const ANNOUNCED_LENGTH = 300;
 const ECHOES_KEPT = 20;
 const SILENT_MS = 2 * 3600_000;
-/** A prompt older than this is history that the agent reports again, and no sign of anyone at the desk. */
-const RECENT_MS = 60_000;
+/** How long a turn that was under way before a restart may stay silent and still count as under way. */
+const UNHEARD_MS = 30_000;
 
 export interface SessionParts {
   log: SessionLog;
@@ -42,11 +43,13 @@ export class Session implements Handle.SessionHandle {
   /** The follow-up that began this turn, until the agent has reported it as a prompt. */
   #expectedEcho: string | undefined;
   #interruptDue: boolean;
+  #unheardSince: number | undefined;
 
   constructor(record: SessionRecord, parts: SessionParts) {
     this.#record = record;
     this.#parts = parts;
     this.#interruptDue = !!record.stopping;
+    this.#unheardSince = record.phase === "working" ? parts.now() : undefined;
     this.#timeline = new Timeline(record.id, parts.log, parts.now);
     this.#listeners = new Listeners(parts.now, () => this.#change({}));
     this.followUps = new FollowUps(record.id, parts.log);
@@ -59,7 +62,7 @@ export class Session implements Handle.SessionHandle {
 
   get liveness(): Liveness {
     const reachable = this.#listeners.present || (this.#record.followUps === "wakes" && this.#listeners.expected);
-    return { hasRequest: this.#requests.size > 0, reachable };
+    return { hasRequest: this.#requests.size > 0, reachable, unheard: this.#unheardSince !== undefined };
   }
 
   get nativeId(): string {
@@ -93,7 +96,7 @@ export class Session implements Handle.SessionHandle {
   prompt(id: string, text: string, origin?: Handle.Origin): void {
     const { echoes = [], title } = this.#record;
     if (echoes.includes(id)) return;
-    if (this.#expectedEcho !== undefined && text.includes(this.#expectedEcho) && !origin?.subagent) {
+    if (text.trim() === this.#expectedEcho && !origin?.subagent) {
       this.#expectedEcho = undefined;
       this.#change({ echoes: [...echoes, id].slice(-ECHOES_KEPT) });
       return;
@@ -102,7 +105,7 @@ export class Session implements Handle.SessionHandle {
     const { at } = this.#timeline.put(id, text, { case: "prompt", value: {} }, origin, before);
     if (before || origin?.subagent) return;
     const now = this.#parts.now();
-    if (now - at < RECENT_MS) this.#parts.presence.set(false, now);
+    if (isTypedAtDesk(this.#record, at, now)) this.#parts.presence.set(false, now);
     this.#change({ title: title || oneLine(text, TITLE_LENGTH) });
     this.#active(oneLine(text), origin, true);
   }
@@ -112,7 +115,8 @@ export class Session implements Handle.SessionHandle {
     if (before?.text === text) return;
     this.#timeline.put(id, text, { case: "reply", value: {} }, origin, before);
     if (!origin?.subagent) this.#lastReply = text;
-    this.#active(oneLine(text), origin, false);
+    // Reading the start of a growing text joins its pieces anew each time, and that start no longer changes.
+    this.#active((before?.text.length ?? 0) > 1000 ? this.#record.activity : oneLine(text), origin, false);
   }
 
   appendReply(id: string, delta: string, origin?: Handle.Origin): void {
@@ -228,6 +232,13 @@ export class Session implements Handle.SessionHandle {
       this.#change({ phase: "done" });
   }
 
+  /** Its adapter has had word from the agent. */
+  heard(): void {
+    if (this.#unheardSince === undefined) return;
+    this.#unheardSince = undefined;
+    this.#change({});
+  }
+
   /** Returns the id of its item. */
   send(followUp: NewFollowUp): string {
     const id = this.followUps.add(followUp, whyNoFollowUp(this.#record, this.liveness), this.#parts.now());
@@ -251,6 +262,13 @@ export class Session implements Handle.SessionHandle {
     const silent = !hasRequest && !reachable && this.#parts.now() - updatedAt > SILENT_MS;
     if (pid ? !isRunning(pid) : silent) this.gone(Number.POSITIVE_INFINITY);
     this.#listeners.review();
+    if (this.#unheardSince !== undefined) {
+      if (this.#parts.now() - this.#unheardSince < UNHEARD_MS) return;
+      // The turn may have ended while there was no bridge. If it has not, its next report says so.
+      this.#unheardSince = undefined;
+      if (this.#record.phase === "working")
+        this.#change({ phase: "done", activity: "Silent since the bridge restarted" });
+    }
     if (stopping && !this.busy) this.#change({ stopping: false });
     const refusal = whyNoFollowUp(this.#record, this.liveness);
     if (refusal) this.followUps.failAll(refusal);

@@ -64,7 +64,7 @@ function addTools(server: McpServer, link: BridgeLink, tickets: Tickets): void {
     "wait_for_answer",
     {
       description: 'Go on waiting for ask_human or request_approval. Call it again while the status is "pending".',
-      inputSchema: { ticket: z.string().optional().describe("Leave it out to wait for the oldest open request.") },
+      inputSchema: { ticket: z.string().optional().describe("May be left out if only one request is open.") },
       outputSchema,
       annotations,
     },

@@ -3,6 +3,7 @@ import type { McpEvent, McpOutcome } from "@compa/bridge/mcp-events";
 import type { BridgeLink } from "./bridge-link.ts";
 
 const KEPT_COLLECTED = 1000;
+const LISTED_LENGTH = 300;
 
 export interface Standing {
   ticket: string;
@@ -39,8 +40,12 @@ export class Tickets {
     return this.#wait(left ?? this.#issue(event, asked), signal);
   }
 
-  /** With no id, the oldest that is open. */
+  /** With no id, the one that is open. Among several we never guess: one's approval could be taken for another's. */
   async waitFor(id: string | undefined, signal: AbortSignal): Promise<Standing> {
+    if (!id && this.#open.size > 1) {
+      const list = [...this.#open.values()].map(({ ticket, asked }) => `"${ticket}": ${asked.slice(0, LISTED_LENGTH)}`);
+      throw new Error(`Several requests are open, and nothing is approved. Give one's ticket:\n${list.join("\n")}`);
+    }
     const ticket = id ? this.#open.get(id) : this.#open.values().next().value;
     if (ticket) return this.#wait(ticket, signal);
     const collected = this.#collected.get(id ?? "");

@@ -76,7 +76,7 @@ export class AcpAdapter implements Adapter {
   #describe(session: SessionHandle, proxied: Proxied, { label, pid, busy, opening, settings }: Event<"state">): void {
     this.#forgetGone(session);
     proxied.pid = pid;
-    session.describe({ agentLabel: label, pid, open: true, followUps: "wakes", interruptible: true });
+    session.describe({ agentLabel: label, pid, open: true, attended: true, followUps: "wakes", interruptible: true });
     proxied.timeline.opened(session, opening);
     for (const update of settings) proxied.timeline.updated(session, update);
     // The start or the end of the turn may have come while there was no bridge.

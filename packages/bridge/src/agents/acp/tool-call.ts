@@ -78,8 +78,18 @@ function commandAction(call: ToolCall, workspace: string, proposed: boolean): Ac
   return shellAction(line, resolve(workspace, cwd), proposed ? [...notes, ...textsOf(call)] : notes);
 }
 
+/** The fields that a diff, a path, an address or a plan stands for, in the spellings that agents use. */
+const STOOD_FOR =
+  /^(?:(?:file|planfile|absolute)?_?(?:path|name)|(?:old|new|file)_?(?:string|str|text)|content|diff|changes|files|instruction|offset|limit|view_range|url|prompt|format|timeout|plan|description)$/i;
+
+/** Any other field, such as `replace_all` or `method`, could change what the call does. */
+function hidesInput(call: ToolCall): boolean {
+  return inputEntries(call).some(([name, value]) => value !== false && value !== null && !STOOD_FOR.test(name));
+}
+
 function specificAction(call: ToolCall, workspace: string, proposed: boolean): Action | undefined {
   if (call.kind === "execute") return commandAction(call, workspace, proposed);
+  if (proposed && hidesInput(call)) return undefined;
   const [diff, ...more] = diffsOf(call);
   // One edit's card would hide the others, or that the file is also moved or deleted.
   if (diff && more.length === 0 && call.kind !== "move" && call.kind !== "delete") {

@@ -58,6 +58,7 @@ export class Conversation {
       watchOnly: mode || entrypoint !== "cli" ? whyWatchOnly(payload, entrypoint, this.#hasAsked) : undefined,
       followUps: entrypoint === "cli" && this.#messenger.learn(environment) ? "wakes" : "none",
       interruptible: true,
+      attended: !entrypoint.startsWith("sdk-"),
     });
   }
 

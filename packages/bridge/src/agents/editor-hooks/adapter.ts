@@ -43,7 +43,7 @@ export class EditorAdapter implements Adapter {
     session.describe({
       watchOnlyAtDesk: atDesk,
       watchOnly: allow ? "" : denyOnly,
-      followUps: followUp ? "turn-end" : "none",
+      followUps: followUp ? "held-turn-end" : "none",
       interruptible: true,
     });
     return this.#handle(session, event.happening, call);

@@ -3,6 +3,7 @@ import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { action, shellAction, toolAction } from "../actions.ts";
 import { describeReplacement, describeWrite } from "../file-edit.ts";
+import { isOurMcpTool } from "../mcp/own-tools.ts";
 import type { ToolUse } from "./dialect.ts";
 
 /** Which fields of a tool's input hold what. `harmless` fields change nothing that the person would judge. */
@@ -24,11 +25,8 @@ export function toolShapes(shapes: Record<string, ToolShape>, passive: string[] 
   ]);
 }
 
-/** Each of these puts its own card on the phone. */
-const OUR_MCP_TOOLS = /(?:ask_human|request_approval|wait_for_answer|compa[\W_]+notify)$/;
-
 export function needsNoApproval(shapes: ToolShapes, { name, server }: ToolUse): boolean {
-  if (OUR_MCP_TOOLS.test(`${server ?? ""}/${name}`)) return true;
+  if (isOurMcpTool(name, server)) return true;
   const kind = server ? undefined : shapes.get(name)?.kind;
   return kind === "read" || kind === "passive";
 }

@@ -26,7 +26,7 @@ export class GeminiAdapter implements Adapter {
     const session = this.#host.session(id, cwd);
     // On Windows the hook's parent is a shell, which ends with it.
     const pid = process.platform === "win32" ? 0 : call.parentPid;
-    session.describe({ watchOnly: WATCH_ONLY, followUps: "turn-end", pid });
+    session.describe({ watchOnly: WATCH_ONLY, followUps: "held-turn-end", pid });
     const conversation = this.#conversations.get(id) ?? new Conversation(this.#host, session);
     this.#conversations.set(id, conversation);
     return conversation.handle(payload, call);

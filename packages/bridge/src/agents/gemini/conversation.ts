@@ -6,6 +6,7 @@ import type { Closing } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { DeskCards } from "../desk-cards.ts";
+import { isOurMcpTool } from "../mcp/own-tools.ts";
 import { HOLD_MS } from "./hold.ts";
 import {
   type Described,
@@ -126,7 +127,9 @@ export class Conversation {
     if (todosOf(payload).length === 0)
       this.#session.tool(open.id, { action: open.action, progress: Progress.RUNNING, at });
     this.#offerInterrupt();
-    if (!this.#host.isAway() || NEVER_HELD.has(name)) return undefined;
+    const { mcp_context: mcp } = payload;
+    const neverHeld = mcp ? isOurMcpTool(mcp.tool_name, mcp.server_name) : NEVER_HELD.has(name);
+    if (!this.#host.isAway() || neverHeld) return undefined;
 
     // Input on the terminal is no sign of a person here: Gemini asks it for its colours every minute.
     const look = (): Sighting =>
