@@ -172,6 +172,47 @@ describe.each(LINES)("OpenCode $name", (line) => {
     await expect.poll(scene.sessions).toMatchObject([{ state: SessionState.GONE }]);
   });
 
+  test("our ask rules undo neither a denial written ahead of them nor a read-only agent", async () => {
+    const write = (name) => ({ tool: "write", input: { [line.path]: name, content: "x" } });
+    const task = { description: "Look around", prompt: "SUBTASK", subagent_type: "explore", agent: "explore" };
+    const scene = await prepare([
+      run("echo hi && touch forbidden.txt"),
+      write("secret.txt"),
+      { tool: line.task, input: task },
+      { when: "SUBTASK", ...write("explored.txt") },
+      { when: "SUBTASK", text: "Nothing odd" },
+      run("echo made > allowed.txt"),
+      write("written.txt"),
+      { text: "All done" },
+    ]);
+    const file = join(scene.computer.home, ".config/opencode/opencode.json");
+    const settings = JSON.parse(readFileSync(file, "utf8"));
+    const permission = { bash: { "touch *": "deny" }, edit: { "*secret*": "deny" }, ...settings.permission };
+    writeFileSync(file, JSON.stringify({ ...settings, permission }));
+    const desk = await begin(scene, [line.program]);
+    for (const name of ["allowed.txt", "written.txt"]) {
+      const request = await scene.request();
+      expect(JSON.stringify(request.action)).toContain(name);
+      await scene.answer(request, "allow");
+      await expect.poll(() => scene.exists(name)).toBe(true);
+    }
+    await desk.shows("All done");
+    expect(scene.model.heard()).toContain("Nothing odd");
+    expect(["forbidden.txt", "secret.txt", "explored.txt"].filter(scene.exists)).toEqual([]);
+  });
+
+  test("the Plan agent still refuses to edit, even while the plugin stands down", async () => {
+    const scene = await prepare([
+      { tool: "write", input: { [line.path]: "planned.txt", content: "x" } },
+      run("echo looked"),
+    ]);
+    writeFileSync(join(scene.computer.workspace, "opencode.json"), JSON.stringify({ default_agent: "plan" }));
+    const desk = await begin(scene, [line.program], { COMPA_STAND_DOWN: "1" });
+    await desk.shows(DIALOG);
+    await desk.shows("echo looked");
+    expect([scene.exists("planned.txt"), await scene.sessions()]).toEqual([false, []]);
+  });
+
   test("a run without a terminal ends by itself, and prints nothing of ours", async () => {
     const scene = await prepare([{ text: "All done" }]);
     const { code, stdout, stderr } = await scene.computer.start(line.program, ["run", "Tidy the shop"], "", ENV).done;
@@ -208,9 +249,9 @@ test("OpenCode 1.x: our rules come before a project's, in both of its notations"
   const rules = JSON.parse(stdout).permission.map(({ permission, action }) => `${permission} ${action}`);
   expect(rules.filter((rule) => /^(\*|bash|edit)/.test(rule)).slice(1)).toEqual([
     "bash* ask",
-    "edit* ask",
     "edit deny",
     "* allow",
     "bash deny",
+    "edit * allow",
   ]);
 });

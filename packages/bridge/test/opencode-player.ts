@@ -59,7 +59,7 @@ export async function secondLine(home, own = directory) {
         for await (const [event] of on(bus, "event", { signal })) yield event;
       },
     },
-    permission: { reply: async (reply) => replies.add(reply) },
+    permission: { hook: async () => {}, reply: async (reply) => replies.add(reply) },
     session: { get: async () => ({ location: { directory } }) },
   });
   onTestFinished(stop);

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Home } from "@compa/local/home";
 import { defineInstaller, type OptionalEdits } from "../install/define-installer.ts";
 import { nodeAt } from "../install/json-path.ts";
 import { jsonValue } from "../install/json-value.ts";
+import { packagePointerPath } from "../install/launcher.ts";
 import { pluginFile } from "../install/plugin-file.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
@@ -24,7 +26,7 @@ const OFFERS: Offer[] = [
     theirs: ["bash", "shell"],
   },
   {
-    why: "OpenCode edits files without asking. With this rule, its Plan agent also asks where it now refuses.",
+    why: "OpenCode edits files without asking, so there will be no cards for edits.",
     question: "Make it ask before edits?",
     rules: EDIT_RULES,
     theirs: ["edit", "write", "patch", "apply_patch", "multiedit"],
@@ -64,17 +66,23 @@ function offers(): OptionalEdits[] {
   );
 }
 
+const BUNDLE = "opencode-plugin.cjs";
+
+function pluginExport(home: Home): string {
+  return `let guard;
+try {
+  const folder = readFileSync(${JSON.stringify(packagePointerPath(home))}, "utf8");
+  guard = createRequire(import.meta.url)(join(folder, "${BUNDLE}")).guard;
+} catch {
+  // Code Compa has been removed.
+}
+export default { id: "compa", server: async () => ({}), setup: async () => {}, ...guard, ...compa?.plugin(home) };`;
+}
+
 export const openCodeInstaller = defineInstaller({
   agent: opencode,
   isPresent: () => existsSync(folder()) || isOnPath("opencode"),
-  edits: (home) => [
-    pluginFile(
-      home,
-      join(folder(), "plugins", "compa.js"),
-      "opencode-plugin.cjs",
-      'export default { id: "compa", server: async () => ({}), setup: async () => {}, ...compa?.plugin(home) };',
-    ),
-  ],
+  edits: (home) => [pluginFile(home, join(folder(), "plugins", "compa.js"), BUNDLE, pluginExport(home))],
   optional: offers,
   notes: ["Cards come only for what its permission rules make it ask."],
 });

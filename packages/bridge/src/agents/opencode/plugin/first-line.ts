@@ -1,7 +1,6 @@
 // OpenCode 1.x: the plugin lives in the terminal's own process.
 import type { Home } from "@compa/local/home";
 import type { Answer } from "../answer.ts";
-import { isOurRule } from "../ask-rules.ts";
 import { type Conversation, Conversations, type SessionInfo } from "./conversations.ts";
 
 interface Call {
@@ -171,11 +170,6 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
     },
     async "tool.execute.before"(call: { sessionID: string; callID: string; tool: string }, input: { args: unknown }) {
       conversations.with(call.sessionID, ({ calls }) => calls.set(call.callID, { name: call.tool, input: input.args }));
-    },
-    /** Puts our rules first. The denials that a project's `tools` make would otherwise come before them, and lose. */
-    async config(config: { permission?: Record<string, unknown> }) {
-      const ours = Object.entries(config.permission ?? {}).filter(([name, value]) => isOurRule(name, value));
-      if (ours.length > 0) config.permission = { ...Object.fromEntries(ours), ...config.permission };
     },
     dispose: () => conversations.close(),
   };

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import type { Home } from "@compa/local/home";
 import type { Answer } from "../answer.ts";
 import { type Conversation, Conversations } from "./conversations.ts";
+import { isCoveredByOurRules, isDeniedWithoutUs, type Rule } from "./rule-order.ts";
 
 const COMMAND_MS = 30_000;
 
@@ -25,15 +26,34 @@ interface Event {
   data?: Data;
 }
 
+/** What OpenCode's rules made of a request. A hook may change `effect` and `message`. */
+interface Evaluation {
+  sessionID: string;
+  agent?: string;
+  action: string;
+  resources: string[];
+  effect: string;
+  message?: string;
+}
+
+interface Session {
+  location: { directory: string };
+  parentID?: string;
+  agent?: string;
+  permissions?: Rule[];
+}
+
 export interface SecondLineContext {
   location: { directory: string };
   /** 1.x calls `setup` too, without this. */
   event?: { subscribe(options: { signal: AbortSignal }): AsyncIterable<Event> };
+  agent: { get(which: { agentID: string }): Promise<{ data: { permissions: Rule[] } }> };
   permission: {
+    hook(name: "evaluate", hook: (evaluation: Evaluation) => Promise<void>): Promise<unknown>;
     reply(reply: { sessionID: string; requestID: string; decision: string; message?: string }): Promise<unknown>;
   };
   session: {
-    get(which: { sessionID: string }): Promise<{ location: { directory: string }; parentID?: string; agent?: string }>;
+    get(which: { sessionID: string }): Promise<Session>;
     prompt(prompt: { sessionID: string; text: string }): Promise<unknown>;
     interrupt(which: { sessionID: string }): Promise<unknown>;
   };
@@ -51,6 +71,22 @@ async function answerForm(path: string, answer: Answer): Promise<boolean> {
       : ["DELETE", path + note];
   await promisify(execFile)(process.execPath, ["api", ...args], { timeout: COMMAND_MS, windowsHide: true });
   return true;
+}
+
+/** Refuses what only a rule of ours kept OpenCode from refusing, before there is a dialog or a card. */
+export async function keepDenial({ agent, session }: SecondLineContext, evaluation: Evaluation): Promise<void> {
+  const { sessionID, action, resources } = evaluation;
+  if (!isCoveredByOurRules(action)) return;
+  try {
+    const { agent: current = "build", permissions = [] } = await session.get({ sessionID });
+    const { data } = await agent.get({ agentID: evaluation.agent ?? current });
+    if (isDeniedWithoutUs([...data.permissions, ...permissions], action, resources)) evaluation.effect = "deny";
+  } catch {
+    if (evaluation.effect !== "ask") return;
+    evaluation.effect = "deny";
+    evaluation.message =
+      "Code Compa could not read the permission rules. Try again, or run `compa disconnect opencode`.";
+  }
 }
 
 export function startSecondLine(context: SecondLineContext, home: Home): (() => Promise<void>) | undefined {
