@@ -171,3 +171,14 @@ test("S8: the card of an agent that died while the bridge was down closes, thoug
   expect(await output).toBe("");
   expect((await bridge.status(request)).reason).toBe("The agent is no longer running.");
 });
+
+test.runIf(process.platform === "linux")("S8: an agent that its parent never collects counts as gone", async () => {
+  const bridge = await startTestBridge();
+  const parent = spawn("sh", ["-c", "sleep 60 & echo $!; exec sleep 60"]);
+  onTestFinished(() => parent.kill());
+  const pid = Number((await once(parent.stdout, "data"))[0]);
+  const { request, output } = await bridge.hook(PERMISSION, { environment: { CLAUDE_PID: String(pid) } });
+  process.kill(pid, "SIGKILL");
+  await output;
+  expect((await bridge.status(request)).reason).toBe("The agent is no longer running.");
+});
