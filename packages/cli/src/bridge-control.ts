@@ -1,10 +1,10 @@
 // Finds, starts and stops the bridge's process.
 import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBridgeGone } from "@compa/client/node/failures";
 import { callOnce } from "@compa/local/call";
+import { isRunning } from "@compa/local/process";
 import type { GetStatusResponse } from "@compa/proto/bridge";
 import type { Context } from "./context.ts";
 import { confirm } from "./terminal/confirm.ts";
@@ -97,22 +97,12 @@ export async function startBridge(context: Context): Promise<BridgeStatus> {
   return status ?? spawnBridge(context);
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A process that has ended keeps its id until its parent collects it, which in a container may be never.
-    return process.platform !== "linux" || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
-
 /** Resolves once the process is gone, with what it was. */
 export async function stopBridge(context: Context): Promise<BridgeStatus | undefined> {
   const status = await findBridge(context);
   if (!status) return undefined;
   await callBridge(context, "Stop");
-  for (const deadline = Date.now() + STOP_MS; isAlive(status.pid); await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + STOP_MS; isRunning(status.pid); await sleep(POLL_MS)) {
     if (Date.now() > deadline) throw new Error(`The bridge did not stop. End process ${status.pid} yourself.`);
   }
   return status;
