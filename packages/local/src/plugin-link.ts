@@ -4,7 +4,8 @@ import type { Home } from "./home.ts";
 
 const TIMEOUT_MS = 10_000;
 const RETRY_MS = 1000;
-const BATCH_LENGTH = 1024 * 1024;
+/** Small enough for the bridge to work on one batch while the next fills. */
+const BATCH_LENGTH = 256 * 1024;
 /** Reports are kept while the bridge is slow or away, up to this much. Then the oldest are dropped. */
 const BACKLOG_LENGTH = 32 * 1024 * 1024;
 /** Long enough for a restart. With no bridge for longer, reports are dropped as they come. */

@@ -4,6 +4,7 @@ import { Delivery, type Item, ItemSchema, type ListItemsRequest, type ListItemsR
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Database, Statement } from "../journal/sqlite.ts";
 import { cutText } from "./item-text.ts";
+import { RecentItems } from "./recent-items.ts";
 
 const SHOWN_OUTPUT = 4000;
 const SHOWN_TEXT = 32_000;
@@ -65,6 +66,7 @@ type Page = Pick<ListItemsResponse, "items" | "earlier" | "later">;
 export class ItemStore {
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
+  readonly recent = new RecentItems();
   #version: number;
 
   constructor(database: Database) {
@@ -95,8 +97,17 @@ export class ItemStore {
     const body = toBinary(ItemSchema, { ...item, id: "", at: 0, order: 0, text: "", fullLength });
     const place = item.order || version;
     const row = [version, session, item.id, item.at, place, Number(isOpen(item)), body, storable(titleOf(item))];
-    const texts = [text.slice(0, shown), fullLength ? text : null];
-    this.#sql("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...row, ...texts);
+    const start = text.slice(0, shown);
+    this.#sql("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(...row, start, fullLength ? text : null);
+    // The start of a cut text would keep all of it in memory.
+    if (fullLength) this.recent.clear();
+    else
+      this.recent.add({
+        version,
+        session,
+        item: { ...item, order: place, text, fullLength },
+        bytes: bytesOf({ body, text }),
+      });
   }
 
   /** A page of items, oldest first. With no bound given, the newest. */
@@ -108,7 +119,7 @@ export class ItemStore {
         ? `${select} > (?, ?) ORDER BY at, place LIMIT ${ROWS_AT_ONCE}`
         : `${select} <= (?, ?) ORDER BY at DESC, place DESC LIMIT ${ROWS_AT_ONCE}`,
     );
-    const rows = withinPage(beyond.all(session, bound.at, bound.order));
+    const rows = withinPage<Row>(beyond.all(session, bound.at, bound.order), bytesOf);
     if (!after) rows.reverse();
     const [first, last] = [rows[0], rows.at(-1)];
     const any = (side: string, { at, place }: Row): boolean =>
@@ -123,8 +134,13 @@ export class ItemStore {
 
   /** A page of what changed after a version, and the version that it reaches. */
   changedAfter(session: string, version: number): { items: Item[]; version: number } {
+    const recent = this.recent.after(session, version, 2 * ROWS_AT_ONCE);
+    if (recent) {
+      const taken = withinPage(recent, ({ bytes }) => bytes);
+      return { items: taken.map(({ item }) => item), version: taken.at(-1)?.version ?? this.#version };
+    }
     const after = this.#sql(`${SHOWN} WHERE session = ? AND version > ? ORDER BY version LIMIT ${2 * ROWS_AT_ONCE}`);
-    const rows = withinPage(after.all(session, version));
+    const rows = withinPage<Row>(after.all(session, version), bytesOf);
     return { items: rows.map(toItem), version: rows.at(-1)?.version ?? this.#version };
   }
 
@@ -146,10 +162,14 @@ export class ItemStore {
   }
 }
 
-function withinPage(rows: Row[]): Row[] {
+function bytesOf({ body, text }: Pick<Row, "body" | "text">): number {
+  return body.length + Buffer.byteLength(text);
+}
+
+function withinPage<Entry>(entries: Entry[], sizeOf: (entry: Entry) => number): Entry[] {
   let bytes = 0;
-  return rows.filter(({ body, text }, index) => {
-    bytes += body.length + Buffer.byteLength(text);
+  return entries.filter((entry, index) => {
+    bytes += sizeOf(entry);
     return index === 0 || bytes <= PAGE_BYTES;
   });
 }

@@ -53,7 +53,12 @@ export class SessionLog {
   /** Returns only when the item is on disk, and throws if it cannot be. */
   putItemDurably(session: string, item: Item): void {
     this.flush();
-    transaction(this.#database, () => this.items.put(session, item));
+    try {
+      transaction(this.#database, () => this.items.put(session, item));
+    } catch (error) {
+      this.items.recent.clear();
+      throw error;
+    }
     this.changes.announce();
   }
 
@@ -65,6 +70,7 @@ export class SessionLog {
     try {
       unsyncedTransaction(this.#database, () => this.#write());
     } catch (error) {
+      this.items.recent.clear();
       this.#log.error("Could not store what the agents did", error);
     }
     this.#records.clear();

@@ -47,6 +47,7 @@ export async function deleteOld(stores: Stores, cutoff: () => number, signal: Ab
     await sleep(PAUSE_MS, undefined, { ref: false });
     if (signal.aborted) return;
   }
+  sessionLog.items.recent.clear();
   // The write-ahead log still holds the pages as they were.
   if (deleted > 0) database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
 }
