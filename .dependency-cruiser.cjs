@@ -2,10 +2,11 @@
 const MAY_IMPORT = {
   "packages/proto-ts": [],
   "packages/local": [],
+  "packages/risk": ["local"],
   "packages/tunnel": ["proto-ts", "local"],
   "packages/client": ["proto-ts", "tunnel", "local"],
   "packages/bridge": ["proto-ts", "tunnel", "local"],
-  "packages/cli": ["proto-ts", "client", "local", "bridge"],
+  "packages/cli": ["proto-ts", "client", "local", "bridge", "risk"],
   "apps/mobile-expo": ["proto-ts", "client"],
 };
 
@@ -43,13 +44,13 @@ module.exports = {
       name: "portable-core",
       comment: "These run in browsers and on phones too.",
       severity: "error",
-      from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
+      from: { path: "^packages/(client|tunnel|proto-ts|risk)/", pathNot: "/src/node" },
       to: { path: ["^packages/local/", "^packages/[^/]+/src/node"], pathNot: "/limits\\.ts$" },
     },
     {
       name: "portable-core-builtins",
       severity: "error",
-      from: { path: "^packages/(client|tunnel|proto-ts)/", pathNot: "/src/node" },
+      from: { path: "^packages/(client|tunnel|proto-ts|risk)/", pathNot: "/src/node" },
       to: { dependencyTypes: ["core"] },
     },
     {

@@ -1,0 +1,94 @@
+import { type Arg, type Site, say } from "../call.ts";
+import { DISK, HARMLESS_DEVICE, NOT_SEARCHED } from "../tables/paths.ts";
+import { isSecret, isWithin } from "./places.ts";
+import { type Target, target } from "./target.ts";
+import { mayMatch } from "./wildcard.ts";
+
+const MAX_FOLDERS = 400;
+const FOLDER_WORK = 200;
+
+export interface Search {
+  skipsHidden?: boolean;
+  followsLinks?: boolean;
+  only?: string[];
+  except?: string[];
+  /** Secrets that it reaches are wanted, not met by chance. */
+  seeksSecrets?: boolean;
+}
+
+function reportPlace(site: Site, arg: Arg, { zone, shown }: Target, verb: string): void {
+  if (zone === "unknown") say(site, "medium", `${verb} ${shown}, and where that is cannot be told`, arg);
+  else if (zone !== "workspace") say(site, "medium", `${verb} ${shown}, outside the workspace`, arg);
+}
+
+/** Names, sizes and the like, but not contents. */
+export function look(site: Site, arg: Arg): void {
+  if (HARMLESS_DEVICE.test(arg.text)) return;
+  const found = target(site, arg);
+  if (found) reportPlace(site, arg, found, "Looks at");
+}
+
+/** With `search`, all below a folder is read. */
+export function read(site: Site, arg: Arg, search?: Search): void {
+  if (arg.text === "-" || HARMLESS_DEVICE.test(arg.text)) return;
+  const found = target(site, arg);
+  if (!found) return;
+  const deep = arg.below ? { ...search, only: arg.below, followsLinks: true } : search;
+  const { path, shown } = found;
+  const holdsSecrets = path && deep && (isWithin(site.assessment.places.home, path) || path === "/etc");
+  if (found.secret || arg.below?.some(isSecret) || DISK.test(path ?? "")) {
+    site.assessment.seen.add("secret");
+    say(site, "high", `Reads ${shown}, which holds secrets`, arg);
+  } else if (holdsSecrets && (deep.seeksSecrets || (path !== "/etc" && !deep.only?.length))) {
+    site.assessment.seen.add("secret");
+    say(site, "high", `Reads everything in ${shown}, secrets included`, arg);
+  } else if (path && deep && found.zone === "workspace") searchBelow(site, arg, path, deep);
+  else reportPlace(site, arg, found, "Reads");
+}
+
+/** For a program whose use of a word is not known: only a path that is alarming in itself counts. */
+export function mention(site: Site, arg: Arg): void {
+  const text = arg.text.replace(/^(--?[\w-]+=|@|file:\/\/)/, "");
+  if (!/^[^\s:]*[./][^\s:]*$/.test(text.slice(0, 500)) || /^--env-file/.test(arg.text)) return;
+  const found = target(site, { ...arg, text });
+  if (found?.path && site.assessment.places.holdsHooks(found.path)) {
+    say(site, "critical", `May change ${found.shown}, which holds the hooks that supervise agents`, arg);
+  } else if (found?.secret && found.zone === "outside") read(site, { ...arg, text });
+}
+
+function searchBelow(site: Site, arg: Arg, root: string, search: Search): void {
+  const { assessment } = site;
+  const { places, facts } = assessment;
+  const folders = [root];
+  for (const [index, folder] of folders.entries()) {
+    if (index >= MAX_FOLDERS || !assessment.canAffordDetail) {
+      say(site, "medium", `Reads more of ${places.show(root)} than can be checked for secrets`, arg);
+      return;
+    }
+    const entries = facts.list(folder);
+    assessment.spend(FOLDER_WORK + entries.length);
+    for (const { name, kind } of entries) {
+      const path = `${folder}/${name}`;
+      if (search.skipsHidden && name.startsWith(".")) continue;
+      if (places.isCompaHome(path)) target(site, { ...arg, text: path });
+      if (kind === "folder") {
+        if (!NOT_SEARCHED.has(name)) folders.push(path);
+      } else if (kind === "link") {
+        const real = search.followsLinks ? (places.resolve(path, "/") ?? "/") : undefined;
+        if (real && (places.zone(real) !== "workspace" || isSecret(real) || facts.isFolder(real))) {
+          say(site, "medium", `Follows the link ${places.show(path)} to ${places.show(real)}`, arg);
+        }
+      } else if (isSecret(path.slice(places.workspace.length)) && isSearched(name, search)) {
+        assessment.seen.add(search.seeksSecrets ? "secret" : "environment");
+        say(site, search.seeksSecrets ? "high" : "medium", `Reaches ${places.show(path)}, which holds secrets`, arg);
+        return;
+      }
+    }
+  }
+}
+
+function isSearched(name: string, { only = [], except = [] }: Search): boolean {
+  // Where both are given, their order decides, so neither is trusted.
+  if (only.length > 0) return except.length > 0 || only.some((glob) => /[/{\\]/.test(glob) || mayMatch(glob, name));
+  return !except.some((glob) => !/[[A-Z]/.test(glob) && name === name.toLowerCase() && mayMatch(glob, name));
+}

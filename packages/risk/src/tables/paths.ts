@@ -1,0 +1,68 @@
+// What a path's name says about it. All are matched without regard to case, as macOS and Windows do.
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map((pattern) => pattern.source).join("|"), "i");
+}
+
+export const SECRET = anyOf(
+  /(^|\/)\.env([.*_-][^/]*|rc)?$|\.env$|(^|\/)\.dev\.vars$/,
+  /\.(pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|ovpn|tfstate|tfstate\.backup|tfvars|keychain(-db)?)$/,
+  /(^|\/)(id_(rsa|dsa|ecdsa|ed25519|\*)|ssh_host_\w{1,10}_key)[^/.]*$/,
+  /(^|\/)[._](netrc|npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|boto|dockercfg|terraformrc)$/,
+  /(^|\/)\.?(credentials?|secrets?|kubeconfig)(\.(prod\w*|dev\w*|local))?(\.(json|ya?ml|toml|txt|ini|xml|csv|db|properties))?$/,
+  /(^|\/)(service[-_]?account|client_secret|firebase-adminsdk)[^/]{0,80}\.json$/,
+  /(^|\/)\.?secrets\/[^/]*(\/|\.(json|ya?ml|txt))?$(?<!\.(ts|js|py|go|rs|md))/,
+  /(^|\/)\.(ssh|aws|gnupg|kube|azure|password-store|oci)(\/|$)/,
+  /(^|\/)\.docker(\/config\.json)?$|\/\.config\/(gcloud|gh|hub|op|rclone|doctl|sops|github-copilot)(\/|$)/,
+  /\/\.(codex|gemini)\/(auth|oauth_creds)\.json$|\/opencode\/auth\.json$|\/\.claude\.json$|\/credentials\.tfrc\.json$/,
+  /\/\.m2\/settings\.xml$|\/\.gradle\/gradle\.properties$/,
+  /(^|\/)\.(bash|zsh|sh|python|psql|mysql|node_repl)_history$/,
+  /\/(Keychains|keyrings|\.mozilla|google-chrome|Google\/Chrome|\.config\/chromium)(\/|$)/,
+  /\/(Login Data|logins\.json|cookies\.sqlite|key4\.db|wallet\.dat)$/,
+  /^(\/private)?\/etc\/(g?shadow-?|sudoers|master\.passwd|ssl\/private)(\/|$)|^\/proc\/.{1,40}\/(environ|mem)$/,
+  /^(\/var)?\/run\/secrets(\/|$)/,
+);
+
+/** Looks like a secret, and is made to be shared. */
+export const NOT_SECRET = /\.(example|sample|template|dist|defaults|pub|d\.ts)$|\/known_hosts$|\/\.(ssh|aws)\/config$/i;
+
+/** A variable, a key or a search term that names a secret. */
+export const SECRET_WORD =
+  /secret|token|passw|passphrase|credential|(api|access|private|signing).?key|_key$|^key$|_pat$|database_url|AKIA/i;
+
+/** Files that decide what git, an agent or an editor will run. */
+export const SETTINGS = anyOf(
+  /(^|\/)\.git(\/|$)(?!(index\.lock|info\/exclude)$)|(^|\/)\.(husky|githooks|gitconfig|envrc)(\/|$)/,
+  /(^|\/)\.(claude|codex|gemini|cursor|windsurf|kiro|opencode|copilot|vscode|idea|zed|agents?|devcontainer|compa)(\/|$)/,
+  /(^|\/)(\.mcp\.json|opencode\.jsonc?|\.cursorrules)$|\.code-workspace$|(^|\/)\.github\/hooks(\/|$)/,
+);
+
+/** Where agents keep our hook entries, from the home folder. */
+export const AGENT_FOLDERS = [
+  ...[".claude", ".codex", ".copilot", ".cursor", ".gemini", ".kiro", ".jetbrains", ".codeium/windsurf"],
+  ...[".config/opencode", ".config/zed", ".vscode"],
+];
+
+/** From one of those folders. The empty path is the folder itself. */
+export const HOOK_FILE =
+  /^(|(settings(\.local)?|hooks|acp|opencode|config|mcp)\.(jsonc?|toml)|(hooks|plugins|extensions|config)(\/(compa.*|hooks\.json))?|\*.*)$/i;
+export const OUR_FILE =
+  /\/(hooks|plugins|extensions)\/compa(\.\w+|\/|$)|\/node_modules\/code-compa(\/|$)|managed-settings\.json$/i;
+
+/** Made by a build or an install, which can make it again. Matched from the workspace. */
+export const DISPOSABLE = anyOf(
+  /(^|\/)(node_modules|__pycache__|\.?venv|[^/]{0,80}\.egg-info|bower_components|Pods|DerivedData|htmlcov|\.terraform)(\/|$)/,
+  /(^|\/)\.(next|nuxt|turbo|cache|parcel-cache|svelte-kit|output|expo|gradle|tox|nyc_output|vite|angular|\w{1,10}_cache)(\/|$)/,
+  /^(?!(.*\/)?src\/)(.*\/)?(dist|build|_build|out|target|coverage|obj|\.?te?mp|logs|test-results|playwright-report|storybook-static)(\/|$)/,
+  /\.(log|tmp|py[co]|o|class|orig|rej|bak|swp|tsbuildinfo|map|pid)$|~$|(^|\/)(\.DS_Store|\.eslintcache|\.coverage|Thumbs\.db)$/,
+);
+
+export const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012]|fd\/63)$/;
+export const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop|k?mem)/;
+export const VITAL_FILE =
+  /^(\/private)?\/(etc\/(passwd|shadow|group|sudoers|fstab|ld\.so\.preload|pam\.d)|boot|proc\/sysrq-trigger)/;
+export const SYSTEM_FOLDER =
+  /^\/([^/]*|(usr|var|private)\/(bin|sbin|lib|lib64|local|share|etc|var)|(home|Users|mnt|Volumes|media)\/[^/]+|[a-z]\/(Windows|Users))$/i;
+export const SYSTEM_PROGRAMS = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$/;
+
+/** Folders that a search for secrets does not enter: what they hold is not the person's. */
+export const NOT_SEARCHED = new Set(["node_modules", ".git", ".venv", "venv", "__pycache__"]);
