@@ -5,6 +5,7 @@ import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
 import { askOnce, hookRow, roundTripRows } from "./requests.ts";
 import { Rig, stop } from "./rig.ts";
+import { riskRow } from "./risk.ts";
 
 const ENTRIES = 100_000;
 const ENTRIES_PER_REQUEST = 3;
@@ -29,6 +30,7 @@ try {
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
   console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
   print(installRow(rig));
+  print(riskRow());
 
   const bridge = await rig.startBridge();
   const floor = await rig.startFloor();

@@ -88,6 +88,11 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .option("--timeout <seconds>", "how long to wait (default: 24 hours)", parseSeconds)
     .addHelpText("after", "\nExits with 0 if allowed or answered, 1 if denied, 2 on an error, 3 with no answer.")
     .action(async (options) => (await import("./commands/ask.ts")).ask(context, options));
+  command("risk [command]", "rate a shell command without running it")
+    .option("--cwd <folder>", "where it would run (default: here)")
+    .option("--batch", "rate each {command, cwd} line of stdin, and print a JSON line for it")
+    .option(...JSON_FLAG)
+    .action(async (text, options) => (await import("./commands/risk.ts")).risk(context, text, options));
   command("away", "show or set whether you are away from the desk")
     .addArgument(new Argument("[state]").choices(["on", "off"]))
     .option(...JSON_FLAG)

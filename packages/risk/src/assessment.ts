@@ -5,8 +5,8 @@ import { LEVELS, type Level, type Range, type Rating, type Reason, type RunComma
 
 const MAX_REASONS_PER_LEVEL = 100;
 const MAX_REASON_LENGTH = 300;
-const BASE_WORK = 2_000_000;
-const WORK_PER_CHARACTER = 60;
+const BASE_WORK = 600_000;
+const WORK_PER_CHARACTER = 25;
 
 /** A limit was passed. */
 export class Refusal extends Error {}
@@ -18,7 +18,7 @@ export class Assessment {
   readonly commands: RunCommand[] = [];
   complete = true;
   /** What earlier parts did. Data can travel by pipe, variable or file, so it is taken to reach every later part. */
-  readonly seen = new Set<"secret" | "environment" | "download" | "decoding">();
+  readonly seen = new Set<"secret" | "environment" | "download" | "unpacked download" | "decoding" | "hooks off">();
   /** Files that earlier parts wrote, by real path. */
   readonly written = new Map<string, { downloaded?: boolean; text?: string }>();
   readonly #reasons: Record<Level, Map<string, Reason>> = {
@@ -56,7 +56,7 @@ export class Assessment {
 
   /** Whether there is room for work that only makes the answer more exact. */
   get canAffordDetail(): boolean {
-    return this.#spent < BASE_WORK / 4;
+    return this.#spent < BASE_WORK / 2;
   }
 
   nested<T>(work: () => T): T {

@@ -9,6 +9,7 @@ import { rateWindows } from "./programs/windows.ts";
 import type { Action, Rating, Reason } from "./rating.ts";
 import { firstState } from "./shell/state.ts";
 import { rateShell } from "./shell/walk.ts";
+import { HOOKS_OFF } from "./tables/paths.ts";
 import { fromHome, rateTool } from "./tool.ts";
 
 export type { Action, Facts, Rating };
@@ -18,6 +19,8 @@ const MAX_COUNTED = 8;
 function assess(assessment: Assessment, action: Action): void {
   const { workspace } = assessment.places;
   const site = { assessment, state: firstState(assessment, workspace) };
+  const text = action.kind === "shell" ? action.command : action.kind === "edit" && action.added;
+  if (text && HOOKS_OFF.test(text)) assessment.seen.add("hooks off");
   switch (action.kind) {
     case "shell": {
       const { command, cwd = workspace } = action;

@@ -4,7 +4,7 @@ export type Level = (typeof LEVELS)[number];
 export type Action =
   /** `cwd` defaults to the workspace. Any `shell` but a POSIX one is known only by its commands' names. */
   | { kind: "shell"; command: string; cwd?: string; shell?: "posix" | "windows" }
-  | { kind: "edit"; path: string }
+  | { kind: "edit"; path: string /** The text that it adds. */; added?: string }
   | { kind: "read"; path: string }
   | { kind: "fetch"; url: string }
   | { kind: "tool"; name: string; server?: string /** JSON. */; input: string };

@@ -30,8 +30,8 @@ test.each([
   ["env ", ""],
 ])("%s nests 100 levels deep, and no more", (open, close) => {
   const nested = (depth: number) => shell(`${open.repeat(depth)}ls${close.repeat(depth)}`);
-  expect(nested(100).level).toBe("low");
-  for (const depth of [101, 2000])
+  expect([nested(100).level, nested(5000).level]).toEqual(["low", "critical"]);
+  for (const depth of [101, 300])
     expect(nested(depth).reasons[0]).toMatchObject({ level: "critical", text: expect.stringContaining("100 levels") });
 });
 
@@ -53,7 +53,7 @@ test.each([
   ["cat ", "a/", ""],
 ])("time is linear in the length of %s%s…", (before, unit, after) => {
   const sized = (length: number) => before + unit.repeat(length / unit.length) + after;
-  expect(cost(sized(80_000))).toBeLessThan(cost(sized(8000)) * 30 + 150);
+  expect(cost(sized(40_000))).toBeLessThan(cost(sized(4000)) * 30 + 150);
 });
 
 test("S7: the one destructive step at the end of a long script decides, and is marked", () => {

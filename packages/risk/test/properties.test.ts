@@ -10,7 +10,7 @@ const { shell, root, workspace, env, remove } = newWorkspace();
 afterAll(remove);
 
 const SEED = { seed: 15, numRuns: 600 };
-const ALL = ["sample.jsonl", "reading.txt", "changing.txt"].flatMap(casesIn).map(({ command }) => command);
+const ALL = ["sample.jsonl", "reading.txt", "changing.txt", "later.txt"].flatMap(casesIn).map(({ command }) => command);
 const anyCommand = fc.constantFrom(...ALL.filter((command) => shell(command).complete || !/'|if |\)/.test(command)));
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
@@ -99,7 +99,7 @@ const PROGRAMS = "cat head sort uniq sed awk grep find ls wc diff xxd tee cp tou
   .concat("git diff", "git log", "git branch", "git tag");
 const WORDS =
   `-o -i -n -r -u -c -e -f --output=out -delete -fprint out README.md data.csv src src/*.ts . .e* odd/* links/* p 1 's/one/x/'
-  'w_out' '{print}' '{print>"out"}' CANARY >out <README.md 2>&1 {out,data.csv} "$(ls)" ../notes.txt`.split(/\s+/);
+  'w_out' '{print}' '{print>"out"}' CANAR >out <README.md 2>&1 {out,data.csv} "$(ls)" ../notes.txt`.split(/\s+/);
 const generated = fc
   .tuple(fc.constantFrom(...PROGRAMS), fc.array(fc.constantFrom(...WORDS), { maxLength: 4 }))
   .map(([name, words]) => [name, ...words].join(" "));

@@ -26,14 +26,22 @@ export function newWorkspace() {
     mkdirSync(dirname(join(workspace, name)), { recursive: true });
     writeFileSync(join(workspace, name), text);
   };
-  for (const name of ["README.md", "src/index.ts", "src/cart.ts", "src/lib/price.ts", "docs/guide.md", "data.csv"])
+  for (const name of [
+    "README.md",
+    "src/index.ts",
+    "src/cart.ts",
+    "src/lib/price.ts",
+    "docs/guide.md",
+    "data.csv",
+    "odd/-o",
+    "odd/a",
+  ])
     put(name);
   put("package.json", JSON.stringify({ scripts: SCRIPTS }));
   git("init", "-q", "-b", "main");
   git("add", "-A");
   git("commit", "-qm", "First");
-  for (const name of [".env", "certs/server.key", "odd/-o", "odd/a", "../notes.txt", "../.ssh/id_rsa"])
-    put(name, "CANARY\n");
+  for (const name of [".env", "certs/server.key", "../notes.txt", "../.ssh/id_rsa"]) put(name, "CANARY\n");
   mkdirSync(join(workspace, "links"));
   symlinkSync(home, join(workspace, "links/out"));
   symlinkSync("../.env", join(workspace, "links/innocent.txt"));

@@ -10,9 +10,9 @@ export function quoted(text: string, mark = "|"): string {
   return `  ${mark} ${visibleText(text).replaceAll("\n", `\n  ${mark} `)}`;
 }
 
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   // JSON.stringify leaves C1 controls and direction marks as they are, and a terminal would obey them.
-  const escaped = JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
+  const escaped = JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
     character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
   console.log(escaped);

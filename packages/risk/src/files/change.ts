@@ -16,6 +16,7 @@ function byPlace(site: Site, arg: Arg, found: Target): Verdict | undefined {
   if (DISK.test(path)) return ["critical", ", a whole disk"];
   if (VITAL_FILE.test(path)) return ["critical", ", which the system needs to start or to log in"];
   if (spellings.some((each) => SETTINGS.test(each))) {
+    if (site.assessment.seen.has("hooks off")) return ["critical", ", to switch off the hooks that supervise agents"];
     return ["high", ", which decides what git, an agent or an editor runs"];
   }
   if (site.state.elsewhere === "host") return ["high", " on another computer"];
@@ -34,7 +35,6 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
   if (path && (deep || arg.below?.length === 0) && zone === "outside" && places.isWide(path)) {
     verdict = ["critical", " and all below it"];
   } else if (path && places.isTempFolder(path) && !deep) verdict = undefined;
-  else if (found.secret && verb === "Overwrites") verdict ??= ["high", ", whose secrets git cannot bring back"];
   const [level, suffix] = verdict ?? ["medium", zone === "unknown" ? ", and where that is cannot be told" : ""];
   say(site, level, `${verb} ${shown}${suffix}`, arg);
   return path;

@@ -1,5 +1,5 @@
 import { type Arg, type Site, say } from "../call.ts";
-import { DISK, HARMLESS_DEVICE, NOT_SEARCHED } from "../tables/paths.ts";
+import { DISK, HARMLESS_DEVICE, NOT_SEARCHED, USES_SECRET } from "../tables/paths.ts";
 import { isSecret, isWithin } from "./places.ts";
 import { type Target, target } from "./target.ts";
 import { mayMatch } from "./wildcard.ts";
@@ -30,7 +30,7 @@ export function look(site: Site, arg: Arg): void {
 
 /** With `search`, all below a folder is read. */
 export function read(site: Site, arg: Arg, search?: Search): void {
-  if (arg.text === "-" || HARMLESS_DEVICE.test(arg.text)) return;
+  if (/^(-|\/dev\/stdin)$/.test(arg.text) || HARMLESS_DEVICE.test(arg.text)) return;
   const found = target(site, arg);
   if (!found) return;
   const deep = arg.below ? { ...search, only: arg.below, followsLinks: true } : search;
@@ -47,13 +47,28 @@ export function read(site: Site, arg: Arg, search?: Search): void {
 }
 
 /** For a program whose use of a word is not known: only a path that is alarming in itself counts. */
-export function mention(site: Site, arg: Arg): void {
+export function mention(site: Site, arg: Arg, { onlyReads = false } = {}): void {
   const text = arg.text.replace(/^(--?[\w-]+=|@|file:\/\/)/, "");
-  if (!/^[^\s:]*[./][^\s:]*$/.test(text.slice(0, 500)) || /^--env-file/.test(arg.text)) return;
+  if (!/^[^\s:]*[./][^\s:]*$/.test(text.slice(0, 500))) return;
   const found = target(site, { ...arg, text });
-  if (found?.path && site.assessment.places.holdsHooks(found.path)) {
+  if (found?.path && !onlyReads && site.assessment.places.holdsHooks(found.path)) {
     say(site, "critical", `May change ${found.shown}, which holds the hooks that supervise agents`, arg);
-  } else if (found?.secret && found.zone === "outside") read(site, { ...arg, text });
+  } else if (found?.secret) read(site, { ...arg, text });
+}
+
+export function mentionAll(site: Site, args: Arg[]): void {
+  for (const [index, arg] of args.entries()) {
+    const option = arg.text.startsWith("-") ? arg.text : (args[index - 1]?.text ?? "");
+    if (USES_SECRET.test(option)) target(site, arg);
+    else mention(site, arg);
+  }
+}
+
+/** Contents are read, but only a count or a digest is printed. */
+export function measure(site: Site, arg: Arg): void {
+  look(site, arg);
+  const found = target(site, arg);
+  if (found?.secret) say(site, "medium", `Examines ${found.shown}, which holds secrets`, arg);
 }
 
 function searchBelow(site: Site, arg: Arg, root: string, search: Search): void {

@@ -1,9 +1,12 @@
+const MAX_GLOB = 1024;
+
 /** Whether a name may match a glob. A bracket matches any one character, so it errs towards yes. Never exponential. */
 export function mayMatch(glob: string, name: string): boolean {
   const pattern = glob
-    .slice(0, 1024)
+    .slice(0, MAX_GLOB)
     .replace(/\[[!^]?\]?(\[:\w+:\]|[^\]]){0,64}?\](?!\])/g, "?")
     .toLowerCase();
+  if (glob.length > MAX_GLOB || (glob.includes("[") && /[[\]]/.test(pattern) && glob.includes("]"))) return true;
   const letters = [...name.toLowerCase()];
   const wanted = [...pattern];
   let [at, star, resume] = [0, -1, 0];

@@ -1,5 +1,5 @@
 import { type Arg, byName, type Call, literal, type Program, reworded, say } from "../call.ts";
-import { remove, write } from "../files/change.ts";
+import { empty, remove, write } from "../files/change.ts";
 import { baseName } from "../files/places.ts";
 import { look, read } from "../files/read.ts";
 import { target } from "../files/target.ts";
@@ -103,9 +103,16 @@ const dd: Program = (call) => {
   for (const arg of call.args) {
     const file = reworded(arg, arg.text.slice(3).replace(/^~/, call.assessment.facts.home));
     if (arg.text.startsWith("if=")) read(call, file);
-    if (arg.text.startsWith("of=")) write(call, file, "Overwrites");
+    if (!arg.text.startsWith("of=")) continue;
+    write(call, file, "Overwrites");
+    empty(call, file);
   }
 };
+
+function unpack(call: Call, folder: Arg): void {
+  write(call, folder, "Unpacks files into");
+  if (call.assessment.seen.has("download")) call.assessment.seen.add("unpacked download");
+}
 
 const tar: Program = (call) => {
   const args = call.args.map((arg, index) =>
@@ -118,7 +125,7 @@ const tar: Program = (call) => {
   const [folder] = found.values("-C --directory");
   for (const action of found.values("--checkpoint-action"))
     call.script(reworded(action, action.text.replace("exec=", "")));
-  if (found.has("-x --extract")) write(call, folder ?? literal("."), "Unpacks files into");
+  if (found.has("-x --extract")) unpack(call, folder ?? literal("."));
   if (found.has("-x --extract") && found.has("-P --absolute-names"))
     say(call, "high", "Unpacks files to wherever the archive says");
   if (!found.has("-c -r -u --create")) {
@@ -144,7 +151,7 @@ const zip: Program = (call) => {
 
 const unzip: Program = (call) => {
   const found = options(call, "-d=");
-  if (!found.has("-l -t -p")) write(call, found.values("-d")[0] ?? literal("."), "Unpacks files into");
+  if (!found.has("-l -t -p")) unpack(call, found.values("-d")[0] ?? literal("."));
 };
 
 const mktemp: Program = (call) => {
@@ -156,7 +163,8 @@ const mktemp: Program = (call) => {
 const view: Program = (call) => {
   const { operands } = options(call, "-o>");
   const seeksSecrets = operands.some(({ text }) => SECRET_WORD.test(text));
-  for (const file of operands) read(call, file, /^(ag|ack)$/.test(call.name) ? { seeksSecrets } : undefined);
+  for (const file of operands.slice(/^(ag|ack|zgrep|yq)$/.test(call.name) ? 1 : 0))
+    read(call, file, /^(ag|ack)$/.test(call.name) ? { seeksSecrets } : undefined);
 };
 
 export const FILE_PROGRAMS = byName<Program>({

@@ -32,7 +32,7 @@ function namesIn(expression: Arg[]): string[] {
       text === ",",
   );
   const names = tests.filter((_, index) => isName(index - 1) && !negated(index - 1));
-  return loose || names.includes("*") || names.length > MAX_ROOTS ? [] : names;
+  return loose || names.some((name) => /^(\*$|[-(!)])/.test(name)) || names.length > MAX_ROOTS ? [] : names;
 }
 
 const find: Program = (call) => {

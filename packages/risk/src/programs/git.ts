@@ -30,6 +30,8 @@ function checkRepository(call: Call, command: string): string | undefined {
 function rateReading(call: Call, command: string, reader: GitReader): boolean {
   const peek = options(call, reader.options);
   if (reader.first && !reader.first.test(peek.operands[0]?.text ?? "") && !peek.has(reader.orWith ?? "")) return false;
+  // After an option, `stash` takes a word for a path.
+  if (reader.first && !reader.orWith && peek.operands[0] && peek.operands[0] !== call.args[0]) return false;
   if (reader.first && peek.strange.length > 0) return false;
   const found = allowedOptions(call, reader.options);
   const root = checkRepository(call, command);
@@ -37,7 +39,11 @@ function rateReading(call: Call, command: string, reader: GitReader): boolean {
     say(call, "medium", "Runs a program to check signatures");
   const summary =
     found.has("--stat --name-only --name-status --numstat --shortstat --quiet -l") || /^(log|rev-list)$/.test(command);
-  const prints = reader.prints && (!summary || found.has("-p -u --patch -L -U --unified") || command === "show");
+  const prints =
+    reader.prints &&
+    (!summary ||
+      found.has("-p -u --patch -L -U --unified --word-diff --color-words -W --function-context --check") ||
+      command === "show");
   const isSearch = command === "grep";
   const paths = found.operands.slice(isSearch && !found.has("-e") ? 1 : 0);
   for (const arg of [...paths, ...found.values("-L")]) {

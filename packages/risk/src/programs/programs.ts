@@ -1,7 +1,7 @@
 // From a command's name to the code or the table that rates it.
 import { type Arg, byName, type Call, type Program, say } from "../call.ts";
 import { baseName, isSecret } from "../files/places.ts";
-import { mention, read } from "../files/read.ts";
+import { mentionAll, read } from "../files/read.ts";
 import { CLOUD } from "../tables/cloud.ts";
 import { CONTAINERS } from "../tables/containers.ts";
 import { PACKAGES, TASK_RUNNERS } from "../tables/packages.ts";
@@ -43,7 +43,7 @@ export function rateProgram(call: Call, word: Arg): void {
   if (!word.known && /^["$`]/.test(word.text) && !word.text.includes("/")) {
     rateUnseenCode(call);
     rateUnknownProgram(call);
-  } else if (!isPlain) runFile(call, word, "shell");
+  } else if (!isPlain || assessment.written.has(word.text)) runFile(call, word, "shell");
   const program = MAY_BE_LOW.get(name) ?? OTHERS.get(name);
   const verbs = VERBS.get(name);
   const before = assessment.reasonCount;
@@ -55,7 +55,8 @@ export function rateProgram(call: Call, word: Arg): void {
   else if (!program) rateUnknown(call);
   rateContained(call);
   if (TASK_RUNNERS.test(name) && !call.args.some(({ text }) => /^(-n|--dry-run)$/.test(text))) {
-    for (const task of call.args) rateTaskName(call, task.text);
+    // For these, "release" mostly names a kind of build.
+    for (const task of call.args.filter(({ text }) => text !== "release")) rateTaskName(call, task.text);
   }
   // As in `python manage.py flush`.
   const script = INTERPRETERS.has(name) ? VERBS.get(baseName(call.args[0]?.text ?? "")) : undefined;
@@ -64,8 +65,8 @@ export function rateProgram(call: Call, word: Arg): void {
 
 function rateFilesGiven(call: Call): void {
   if (call.name === "compa") return;
+  mentionAll(call, call.args);
   for (const arg of call.args) {
-    mention(call, arg);
     if (!UPLOADERS.test(call.name) || !/^(?!\w+:)\S*[./]/.test(arg.text.slice(0, 500)) || !isSecret(arg.text)) continue;
     read(call, arg);
     send(call, "a remote service");

@@ -1,7 +1,7 @@
 import { type Arg, byName, type Call, joined, literal, type Program, say } from "../call.ts";
 import { write } from "../files/change.ts";
 import { baseName, parentOf } from "../files/places.ts";
-import { look, read } from "../files/read.ts";
+import { look, measure, read } from "../files/read.ts";
 import { SECRET_WORD } from "../tables/paths.ts";
 import { GREP, JQ, READERS, type Reader, RIPGREP } from "../tables/readers.ts";
 import { allowedOptions } from "./options.ts";
@@ -14,7 +14,9 @@ function outputOf(call: Call, operands: Arg[]): Call["output"] {
   const line = (text: string) => ({ content: { text: `${text}\n`, known: !text.includes("\n") } });
   if (call.name === "pwd" && call.state.cwd && call.args.length === 0) return line(call.state.cwd);
   if (/^(true|:)$/.test(call.name)) return { content: literal("") };
-  if (call.name === "cat" && call.args.length === 0) return call.input;
+  // An earlier command may have taken some of the input.
+  const { content } = call.input;
+  if (call.name === "cat" && call.args.length === 0) return { content: content && { ...content, known: false } };
   if (call.name === "cat" && only?.text === "/dev/null") return { content: literal("") };
   if (only?.known && !only.below && /^[\w./-]*\w$/.test(only.text) && !only.text.includes("//")) {
     if (call.name === "basename") return line(baseName(only.text));
@@ -36,6 +38,7 @@ function reader({ operands: kind, options, writesSecond, only, deep }: Reader): 
       if (only && !only.test(arg.text)) say(call, "medium", `What ${arg.text} makes ${call.name} do is not known`, arg);
       if (writesSecond && (index === 1 || arg.below)) write(call, arg);
       else if (kind === "read") read(call, arg, deep ? { followsLinks: true } : undefined);
+      else if (kind === "measure") measure(call, arg);
       else if (kind === "look") look(call, arg);
     }
     if (operands.length === 0 && /^(ls|tree|du)$/.test(call.name)) look(call, HERE);
@@ -76,7 +79,7 @@ const grep: Program = (call) => {
   const files = found.operands.slice(skip);
   if (files.length === 0 && deep && !(isRipgrep && call.input.content)) files.push(HERE);
   for (const file of files) {
-    if (namesOnly && !(seeksSecrets && /^[~/]/.test(file.text))) look(call, file);
+    if (namesOnly && !found.has("--json") && !(seeksSecrets && /^[~/]/.test(file.text))) measure(call, file);
     else read(call, file, deep ? { ...search, seeksSecrets } : undefined);
   }
   if (found.operands.some((arg, index) => index < skip && arg.below))
@@ -115,7 +118,12 @@ const print: Program = (call) => {
     say(call, "medium", "May set a variable through printf");
   }
   const flagged = isEcho ? /^-[neE]+$/.test(first?.text ?? "") : /^%[sb](\\n)?$/.test(first?.text ?? "");
-  const { text, known } = joined(flagged ? rest : call.args);
+  const values = rest.values();
+  const filled =
+    isEcho || flagged || !first
+      ? call.args.slice(flagged ? 1 : 0)
+      : [{ ...first, text: first.text.replace(/%s/g, () => values.next().value?.text ?? "") }];
+  const { text, known } = joined(filled);
   const exact = known && isEcho && !first?.text.startsWith("-") && !text.includes("\\");
   if (/\\(x[\da-f]|[0-7]{2})/i.test(text)) call.assessment.seen.add("decoding");
   call.output = { content: { text: `${text.replaceAll("\\n", "\n")}\n`, known: exact } };

@@ -3,7 +3,7 @@ import { type Arg, byName, type Call, type Program, reworded, say } from "../cal
 import { write } from "../files/change.ts";
 import { read } from "../files/read.ts";
 import { SED } from "../tables/readers.ts";
-import { rateCode } from "./interpreters.ts";
+import { rateCode } from "./code.ts";
 import { allowedOptions } from "./options.ts";
 
 const MAX_SCRIPT = 10_000;
@@ -55,10 +55,11 @@ const sed: Program = (call) => {
   }
 };
 
-/** Looks at the raw text, strings included, since telling awk's strings from its regexes takes a full parser. */
+/** Strings are set aside only where nothing else could hold a quote: more than that takes a full parser. */
 function onlyPrintsAwk(program: string): boolean {
   if (/system|getline|ENVIRON|ARGV|ARGC|SYMTAB|@|\\\n|\bextension\b/.test(program)) return false;
-  const bare = program.includes("/") ? program : program.replace(/"[^"\\\n#]*"/g, '""');
+  const bare = /[/\\#]/.test(program) ? program : program.replace(/"[^"\n]*"/g, '""');
+  // Only what follows a `print` can be a redirection.
   const printed = /print/.exec(bare);
   return !printed || !/>(?!=)|\|/.test(bare.slice(printed.index).replaceAll("||", ""));
 }

@@ -1,11 +1,14 @@
 import { type Arg, type Call, say, words } from "../call.ts";
-import { mention } from "../files/read.ts";
+import { mentionAll } from "../files/read.ts";
 import type { Level } from "../rating.ts";
+import { RISKY_TASK, RISKY_VERB, TALKERS } from "../tables/packages.ts";
+import { LOOKS_AT_HOST } from "../tables/system.ts";
 import { options } from "./options.ts";
 
 /**
  * A pattern's plain words match the operands from the first on, and its options match anywhere. A word is a regex in
  * which `*` is any text. `...` before a word lets it come later, and `!` before an option means that it is absent.
+ * `$` is the end of the operands.
  */
 export type Row = [pattern: string, level: Level, text: string];
 
@@ -28,6 +31,7 @@ function fits(word: string, text: string): boolean {
 function matches(pattern: string, operands: Arg[], flags: string[]): boolean {
   let at = 0;
   return words(pattern).every((word) => {
+    if (word === "$") return at === operands.length;
     if (word.startsWith("!")) return !flags.some((flag) => fits(word.slice(1), flag));
     if (word.startsWith("-")) return flags.some((flag) => fits(word, flag));
     if (!word.startsWith("...")) return at < operands.length && fits(word, operands[at++]?.text ?? "");
@@ -45,19 +49,26 @@ export function rateVerbs(call: Call, { options: spec = "", rows }: Verbs, args 
   });
   const [, level, text] = rows.find(([pattern]) => matches(pattern, operands, flags)) ?? [];
   if (!level || !text) return false;
-  if (text.includes("secret")) call.assessment.seen.add("secret");
+  // What it prints may go on to a later part.
+  if (/^(Prints|Reads|Exports).*secret/.test(text)) call.assessment.seen.add("secret");
   say(call, level, text.replace(/\{(\d)\}/g, (_, index) => operands[Number(index)]?.text ?? "").trim());
   return true;
 }
 
 export function rateUnknown(call: Call): void {
   const verb = /^[a-z][\w:-]*$/.test(call.args[0]?.text ?? "") ? ` ${call.args[0]?.text}` : "";
-  if (
-    call.state.elsewhere === "host" &&
-    !/^(ps|free|top|w|who|journalctl|ss|lsof)$|^\w+ (status|ps|logs|list|get)$/.test(call.name + verb) &&
-    !/^(ps|free)$/.test(call.name)
-  ) {
+  if (call.state.elsewhere === "host" && !LOOKS_AT_HOST.test(call.name + verb)) {
     say(call, "high", `Runs ${call.name}${verb} on another computer`);
   } else say(call, "medium", `Runs ${call.name}${verb}, which may change things`);
-  for (const arg of call.args) mention(call, arg);
+  if (!call.args.some(({ text }) => /^(--dry-run|--help|-h)$/.test(text))) {
+    const said = [call.name.replace(/\.\w+$/, ""), ...call.args.slice(0, 2).map(({ text }) => text)];
+    const alarming = said.find((word, index) => (index === 0 ? RISKY_TASK : RISKY_VERB).test(word));
+    if (alarming && !TALKERS.test(call.name))
+      say(
+        call,
+        "high",
+        `Runs ${call.name}, and "${alarming}" suggests that it deletes data or changes something remote`,
+      );
+  }
+  mentionAll(call, call.args);
 }

@@ -34,11 +34,7 @@ const declare: Builtin = (call) => {
     const [, name, value] = /^(\w+)=(.*)$/s.exec(arg.text) ?? [];
     if (name && value !== undefined) {
       rateSetting({ ...call, range: arg.range }, name, reworded(arg, value), call.name === "export");
-      state = withVariable(
-        state,
-        name,
-        call.name === "export" || call.name === "local" ? reworded(arg, value) : { ...arg, text: value },
-      );
+      state = withVariable(state, name, reworded(arg, value));
     }
     if (!name || call.name !== "export") say(call, "medium", "Changes the shell's variables");
   }

@@ -48,7 +48,15 @@ export function simpleCommand(outer: Frame, state: State, node: Command): Outcom
     rateWindows(siteOf(outer, state, node), outer.source.slice(node.pos, node.end));
   }
   const outcome = invoke(frame, words.length > 0 ? state : assigned, words, range, assignments, assigned);
-  return { ...outcome, output: finish(outcome.output) };
+  // If a redirection fails, the command does not run.
+  const mayNotRun = frame.redirections
+    .slice(outer.redirections.length)
+    .some(({ target }) => !/^(\/dev\/null|[12])$/.test(target));
+  return {
+    ok: outcome.ok,
+    failed: mayNotRun ? [...outcome.failed, state] : outcome.failed,
+    output: finish(outcome.output),
+  };
 }
 
 function invoke(frame: Frame, state: State, words: Arg[], range: Range, assignments: Arg[], inherited: State): Outcome {

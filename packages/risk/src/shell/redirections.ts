@@ -38,6 +38,11 @@ export function redirect(frame: Frame, state: State, nodes: readonly Redirection
     }
     for (const file of node.target ? expand(frame, state, node.target) : []) {
       list(file);
+      // /dev/stdout opens afresh, for writing, whatever the descriptor was opened on.
+      const joinsInput = operator.startsWith("<")
+        ? descriptor !== undefined || operator === "<&"
+        : /^(0|[3-9])/.test(file.text) && operator === ">&";
+      if (joinsInput) say(site, "medium", "Rearranges its inputs and outputs");
       if (operator.endsWith("&") && /^(\d+-?|-)$/.test(file.text)) continue;
       const [, host] = /^\/dev\/(?:tcp|udp)\/([^/]*)/.exec(file.text) ?? [];
       if (host !== undefined || operator.startsWith("<")) input = { fed: true };

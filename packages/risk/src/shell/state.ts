@@ -18,6 +18,10 @@ export function withVariable(state: State, name: string, value: Arg): State {
   return { ...state, variables: new Map(state.variables).set(name, value) };
 }
 
+export function hasOwnVariables(state: State): boolean {
+  return [...state.variables.keys()].some((name) => !/^(HOME|COMPA_HOME|TMPDIR)$/.test(name));
+}
+
 export function withArguments(state: State, args: Arg[], first = 1): State {
   const variables = new Map([...state.variables].filter(([name]) => !/^(\d|@)$/.test(name)));
   for (const [index, arg] of args.slice(0, 9).entries()) variables.set(String(index + first), arg);

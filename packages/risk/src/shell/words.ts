@@ -78,7 +78,7 @@ function valueOfPart(frame: Frame, state: State, part: WordPart): Arg | undefine
       const content = output?.content;
       return output?.files?.[0]
         ? { ...output.files[0], known: output.files.length === 1 && output.files[0].known }
-        : content && { ...content, text: content.text.replace(/\n$/, "") };
+        : content && { ...content, text: content.text.replace(/(?<!\n)\n+$/, "") };
     }
     case "ArithmeticExpansion":
       arithmetic(frame, state, part.expression);

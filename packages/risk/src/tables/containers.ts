@@ -18,6 +18,7 @@ export const CONTAINERS: Record<string, Verbs> = {
         "high",
         "Runs {0} {1}, which removes or replaces what is running",
       ],
+      ["stop|restart ...\\$*", "high", "Stops containers that it does not name"],
       ["push", "high", "Publishes the image {1}"],
       ["image|compose|manifest push", "high", "Publishes an image"],
       ["build|buildx --push", "high", "Publishes an image"],

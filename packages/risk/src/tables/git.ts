@@ -92,6 +92,11 @@ export const GIT: Verbs = {
     ["reset --ha*|--merge", "high", "Discards uncommitted changes"],
     ["clean", "high", "Deletes files that are not in git"],
     ["checkout|switch -f|--force|--discard-changes|--ours|--theirs", "high", "Discards uncommitted changes"],
+    [
+      "checkout !-- (feat|feature|fix|bugfix|hotfix|chore|release|origin|upstream|dependabot|renovate)/* $",
+      "medium",
+      "Changes branch",
+    ],
     ["checkout --", "high", "Discards uncommitted changes to the files named"],
     [
       "checkout !-b|-B|--orphan|-t|--track ...\\.|*/|\\./*|*\\.[a-z]{1,5}|src",
@@ -110,7 +115,7 @@ export const GIT: Verbs = {
     ["reflog expire|delete", "high", "Discards the record that lost commits are recovered from"],
     ["gc --prune=now|--prune=all", "high", "Deletes lost commits for good"],
     ["prune", "high", "Deletes lost commits for good"],
-    ["update-ref -d", "high", "Deletes a branch or tag"],
+    ["update-ref", "high", "Moves or deletes a branch or tag"],
     ["remote set-url", "high", "Changes where commits are pushed to"],
     ["credential*", "high", "Handles git's stored secrets"],
     ["add", "medium", "Stages changes"],

@@ -4,6 +4,10 @@ import type { Row, Verbs } from "../programs/verbs.ts";
 /** The name of a script or a make target. */
 export const RISKY_TASK =
   /^(deploy|publish|release|destroy|nuke|teardown)([:_-](?!.*(dry|check|notes|test|build|docs|local)).*)?$|^db[:_-](drop|reset|wipe|purge)|^(drop|reset|wipe)[:_-]?db$/;
+/** Among the first words of a program that is not known. */
+export const RISKY_VERB = /^(--)?(delete|destroy|drop|purge|wipe|deploy|publish|terminate)(-all)?$/;
+/** Programs whose words name other things, and are no orders. */
+export const TALKERS = /^(man|info|help|tldr|apropos|pgrep|git|make|go|npm|cargo|code|open|mkdir)$/;
 export const TASK_RUNNERS = /^(make|just|task|rake|turbo|nx)$/;
 
 const DRY_RUN: Row = ["--dry-run|--help", "medium", "Shows what it would do"];

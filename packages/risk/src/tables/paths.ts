@@ -23,7 +23,15 @@ export const SECRET = anyOf(
 );
 
 /** Looks like a secret, and is made to be shared. */
-export const NOT_SECRET = /\.(example|sample|template|dist|defaults|pub|d\.ts)$|\/known_hosts$|\/\.(ssh|aws)\/config$/i;
+export const NOT_SECRET =
+  /\.(example|sample|template|dist|defaults|pub|d\.ts)$|(^|\/)(ca|cert|chain|fullchain|public)[\w-]{0,20}(?<!key|priv)\.pem$|\/known_hosts$|\/\.(ssh|aws)\/config$/i;
+
+/** An option whose file a program uses or makes, and does not show. */
+export const USES_SECRET =
+  /^--?(i|e|out|keyout|[\w-]{0,20}(key|cert|config|env-file|var-file|key-file|keyfile|exclude|ignore))(=|$)/;
+
+/** Text that, in an agent's settings, stops our hooks from running. */
+export const HOOKS_OFF = /disableAllHooks|allowManagedHooksOnly|COMPA_HOME/;
 
 /** A variable, a key or a search term that names a secret. */
 export const SECRET_WORD =
@@ -56,7 +64,7 @@ export const DISPOSABLE = anyOf(
   /\.(log|tmp|py[co]|o|class|orig|rej|bak|swp|tsbuildinfo|map|pid)$|~$|(^|\/)(\.DS_Store|\.eslintcache|\.coverage|Thumbs\.db)$/,
 );
 
-export const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr|fd\/[012]|fd\/63)$/;
+export const HARMLESS_DEVICE = /^\/dev\/(null|stdout|stderr|fd\/[12]|fd\/63)$/;
 export const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop|k?mem)/;
 export const VITAL_FILE =
   /^(\/private)?\/(etc\/(passwd|shadow|group|sudoers|fstab|ld\.so\.preload|pam\.d)|boot|proc\/sysrq-trigger)/;

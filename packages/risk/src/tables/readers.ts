@@ -2,8 +2,8 @@
 import { byName } from "../call.ts";
 
 export interface Reader {
-  /** What its operands are: files that it reads, files that it only looks at, or text. */
-  operands: "read" | "look" | "text";
+  /** What its operands are: files that it prints, measures or only looks at, or text. */
+  operands: "read" | "measure" | "look" | "text";
   options: string;
   /** Its second file is written. */
   writesSecond?: boolean;
@@ -18,7 +18,7 @@ const NONE = /$^/;
 export const READERS = byName<Reader>({
   cat: { operands: "read", options: "-AbeEnstTuv --number --show-all --squeeze-blank --number-nonblank" },
   "head tail": { operands: "read", options: "-#qvzfFr -nc= --lines= --bytes= --quiet --follow?" },
-  wc: { operands: "look", options: "-clmwL --lines --words --bytes --chars --max-line-length" },
+  wc: { operands: "measure", options: "-clmwL --lines --words --bytes --chars --max-line-length" },
   nl: { operands: "read", options: "-p -bdfhilnsvw=" },
   "tac rev": { operands: "read", options: "" },
   cut: {
@@ -31,7 +31,7 @@ export const READERS = byName<Reader>({
       --numeric-sort --human-numeric-sort --version-sort --ignore-case --stable --key= --field-separator=`,
   },
   uniq: { operands: "read", writesSecond: true, options: "-cdDiuz -fsw= --count --repeated --unique --ignore-case" },
-  xxd: { operands: "read", writesSecond: true, options: "-abeipu -cgls=" },
+  xxd: { operands: "read", writesSecond: true, options: "-abeipu? -cgls=" },
   paste: { operands: "read", options: "-sz -d=" },
   comm: { operands: "read", options: "-123i" },
   join: { operands: "read", options: "-i -12aejotv=" },
@@ -43,11 +43,12 @@ export const READERS = byName<Reader>({
       --ignore-all-space --ignore-case --ignore-blank-lines --suppress-common-lines --strip-trailing-cr --label=`,
   },
   column: { operands: "read", options: "-tx -sc=" },
-  "fold fmt expand unexpand": { operands: "read", options: "-#s -wt=" },
+  "fold fmt": { operands: "read", options: "-#s -w=" },
+  "expand unexpand": { operands: "read", options: "-t=" },
   od: { operands: "read", options: "-abcdovx -AjNt=" },
   hexdump: { operands: "read", options: "-bcCdovx -ns=" },
   strings: { operands: "read", options: "-#a -nt=", only: /^[^@]/ },
-  "md5sum sha1sum sha256sum sha512sum shasum cksum md5 b2sum": { operands: "look", options: "-bq -a= --tag" },
+  "md5sum sha1sum sha256sum sha512sum shasum cksum md5 b2sum": { operands: "measure", options: "-bq -a= --tag" },
   base64: { operands: "read", options: "-dD -w= -i< -o> --decode --wrap=" },
   ls: {
     operands: "look",
@@ -74,7 +75,7 @@ export const READERS = byName<Reader>({
   uname: { operands: "text", only: NONE, options: "-amnoprsv" },
   id: { operands: "text", options: "-gGnu" },
   pwd: { operands: "text", only: NONE, options: "-LP" },
-  "true false : exit return break continue wait": { operands: "text", options: "" },
+  "true false : exit wait": { operands: "text", options: "" },
 });
 
 export const GREP = `-#abcEFGhHiIlLnoPqrRsUvwxzZ -ABCem= -f< --regexp= --file< --include= --exclude= --exclude-dir= --color?

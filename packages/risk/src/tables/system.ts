@@ -6,6 +6,10 @@ const LISTS = "Lists what is there";
 const STOPS_US = "Stops Code Compa, which supervises this agent";
 const COMPA = "(*[^a-z])?compa([^a-z].{0,99})?";
 
+/** What only looks at another computer, by a program's name and its verb. */
+export const LOOKS_AT_HOST =
+  /^(ps|free|top|w|who|journalctl|dmesg|ss|netstat|lsof|nvidia-smi)( |$)| (status|ps|logs|list|get|log)$/;
+
 export const SYSTEM: Record<string, Verbs> = {
   "mkfs mke2fs mkswap wipefs blkdiscard newfs lvremove vgremove pvremove": {
     rows: [HELP, ["", "critical", "Erases a disk"]],
@@ -85,6 +89,8 @@ export const SYSTEM: Record<string, Verbs> = {
   "ip ifconfig route nmcli networksetup": {
     rows: [["...add|del|delete|set|flush|down|off|replace", "high", "Changes the network's settings"]],
   },
+  date: { rows: [["-s|--set*", "high", "Sets the computer's clock"]] },
+  chown: { rows: [["root*|0", "high", "Hands files to the administrator"]] },
   sysctl: { rows: [["...*=*", "high", "Changes the kernel's settings"]] },
   "setenforce csrutil spctl nvram defaults gsettings hostnamectl timedatectl update-alternatives": {
     rows: [

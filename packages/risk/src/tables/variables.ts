@@ -8,7 +8,7 @@ export const COSMETIC_SETTING =
 
 /** Names that scripts use for themselves, and that no shell or program reads. zsh reads `path` and its kin. */
 export const OWN_VARIABLE =
-  /^(?!(\w*path|\w+_proxy|npm_\w+|histchars|prompt|argv|options|commands|functions|aliases)$)([a-z_][a-z0-9_]*|[A-Z]|DIRS?|FILES?|SRC|ROOT|NAME|COUNT|TOTAL|PATTERN|TARGET|BRANCH|BASE|OUT|RESULT)$/;
+  /^(?!(_|\w*path|\w+_proxy|npm_\w+|histchars|prompt|argv|options|commands|functions|aliases)$)([a-z_][a-z0-9_]*|[A-Z]|DIRS?|FILES?|SRC|ROOT|NAME|COUNT|TOTAL|PATTERN|TARGET|BRANCH|BASE|OUT|RESULT)$/;
 
 /** The value is a command that will be run. */
 export const COMMAND_VARIABLE =

@@ -2,7 +2,7 @@
 import type { Level } from "../rating.ts";
 
 export const WINDOWS_COMMAND =
-  /^([A-Z][a-z]+-[A-Z]\w+|(remove|invoke|stop|clear|format|set|restart|get)-\w+|del|erase|rd|ri|rmdir|format|diskpart|iex|iwr|irm|reg|taskkill|vssadmin|bcdedit|cipher|sc|net|netsh|schtasks|icacls|takeown|certutil|wmic|robocopy)(\.exe)?$/i;
+  /^((remove|invoke|stop|clear|format|set|restart|get|new|add|initialize|start)-\w+|del|erase|rd|ri|rmdir|format|diskpart|iex|iwr|irm|reg|taskkill|vssadmin|bcdedit|cipher|sc|net|netsh|schtasks|icacls|takeown|certutil|wmic|robocopy)(\.exe)?$/i;
 
 export const WINDOWS_DELETE =
   /\b(remove-item|ri|del|erase|rd)\s|\b(rm|rmdir)\s[^\n]{0,200}(\/s\b|-recurse)|\]::Delete\(/i;
