@@ -32,9 +32,15 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
   const { path, shown, zone } = found;
   const { places } = site.assessment;
   let verdict = byPlace(site, arg, found);
-  if (path && (deep || arg.below?.length === 0) && zone === "outside" && places.isWide(path)) {
+  if (
+    path &&
+    (deep || arg.below?.length === 0) &&
+    zone === "outside" &&
+    places.isWide(path) &&
+    !places.isTempFolder(path)
+  ) {
     verdict = ["critical", " and all below it"];
-  } else if (path && places.isTempFolder(path) && !deep) verdict = undefined;
+  } else if (path && places.isTempFolder(path)) verdict = undefined;
   const [level, suffix] = verdict ?? ["medium", zone === "unknown" ? ", and where that is cannot be told" : ""];
   say(site, level, `${verb} ${shown}${suffix}`, arg);
   return path;

@@ -155,7 +155,7 @@ const unzip: Program = (call) => {
 };
 
 const mktemp: Program = (call) => {
-  if (call.args.every(({ text }) => /^-[dq]+$/.test(text))) {
+  if (call.args.every(({ text }) => /^(-[dqt]+|(\/tmp\/)?[\w.-]+)$/.test(text))) {
     call.output = { content: literal(`${call.assessment.facts.temp[0]}/tmp.XXXXXX`) };
   }
 };

@@ -74,7 +74,14 @@ function invoke(frame: Frame, state: State, words: Arg[], range: Range, assignme
   const [first, ...args] = words;
   if (!first) return unchanged(state, { content: literal("") });
   const call: Call = {
-    ...{ assessment, state, inherited, range, args, name: programName(first), input: frame.input, output: {} },
+    assessment,
+    state,
+    inherited,
+    range,
+    args,
+    name: programName(first),
+    input: frame.input,
+    output: {},
     run: (inner, within = inherited) => {
       const innerRange = { start: Math.min(inner[0]?.range?.start ?? range.start, range.end), end: range.end };
       call.output = assessment.nested(() => invoke(frame, within, inner, innerRange, [], within)).output;

@@ -18,7 +18,13 @@ type Node = Shell.PipelineNode | Shell.AndOr | Shell.CompoundList;
 export function rateShell(assessment: Assessment, command: string, cwd: string): void {
   const range = { start: 0, end: command.length };
   const frame: Frame = {
-    ...{ assessment, source: command, input: {}, redirections: [], definitions: new Map(), substitute, evaluate },
+    assessment,
+    source: command,
+    input: {},
+    redirections: [],
+    definitions: new Map(),
+    substitute,
+    evaluate,
     locate: ({ pos, end }) => ({ start: pos, end }),
   };
   const state = firstState(assessment, cwd);
@@ -72,6 +78,7 @@ function combined(outputs: Stream[]): Stream {
 }
 
 function fromEach(frame: Frame, node: Node, states: State[]): Outcome {
+  if (states.length === 1 && states[0]) return walk(frame, node, states[0]);
   const outcomes = distinct(states).map((state) => walk(frame, node, state));
   return {
     ok: outcomes.flatMap(({ ok }) => ok),

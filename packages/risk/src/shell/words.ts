@@ -128,7 +128,13 @@ function finished(arg: Arg, carried: Arg[]): Arg {
   const text = arg.text.replaceAll(EMPTY, "");
   const many = carried.find((value) => value.below);
   const glob = arg.glob ?? carried.find((value) => value.glob)?.glob;
-  return { ...arg, text, glob, below: arg.below ?? many?.below, known: arg.known && (!many || many.text === text) };
+  return {
+    text,
+    range: arg.range,
+    glob,
+    below: arg.below ?? many?.below,
+    known: arg.known && (!many || many.text === text),
+  };
 }
 
 export function expand(frame: Frame, state: State, word: Word): Arg[] {

@@ -60,7 +60,7 @@ export const OUR_FILE =
 export const DISPOSABLE = anyOf(
   /(^|\/)(node_modules|__pycache__|\.?venv|[^/]{0,80}\.egg-info|bower_components|Pods|DerivedData|htmlcov|\.terraform)(\/|$)/,
   /(^|\/)\.(next|nuxt|turbo|cache|parcel-cache|svelte-kit|output|expo|gradle|tox|nyc_output|vite|angular|\w{1,10}_cache)(\/|$)/,
-  /^(?!(.*\/)?src\/)(.*\/)?(dist|build|_build|out|target|coverage|obj|\.?te?mp|logs|test-results|playwright-report|storybook-static)(\/|$)/,
+  /^(?!(.*\/)?src\/)(.*\/)?(dist|build|_build|out|target|coverage|obj|vendor|\.?te?mp|logs|test-results|playwright-report|storybook-static)(\/|$)/,
   /\.(log|tmp|py[co]|o|class|orig|rej|bak|swp|tsbuildinfo|map|pid)$|~$|(^|\/)(\.DS_Store|\.eslintcache|\.coverage|Thumbs\.db)$/,
 );
 
