@@ -7,7 +7,7 @@ export interface Row {
   budget: number;
 }
 
-function percentile(samples: number[], share: number): number {
+export function percentile(samples: number[], share: number): number {
   return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? Number.NaN;
 }
 

@@ -17,7 +17,7 @@ const PATH_WORK = 20;
 /** Undefined if it is in COMPA_HOME, which is `critical` whatever is done there, and is reported as such. */
 export function target(site: Site, arg: Arg, { followLast = true } = {}): Target | undefined {
   const { places } = site.assessment;
-  site.assessment.spend(PATH_WORK);
+  site.assessment.spend(PATH_WORK + (site.state.cwd?.length ?? 0) / 10);
   const { cwd } = site.state;
   const name = baseName(arg.text);
   let path: string | undefined;

@@ -33,7 +33,8 @@ function outputOf(call: Call, operands: Arg[]): Call["output"] {
 
 function reader({ operands: kind, options, writesSecond, only, deep }: Reader): Program {
   return (call) => {
-    const { operands } = allowedOptions(call, options);
+    // After a file, xxd takes even `-u` for the file to write.
+    const { operands } = allowedOptions(call, options, { stop: writesSecond });
     for (const [index, arg] of operands.entries()) {
       if (only && !only.test(arg.text)) say(call, "medium", `What ${arg.text} makes ${call.name} do is not known`, arg);
       if (writesSecond && (index === 1 || arg.below)) write(call, arg);

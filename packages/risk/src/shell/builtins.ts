@@ -7,6 +7,9 @@ import { runFile } from "../programs/interpreters.ts";
 import { type Frame, type Outcome, unchanged } from "./frame.ts";
 import { UNKNOWN, withVariable } from "./state.ts";
 
+/** Each later path is resolved from the folder, so a chain of `cd` must not make it ever longer. */
+const MAX_FOLDER_LENGTH = 400;
+
 type Builtin = (call: Call, frame: Frame, evaluate: (code: Arg) => Outcome) => Outcome;
 
 const changeFolder: Builtin = (call) => {
@@ -15,7 +18,7 @@ const changeFolder: Builtin = (call) => {
   const folder = given[0] ?? (call.name === "cd" ? state.variables.get("HOME") : undefined) ?? UNKNOWN;
   const known = folder.known && !folder.below && given.length <= 1 && !/^[-+]/.test(folder.text);
   const real = known ? assessment.places.resolve(folder.text, state.cwd) : undefined;
-  if (real === undefined) {
+  if (real === undefined || real.length > MAX_FOLDER_LENGTH) {
     say(call, "medium", "Goes to a folder that cannot be told");
     return { ok: [{ ...state, cwd: undefined }], failed: [state], output: {} };
   }
