@@ -30,7 +30,7 @@ try {
   console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
   console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
   print(installRow(rig));
-  print(riskRow());
+  print(await riskRow());
 
   const bridge = await rig.startBridge();
   const floor = await rig.startFloor();
