@@ -22,8 +22,8 @@ export async function copilotPlayer(home, pending = []) {
       ui: { handlePendingElicitation: tell, handlePendingUserInput: tell },
     },
   };
-  const relay = await attach(home.dir, async () => session);
-  onTestFinished(() => relay.close());
+  const reporter = await attach(home.dir, async () => session);
+  onTestFinished(() => reporter.close());
   const emit = (name, changes = {}) =>
     hear({ type: events[name]?.type ?? name, data: { ...events[name]?.data, ...changes } });
   const ask = (changes, name = "askShell") =>

@@ -102,3 +102,10 @@ test("ask never exits with 0 because an unquoted command holds -h", async () => 
   expect((await compa("ask", "--command", "shutdown", "-h", "now")).code).toBe(2);
   expect((await compa("ask", "--help")).code).toBe(0);
 });
+
+test("right-to-left operands keep their order in the inbox", async () => {
+  const { compa, inbox } = await runningComputer();
+  void compa("ask", "--command", "cp אאא בבב");
+  await inbox(1);
+  expect((await compa("inbox")).stdout).toContain("cp אאא\u200e בבב\u200e");
+});

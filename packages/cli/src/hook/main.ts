@@ -21,7 +21,7 @@ async function readPayload(): Promise<string> {
   return Buffer.concat(chunks).toString();
 }
 
-async function relay(): Promise<void> {
+async function forward(): Promise<void> {
   const startedAt = Date.now() - process.uptime() * 1000;
   const home = findHome();
   const payload = await readPayload();
@@ -45,6 +45,6 @@ async function relay(): Promise<void> {
 }
 
 process.on("uncaughtException", () => process.exit(0));
-relay().catch((error: unknown) => {
+forward().catch((error: unknown) => {
   if (error instanceof Refusal) process.stderr.write(`compa: ${error.message}\n`);
 });

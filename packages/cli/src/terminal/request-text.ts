@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Action, Question, Request } from "@compa/proto/request";
-import { oneLine, quoted } from "./text.ts";
+import { inLogicalOrder, oneLine, quoted } from "./text.ts";
 
 function questionText({ text, choices }: Question): string[] {
   return [text, ...choices.map(({ label, description }) => `- ${label}${description && `: ${description}`}`)];
@@ -52,7 +52,7 @@ export function requestText(request: Request): string {
   return [
     `${request.id}  ${requestHeading(request)}`,
     ...(request.reason ? [`  Why: ${oneLine(request.reason)}`] : []),
-    quoted(actionText(request.action).join("\n")),
+    inLogicalOrder(quoted(actionText(request.action).join("\n"))),
     ...(options.length > 0 ? options : ["  Waiting at the desk: answer it in the agent's own prompt."]),
   ].join("\n");
 }

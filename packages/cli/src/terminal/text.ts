@@ -10,6 +10,13 @@ export function quoted(text: string, mark = "|"): string {
   return `  ${mark} ${visibleText(text).replaceAll("\n", `\n  ${mark} `)}`;
 }
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+
+/** A left-to-right mark after each right-to-left word keeps a terminal from swapping a command's operands. */
+export function inLogicalOrder(shown: string): string {
+  return shown.replace(RIGHT_TO_LEFT, "$&\u200e");
+}
+
 export function printJson(value: unknown, indent = 2): void {
   // JSON.stringify leaves C1 controls and direction marks as they are, and a terminal would obey them.
   const escaped = JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>

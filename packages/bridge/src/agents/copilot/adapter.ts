@@ -1,8 +1,8 @@
 import { isRunning } from "@compa/local/process";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
-import { RelayAdapter } from "../relay-adapter.ts";
-import { relayMessage } from "../relay-messages.ts";
+import { PluginAdapter } from "../plugins/adapter.ts";
+import { pluginMessage } from "../plugins/messages.ts";
 import { cardOf } from "./cards.ts";
 import type { Answer } from "./extension.ts";
 import { type HookPayload, HookWatch, hookPayload } from "./hook-watch.ts";
@@ -14,7 +14,7 @@ const RETURN_MS = 2000;
 /** The extension supervises a session. Hooks run in every session, and count only where it is absent. */
 export class CopilotAdapter implements Adapter {
   readonly #host: AgentHost;
-  readonly #relay: RelayAdapter<Answer>;
+  readonly #reporter: PluginAdapter<Answer>;
   readonly #watches = new Map<string, HookWatch>();
   readonly #extensions = new Map<string, { pid: number; heardAt: number }>();
   readonly #timer: NodeJS.Timeout;
@@ -22,18 +22,18 @@ export class CopilotAdapter implements Adapter {
 
   constructor(host: AgentHost) {
     this.#host = host;
-    this.#relay = new RelayAdapter(host, { readers: READERS, card: cardOf });
+    this.#reporter = new PluginAdapter(host, { readers: READERS, card: cardOf });
     this.#timer = setTimeout(() => this.#hearEarlyHooks(), RETURN_MS).unref();
   }
 
   hook(call: HookCall): Promise<HookReply | undefined> | undefined {
     if (!call.event) {
-      const { session, pid, at } = readPayload(relayMessage, call.payload);
+      const { session, pid, at } = readPayload(pluginMessage, call.payload);
       this.#extensions.set(session, { pid, heardAt: Math.max(at, this.#extensions.get(session)?.heardAt ?? 0) });
       this.#watches.get(session)?.withdraw();
       this.#watches.get(session)?.stop();
       this.#watches.delete(session);
-      return this.#relay.hook(call);
+      return this.#reporter.hook(call);
     }
     const payload = hookPayload.safeParse(call.payload).data;
     if (!payload || !call.environment.COPILOT_LOADER_PID) return undefined;

@@ -5,8 +5,8 @@ import * as z from "zod/mini";
 import { ALLOW, chosenOption, DENY, planOptions, questionOptions } from "../../inbox/options.ts";
 import { action, patchAction, shellAction, toolAction } from "../actions.ts";
 import { formContent, formQuestions } from "../form.ts";
-import type { Card } from "../relay-adapter.ts";
-import type { RelayedEvent } from "../relay-messages.ts";
+import type { Card } from "../plugins/adapter.ts";
+import type { PluginEvent } from "../plugins/messages.ts";
 import type { Answer } from "./extension.ts";
 
 const text = z.optional(z.string());
@@ -139,7 +139,7 @@ function planCard(data: unknown): Card<Answer> | undefined {
   };
 }
 
-export function cardOf({ type, data }: RelayedEvent, workspace: string): Card<Answer> | undefined {
+export function cardOf({ type, data }: PluginEvent, workspace: string): Card<Answer> | undefined {
   if (type === "permission.requested") return permissionCard(data, workspace);
   if (type === "elicitation.requested") return formCard(data);
   return type === "user_input.requested" ? questionCard(data) : planCard(data);

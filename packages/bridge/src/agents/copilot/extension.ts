@@ -2,7 +2,7 @@
 // each session, whose stdout carries Copilot's calls.
 import { findHome } from "@compa/local/home";
 import { PluginLink } from "@compa/local/plugin-link";
-import { ANSWERED_AT_DESK, RelayedSession, TURN_OVER } from "../relay-plugin.ts";
+import { ANSWERED_AT_DESK, PluginSession, TURN_OVER } from "../plugins/session.ts";
 
 /** The `result` or `response` of the call that answers a dialog of its kind. */
 export type Answer = Record<string, unknown>;
@@ -60,7 +60,7 @@ function slim(data: object): object {
   return Object.fromEntries(Object.entries(data).filter(([name]) => !BULKY.has(name)));
 }
 
-function forward(session: Session, link: PluginLink): RelayedSession {
+function forward(session: Session, link: PluginLink): PluginSession {
   const { permissions, ui, plan } = session.rpc;
   const responders: Partial<Record<string, (requestId: string, answer: Answer) => ReturnType<Respond>>> = {
     permission: (requestId, result) => permissions.handlePendingPermissionRequest({ requestId, result }),
@@ -68,7 +68,7 @@ function forward(session: Session, link: PluginLink): RelayedSession {
     user_input: (requestId, response) => ui.handlePendingUserInput({ requestId, response }),
     exit_plan_mode: (requestId, response) => ui.handlePendingExitPlanMode({ requestId, response }),
   };
-  const relay = new RelayedSession(link, session.sessionId, process.cwd(), {
+  const reporter = new PluginSession(link, session.sessionId, process.cwd(), {
     followUp: (prompt) => session.send({ prompt }),
     interrupt: () => session.abort(),
   });
@@ -84,25 +84,25 @@ function forward(session: Session, link: PluginLink): RelayedSession {
     if (key && respond && stage === "requested" && !data.resolvedByHook) {
       const event = { type, data: { ...slim(data), permissionRequest: permissionRequest && slim(permissionRequest) } };
       dialogs.add(key);
-      relay.ask<Answer>({ key, event, subagent, deliver: async (answer) => (await respond(key, answer)).success });
+      reporter.ask<Answer>({ key, event, subagent, deliver: async (answer) => (await respond(key, answer)).success });
     }
     if (key && stage === "completed" && dialogs.delete(key)) {
-      relay.settled(key, data.result?.kind === "cancelled" ? "Cancelled at the computer." : ANSWERED_AT_DESK);
+      reporter.settled(key, data.result?.kind === "cancelled" ? "Cancelled at the computer." : ANSWERED_AT_DESK);
     }
     if (type === "subagent.started" && agentId) subagents.set(agentId, data.agentName);
     if (type === "tool.execution_start") calls.set(data.toolCallId, { name: data.toolName, input: data.arguments });
-    if (type === "assistant.turn_start" && !agentId) relay.working = true;
+    if (type === "assistant.turn_start" && !agentId) reporter.working = true;
     if (type === "session.idle" && !agentId) {
-      relay.working = false;
-      for (const open of dialogs) if (dialogs.delete(open)) relay.settled(open, TURN_OVER);
+      reporter.working = false;
+      for (const open of dialogs) if (dialogs.delete(open)) reporter.settled(open, TURN_OVER);
     }
     if (type === "session.todos_changed") {
       plan.readSqlTodos().then(
-        (todos) => relay.report({ type, data: todos }, subagent),
+        (todos) => reporter.report({ type, data: todos }, subagent),
         () => {},
       );
     }
-    if (FORWARDED.test(type)) relay.report({ type, data: slim(data), call: calls.get(data.toolCallId) }, subagent);
+    if (FORWARDED.test(type)) reporter.report({ type, data: slim(data), call: calls.get(data.toolCallId) }, subagent);
     if (type === "tool.execution_complete") calls.delete(data.toolCallId);
   }
 
@@ -115,11 +115,11 @@ function forward(session: Session, link: PluginLink): RelayedSession {
   };
   // A dialog may have opened before we joined.
   catchUp().catch(() => {});
-  return relay;
+  return reporter;
 }
 
 /** Resolves with nothing if the person does not let us handle permissions. Then the hooks watch the session. */
-export async function attach(homeFolder: string, joinSession: JoinSession): Promise<RelayedSession | undefined> {
+export async function attach(homeFolder: string, joinSession: JoinSession): Promise<PluginSession | undefined> {
   // "no-result" subscribes to requests and leaves Copilot's own dialog in place. Without `streaming`, replies come whole.
   const joining = joinSession({ onPermissionRequest: () => ({ kind: "no-result" }), streaming: true });
   const session = await joining.catch(() => undefined);

@@ -3,7 +3,7 @@ import type { Action } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import { action, shellAction, toolAction } from "../actions.ts";
-import { type Reader, reader, withData } from "../relay-adapter.ts";
+import { type Reader, reader, withData } from "../plugins/adapter.ts";
 import { diffAction } from "./cards.ts";
 
 const text = z.optional(z.string());

@@ -1,11 +1,11 @@
 import type { Adapter, AgentHost } from "../adapter.ts";
-import { RelayAdapter } from "../relay-adapter.ts";
+import { PluginAdapter } from "../plugins/adapter.ts";
 import { permissionCard } from "./permission-card.ts";
 import { formCard, questionCard } from "./question-card.ts";
 import { READERS } from "./timeline.ts";
 
 export function openCodeAdapter(host: AgentHost): Adapter {
-  return new RelayAdapter(host, {
+  return new PluginAdapter(host, {
     readers: READERS,
     card: (event, workspace) =>
       event.type === "permission.asked"

@@ -3,7 +3,7 @@ import { type Action, Effect } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { ALLOW, chosenOption, DENY } from "../../inbox/options.ts";
 import { shellAction, toolAction } from "../actions.ts";
-import type { Card } from "../relay-adapter.ts";
+import type { Card } from "../plugins/adapter.ts";
 import type { Answer } from "./answer.ts";
 import { callAction, changeAction, inputOf, isShell, toolCall } from "./tools.ts";
 

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { chosenOption, planOptions, questionOptions } from "../../inbox/options.ts";
 import { action } from "../actions.ts";
 import { readTextFile } from "../file-edit.ts";
-import type { Card } from "../relay-adapter.ts";
+import type { Card } from "../plugins/adapter.ts";
 import type { Answer } from "./answer.ts";
 import { toolCall } from "./tools.ts";
 

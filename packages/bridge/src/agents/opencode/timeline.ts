@@ -1,7 +1,7 @@
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
-import { type Reader, reader, withData } from "../relay-adapter.ts";
+import { type Reader, reader, withData } from "../plugins/adapter.ts";
 import { callAction, type ToolCall, toolCall } from "./tools.ts";
 
 const text = z.optional(z.string());

@@ -2,7 +2,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Home } from "@compa/local/home";
 import { PluginLink } from "@compa/local/plugin-link";
-import { type AgentEvent, ANSWERED_AT_DESK, type Controls, RelayedSession, TURN_OVER } from "../../relay-plugin.ts";
+import { type AgentEvent, ANSWERED_AT_DESK, type Controls, PluginSession, TURN_OVER } from "../../plugins/session.ts";
 import type { Answer } from "../answer.ts";
 
 /** Each session holds a connection, and 2.x's service may run for weeks. */
@@ -28,7 +28,7 @@ type Deliver = (answer: Answer) => Promise<boolean>;
 /** One of OpenCode's sessions. */
 export class Conversation {
   readonly id: string;
-  readonly relay: RelayedSession;
+  readonly reporter: PluginSession;
   readonly subagent: string | undefined;
   /** The tool calls under way. A request names its call, and does not repeat the input. */
   readonly calls = new Map<string, { name: string; input?: unknown }>();
@@ -46,30 +46,33 @@ export class Conversation {
       await Promise.allSettled([...this.#dialogs.values()].map(({ deliver }) => deliver({ kind: "reject" })));
       await interrupt();
     };
-    this.relay = parent?.relay ?? new RelayedSession(link, id, info.directory, { followUp, interrupt: stop });
+    this.reporter = parent?.reporter ?? new PluginSession(link, id, info.directory, { followUp, interrupt: stop });
   }
 
   report(event: AgentEvent): void {
-    this.relay.report(event, this.subagent);
+    this.reporter.report(event, this.subagent);
   }
 
   ask(key: string, event: AgentEvent, deliver: Deliver): void {
     this.#dialogs.set(key, { owner: this, deliver });
-    this.relay.ask({ key, event, subagent: this.subagent, deliver });
+    this.reporter.ask({ key, event, subagent: this.subagent, deliver });
   }
 
   settled(key: string, reply?: string): void {
     this.#dialogs.delete(key);
     // Rejecting one request rejects all that its session has open.
-    this.relay.settled(key, reply === "reject" ? "Denied at the computer, or with another request." : ANSWERED_AT_DESK);
+    this.reporter.settled(
+      key,
+      reply === "reject" ? "Denied at the computer, or with another request." : ANSWERED_AT_DESK,
+    );
   }
 
   setWorking(working: boolean): void {
     this.working = working;
-    if (!this.subagent) this.relay.working = working;
+    if (!this.subagent) this.reporter.working = working;
     if (working) return;
     for (const [key, { owner }] of this.#dialogs) {
-      if (owner === this && this.#dialogs.delete(key)) this.relay.settled(key, TURN_OVER);
+      if (owner === this && this.#dialogs.delete(key)) this.reporter.settled(key, TURN_OVER);
     }
   }
 }
@@ -132,7 +135,7 @@ export class Conversations {
     const dropped = this.#known.get(id);
     this.#known.delete(id);
     if (!dropped || dropped.subagent) return;
-    dropped.relay.close();
-    for (const other of this.#known.values()) if (other.relay === dropped.relay) this.#known.delete(other.id);
+    dropped.reporter.close();
+    for (const other of this.#known.values()) if (other.reporter === dropped.reporter) this.#known.delete(other.id);
   }
 }

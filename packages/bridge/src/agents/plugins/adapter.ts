@@ -2,12 +2,12 @@
 import { type Action, type Option, type Request, State } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
 import * as z from "zod/mini";
-import type { Closing } from "../inbox/request.ts";
-import type { Origin, SessionHandle } from "../sessions/handle.ts";
-import { toolAction } from "./actions.ts";
-import type { Adapter, AgentHost, HookCall, HookReply } from "./adapter.ts";
-import { readPayload } from "./payload.ts";
-import { type Order, type RelayedEvent, type RelayMessage, relayMessage, type Verdict } from "./relay-messages.ts";
+import type { Closing } from "../../inbox/request.ts";
+import type { Origin, SessionHandle } from "../../sessions/handle.ts";
+import { toolAction } from "../actions.ts";
+import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
+import { readPayload } from "../payload.ts";
+import { type Order, type PluginEvent, type PluginMessage, pluginMessage, type Verdict } from "./messages.ts";
 
 export interface Card<Answer> {
   action: Action;
@@ -17,13 +17,13 @@ export interface Card<Answer> {
   answer?(request: Request): Answer | undefined;
 }
 
-export type Reader = (session: SessionHandle, event: RelayedEvent, origin: Origin & { at: number }) => void;
+export type Reader = (session: SessionHandle, event: PluginEvent, origin: Origin & { at: number }) => void;
 
 export interface Translation<Answer> {
   /** By the event's type. Others are ignored. */
   readers: Record<string, Reader>;
   /** Undefined for a dialog that it cannot read, which then waits at the desk. */
-  card(event: RelayedEvent, workspace: string): Card<Answer> | undefined;
+  card(event: PluginEvent, workspace: string): Card<Answer> | undefined;
 }
 
 /** Ignores an event of another shape, as from a newer agent. */
@@ -43,7 +43,7 @@ export function withData<Fields extends z.core.$ZodLooseShape>(fields: Fields) {
 
 const TOO_LARGE: Card<never> = { action: toolAction("a request that is too large to show here", {}), options: [] };
 
-export class RelayAdapter<Answer> implements Adapter {
+export class PluginAdapter<Answer> implements Adapter {
   readonly #host: AgentHost;
   readonly #translation: Translation<Answer>;
   /** The asks that are being held, by session and key. */
@@ -57,7 +57,7 @@ export class RelayAdapter<Answer> implements Adapter {
   }
 
   hook(call: HookCall): Promise<HookReply | undefined> | undefined {
-    const message = readPayload(relayMessage, call.payload);
+    const message = readPayload(pluginMessage, call.payload);
     const session = this.#host.session(message.session, message.workspace);
     if (message.kind === "listen") return this.#listen(call, session, message.pid).then(reply);
     if (message.kind === "ask") return this.#ask(call, session, message).then(reply);
@@ -65,7 +65,7 @@ export class RelayAdapter<Answer> implements Adapter {
     return undefined;
   }
 
-  #note(session: SessionHandle, message: RelayMessage): void {
+  #note(session: SessionHandle, message: PluginMessage): void {
     switch (message.kind) {
       case "event": {
         const { event, at, subagent } = message;
@@ -103,7 +103,7 @@ export class RelayAdapter<Answer> implements Adapter {
   async #ask(
     call: HookCall,
     session: SessionHandle,
-    { key, event, subagent, pid }: RelayMessage & { kind: "ask" },
+    { key, event, subagent, pid }: PluginMessage & { kind: "ask" },
   ): Promise<Verdict<Answer> | undefined> {
     session.describe({ pid });
     const name = `${session.nativeId} ${key}`;

@@ -1,7 +1,7 @@
 // The end that runs inside an agent. Nothing here throws into it or makes it wait.
 import { fitPayload } from "@compa/local/fit-payload";
 import type { PluginLink } from "@compa/local/plugin-link";
-import type { Order, RelayMessage, Verdict } from "./relay-messages.ts";
+import type { Order, PluginMessage, Verdict } from "./messages.ts";
 
 export const ANSWERED_AT_DESK = "Answered at the computer.";
 export const TURN_OVER = "The turn ended.";
@@ -9,7 +9,7 @@ export const TURN_OVER = "The turn ended.";
 /** Lets the bridge close the card with our reason, or hand over an answer that came at the same moment. */
 const LAST_WORD_MS = 1000;
 
-type Body<Message = RelayMessage> = Message extends unknown
+type Body<Message = PluginMessage> = Message extends unknown
   ? Omit<Message, "session" | "workspace" | "pid" | "at">
   : never;
 
@@ -37,7 +37,7 @@ function describe(error: unknown): string {
 }
 
 /** One session of the agent, from when the plugin first hears of it. */
-export class RelayedSession {
+export class PluginSession {
   working = false;
   readonly #link: PluginLink;
   readonly #id: string;
@@ -102,7 +102,7 @@ export class RelayedSession {
     });
   }
 
-  #message(body: Body): RelayMessage {
+  #message(body: Body): PluginMessage {
     return { ...body, session: this.#id, workspace: this.#workspace, pid: process.pid, at: Date.now() };
   }
 

@@ -13,7 +13,7 @@ const about = {
 
 const subagent = z.optional(z.string());
 
-export const relayMessage = z.discriminatedUnion("kind", [
+export const pluginMessage = z.discriminatedUnion("kind", [
   z.object({ ...about, kind: z.literal("event"), event, subagent }),
   /** Without an event, it was too large to send. */
   z.object({ ...about, kind: z.literal("ask"), key: z.string(), event: z.optional(event), subagent }),
@@ -24,10 +24,10 @@ export const relayMessage = z.discriminatedUnion("kind", [
   z.object({ ...about, kind: z.enum(["listen", "idle", "gone"]) }),
 ]);
 
-export type RelayMessage = z.infer<typeof relayMessage>;
+export type PluginMessage = z.infer<typeof pluginMessage>;
 
 /** An agent's own event, with whatever its plugin added. */
-export type RelayedEvent = z.infer<typeof event>;
+export type PluginEvent = z.infer<typeof event>;
 
 /** The reply to `ask`. It has no answer if the request ended without one. */
 export interface Verdict<Answer> {
