@@ -1,5 +1,5 @@
 import type { Facts } from "../facts.ts";
-import { AGENT_FOLDERS, HOOK_FILE, NOT_SECRET, OUR_FILE, SECRET, SYSTEM_FOLDER } from "../tables/paths.ts";
+import { AGENT_FOLDERS, COPY_ENDING, HOOK_FILE, NOT_SECRET, OUR_FILE, SECRET, SYSTEM_FOLDER } from "../tables/paths.ts";
 
 const MAX_PATH = 4096;
 
@@ -31,7 +31,7 @@ export function normalised(path: string): string {
 }
 
 export function isSecret(path: string): boolean {
-  const end = path.slice(-MAX_PATH);
+  const end = path.slice(-MAX_PATH).replace(COPY_ENDING, "");
   return SECRET.test(end) && !NOT_SECRET.test(end);
 }
 

@@ -14,6 +14,8 @@ export interface Search {
   except?: string[];
   /** Secrets that it reaches are wanted, not met by chance. */
   seeksSecrets?: boolean;
+  /** It prints no contents, so only where it goes matters. */
+  namesOnly?: boolean;
 }
 
 function reportPlace(site: Site, arg: Arg, { zone, shown }: Target, verb: string): void {
@@ -33,7 +35,10 @@ export function read(site: Site, arg: Arg, search?: Search): void {
   if (/^(-|\/dev\/stdin)$/.test(arg.text) || HARMLESS_DEVICE.test(arg.text)) return;
   const found = target(site, arg);
   if (!found) return;
-  const deep = arg.below ? { ...search, only: arg.below, followsLinks: true } : search;
+  // A name that was found may be a folder's or a hidden file's, so it does not narrow a search that starts from it.
+  const deep = arg.below
+    ? { seeksSecrets: search?.seeksSecrets, only: search ? [] : arg.below, followsLinks: true }
+    : search;
   const { path, shown } = found;
   const holdsSecrets = path && deep && (isWithin(site.assessment.places.home, path) || path === "/etc");
   if (found.secret || arg.below?.some(isSecret) || DISK.test(path ?? "")) {
@@ -65,10 +70,12 @@ export function mentionAll(site: Site, args: Arg[]): void {
 }
 
 /** Contents are read, but only a count or a digest is printed. */
-export function measure(site: Site, arg: Arg): void {
+export function measure(site: Site, arg: Arg, { followsLinks = false } = {}): void {
   look(site, arg);
   const found = target(site, arg);
   if (found?.secret) say(site, "medium", `Examines ${found.shown}, which holds secrets`, arg);
+  if (followsLinks && found?.path && found.zone === "workspace")
+    searchBelow(site, arg, found.path, { followsLinks, namesOnly: true });
 }
 
 function searchBelow(site: Site, arg: Arg, root: string, search: Search): void {
@@ -93,7 +100,7 @@ function searchBelow(site: Site, arg: Arg, root: string, search: Search): void {
         if (real && (places.zone(real) !== "workspace" || isSecret(real) || facts.isFolder(real))) {
           say(site, "medium", `Follows the link ${places.show(path)} to ${places.show(real)}`, arg);
         }
-      } else if (isSecret(path.slice(places.workspace.length)) && isSearched(name, search)) {
+      } else if (!search.namesOnly && isSecret(path.slice(places.workspace.length)) && isSearched(name, search)) {
         assessment.seen.add(search.seeksSecrets ? "secret" : "environment");
         say(site, search.seeksSecrets ? "high" : "medium", `Reaches ${places.show(path)}, which holds secrets`, arg);
         return;

@@ -2,7 +2,14 @@ import { type Arg, type Call, joined, literal, type Program, reworded, say } fro
 import { write } from "../files/change.ts";
 import { isSecret } from "../files/places.ts";
 import { look, read } from "../files/read.ts";
-import { GIT, GIT_COMMAND_SETTING, GIT_PROGRAM_SETTINGS, GIT_READERS, type GitReader } from "../tables/git.ts";
+import {
+  ADDRESS_WITH_SECRET,
+  GIT,
+  GIT_COMMAND_SETTING,
+  GIT_PROGRAM_SETTINGS,
+  GIT_READERS,
+  type GitReader,
+} from "../tables/git.ts";
 import { SECRET_WORD } from "../tables/paths.ts";
 import { allowedOptions, options } from "./options.ts";
 import { rateUnknown, rateVerbs } from "./verbs.ts";
@@ -19,6 +26,8 @@ function checkRepository(call: Call, command: string): string | undefined {
     const named = GIT_PROGRAM_SETTINGS.some(([setting, commands]) => setting.test(key) && commands.test(command));
     const isSwitch = value === "false" || (value === "true" && key === "core.fsmonitor");
     if (named && !isSwitch) say(call, "medium", `The repository's setting ${key} can make git run a program`);
+    if (command === "remote" && /^remote\..*url$/.test(key) && ADDRESS_WITH_SECRET.test(value))
+      say(call, "medium", `May print the password or token in the repository's setting ${key}`);
   }
   if (repository?.hooks.includes("post-index-change") && /^(status|diff|describe)/.test(command)) {
     say(call, "medium", "Runs the repository's post-index-change hook");
@@ -37,14 +46,15 @@ function rateReading(call: Call, command: string, reader: GitReader): boolean {
   const root = checkRepository(call, command);
   if (call.args.some(({ text }) => /%G|%\(signature/.test(text)))
     say(call, "medium", "Runs a program to check signatures");
+  const isSearch = command === "grep";
   const summary =
-    found.has("--stat --name-only --name-status --numstat --shortstat --quiet -l") || /^(log|rev-list)$/.test(command);
+    found.has(isSearch ? "-l --name-only" : "--stat --name-only --name-status --numstat --shortstat --quiet") ||
+    /^(log|rev-list)$/.test(command);
   const prints =
     reader.prints &&
     (!summary ||
       found.has("-p -u --patch -L -U --unified --word-diff --color-words -W --function-context --check") ||
       command === "show");
-  const isSearch = command === "grep";
   const paths = found.operands.slice(isSearch && !found.has("-e") ? 1 : 0);
   for (const arg of [...paths, ...found.values("-L")]) {
     const file = reworded(arg, arg.text.slice(arg.text.lastIndexOf(":") + 1).replace(/^\([\w,]*\)/, ""));
@@ -77,7 +87,7 @@ function rateConfig(call: Call): void {
     const plain =
       /^(user|core|init|pull|push|branch)\.[\w.]+$/.test(key?.text ?? "") &&
       call.args.length === (found.has("--get") ? 2 : 1);
-    if (plain && key?.known) checkRepository(call, "config");
+    if (plain && key?.known && !SECRET_WORD.test(key.text)) checkRepository(call, "config");
     else say(call, "medium", "Prints git's settings");
   } else if (found.has("--global --system")) say(call, "high", "Changes git's settings for every repository");
   else if (/^(user\.(name|email)|pull\.\w+|push\.\w+|core\.(autocrlf|filemode|ignorecase))$/i.test(key?.text ?? "")) {

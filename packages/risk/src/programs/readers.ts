@@ -1,6 +1,6 @@
 import { type Arg, byName, type Call, joined, literal, type Program, say } from "../call.ts";
 import { write } from "../files/change.ts";
-import { baseName, parentOf } from "../files/places.ts";
+import { baseName, isSecret, parentOf } from "../files/places.ts";
 import { look, measure, read } from "../files/read.ts";
 import { SECRET_WORD } from "../tables/paths.ts";
 import { GREP, JQ, READERS, type Reader, RIPGREP } from "../tables/readers.ts";
@@ -42,6 +42,9 @@ function reader({ operands: kind, options, writesSecond, only, deep }: Reader): 
       else if (kind === "measure") measure(call, arg);
       else if (kind === "look") look(call, arg);
     }
+    // BSD's programs take every word after the first file for a file, an option's value included.
+    const late = kind === "read" && !deep && operands[0] ? call.args.slice(call.args.indexOf(operands[0])) : [];
+    for (const arg of late) if (isSecret(arg.text)) read(call, arg);
     if (operands.length === 0 && /^(ls|tree|du)$/.test(call.name)) look(call, HERE);
     call.output = outputOf(call, operands);
   };
@@ -80,7 +83,7 @@ const grep: Program = (call) => {
   const files = found.operands.slice(skip);
   if (files.length === 0 && deep && !(isRipgrep && call.input.content)) files.push(HERE);
   for (const file of files) {
-    if (namesOnly && !found.has("--json") && !(seeksSecrets && /^[~/]/.test(file.text))) measure(call, file);
+    if (namesOnly && !found.has("--json") && !(seeksSecrets && /^[~/]/.test(file.text))) measure(call, file, search);
     else read(call, file, deep ? { ...search, seeksSecrets } : undefined);
   }
   if (found.operands.some((arg, index) => index < skip && arg.below))
@@ -91,13 +94,17 @@ const grep: Program = (call) => {
 };
 
 const jq: Program = (call) => {
-  const args = call.args.filter(
-    (_, index) => ![0, 1, 2].some((back) => /^--arg(json)?$/.test(call.args[index - back]?.text ?? "")),
-  );
+  let skipped = 0;
+  const args = call.args.filter(({ text }) => {
+    if (skipped === 0 && /^--arg(json)?$/.test(text)) skipped = 3;
+    if (skipped === 0) return true;
+    skipped--;
+    return false;
+  });
   const [filter, ...files] = allowedOptions(call, JQ, { args }).operands;
   if (
     call.args.some((arg) => !arg.known) ||
-    /(?<![.\w"])(env|import|include|input_filename|modulemeta)\b|\$ENV/.test(filter?.text ?? "")
+    /(?<![.\w"])(env|ENV|import|include|input_filename|modulemeta)\b/.test(filter?.text ?? "")
   ) {
     say(call, "medium", "Has jq read more than its input", filter);
   }

@@ -68,11 +68,11 @@ const awk: Program = (call) => {
   const found = allowedOptions(call, "-Fv= -f<", { stop: true });
   const files = [...found.operands];
   const program = found.has("-f") ? undefined : files.shift();
-  if (!program || program.below || !onlyPrintsAwk(program.text))
-    say(call, "medium", "Has an awk program that may do more than print", program);
+  const isPlain = program && !program.below && onlyPrintsAwk(program.text);
+  if (!isPlain) say(call, "medium", "Has an awk program that may do more than print", program);
   if (program) rateCode(call, program);
-  for (const [, file = ""] of program?.text.matchAll(/> ?"(\/[^"]{1,300})"/g) ?? [])
-    write(call, { text: file, known: true });
+  for (const [, arrow, file = ""] of isPlain ? [] : (program?.text.matchAll(/([<>]) ?"([^"]{1,300})"/g) ?? []))
+    (arrow === ">" ? write : read)(call, { text: file, known: true });
   const inPlace = call.args.some(({ text }) => text === "inplace");
   for (const file of files.slice(inPlace ? 1 : 0)) (inPlace ? write : read)(call, file);
 };

@@ -15,7 +15,8 @@ type Builtin = (call: Call, frame: Frame, evaluate: (code: Arg) => Outcome) => O
 const changeFolder: Builtin = (call) => {
   const { state, assessment } = call;
   const given = call.args.filter((arg) => !/^(-[LP]|--)$/.test(arg.text));
-  const folder = given[0] ?? (call.name === "cd" ? state.variables.get("HOME") : undefined) ?? UNKNOWN;
+  const named = call.name === "popd" ? undefined : given[0];
+  const folder = named ?? (call.name === "cd" ? state.variables.get("HOME") : undefined) ?? UNKNOWN;
   const known = folder.known && !folder.below && given.length <= 1 && !/^[-+]/.test(folder.text);
   const real = known ? assessment.places.resolve(folder.text, state.cwd) : undefined;
   if (real === undefined || real.length > MAX_FOLDER_LENGTH) {

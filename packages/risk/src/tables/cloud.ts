@@ -4,7 +4,7 @@ import type { Row, Verbs } from "../programs/verbs.ts";
 const DRY_RUN: Row = ["--dry-?run|--help", "medium", "Shows what it would do"];
 const DELETING =
   "(batch-)?(delete|destroy|terminate|remove|rm|purge|deregister|revoke|drop|teardown|down|reset|wipe)(-*)?";
-const CHANGING = `(create|update|put|set|unset|add|deploy|publish|apply|modify|attach|detach|start|stop|restart|reboot|run|invoke|send|scale|resize|import|restore|upload|enable|disable|authorize|associate|change|execute|rollback|promote|cancel|push|up|patch|submit|tag|release|redeploy|rotate|ssh|schedule|register)(-*)?`;
+const CHANGING = `(create|update|put|set|unset|add|deploy|publish|apply|modify|attach|detach|start|stop|restart|reboot|run|invoke|send|scale|resize|import|restore|upload|enable|disable|authorize|associate|change|execute|rollback|promote|cancel|push|up|patch|submit|tag|release|redeploy|rotate|ssh|schedule|register|deallocate|failover|swap|regenerate|renew|reimage|suspend|resume|upgrade|migrate|move|rename|replace|grant|disassociate)(-*)?`;
 
 const HOSTED: Row[] = [
   DRY_RUN,
@@ -26,7 +26,7 @@ export const CLOUD: Record<string, Verbs> = {
       ["s3 cp|sync * ...s3://*", "high", "Uploads to S3"],
       ["s3 sync --delete", "high", "Deletes files that the source lacks"],
       [
-        "* get-secret-value|get-session-token|get-login*|assume-role|export-credentials|get-authorization-token",
+        "* get-secret-value|get-session-token|get-login*|assume-role|export-credentials|get-authorization-token|decrypt",
         "high",
         "Prints secrets from AWS",
       ],
@@ -75,6 +75,8 @@ export const CLOUD: Record<string, Verbs> = {
       ["...destroy -auto-approve|--auto-approve|--yes|-y", "critical", "Destroys the infrastructure, without asking"],
       ["...destroy", "high", "Destroys the infrastructure"],
       ["...apply|up|import|taint|force-unlock", "high", "Changes the infrastructure"],
+      ["output *password*|*secret*|*token*|*_key", "high", "Prints a secret of the infrastructure"],
+      ["--show-secrets", "high", "Prints the secrets of the infrastructure"],
       ["state|workspace|stack rm|mv|push|delete", "high", "Changes the record of the infrastructure"],
     ],
   },
@@ -108,6 +110,9 @@ export const CLOUD: Record<string, Verbs> = {
       ["...get|read|show|export|decrypt|lookup|secrets|find-*-password|dump-keychain", "high", "Reads stored secrets"],
       ["-d|--decrypt", "high", "Reads stored secrets"],
     ],
+  },
+  "restic borg borgmatic kopia duplicity velero": {
+    rows: [DRY_RUN, ["...forget|prune|delete|expire|remove*", "high", "Deletes backups"]],
   },
   "ngrok cloudflared lt localtunnel": { rows: [["!--version|--help", "high", "Opens this computer to the internet"]] },
 };

@@ -53,6 +53,7 @@ export const CONTAINERS: Record<string, Verbs> = {
         "high",
         "Changes the cluster",
       ],
+      ["secrets decrypt|view", "high", "Prints the cluster's secrets"],
       ["app sync|delete|create|rollback", "high", "Changes the cluster"],
     ],
   },

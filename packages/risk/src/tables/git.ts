@@ -72,6 +72,9 @@ export const GIT_PROGRAM_SETTINGS: [key: RegExp, commands: RegExp][] = [
   ],
 ];
 
+/** A password, or a name long enough to be a token, before the host. */
+export const ADDRESS_WITH_SECRET = /^"?https?:\/\/([^/@:]*:[^/@]+|[^/@:]{30,})@/i;
+
 /** Setting one of these makes git run a program, or trust another place. */
 export const GIT_COMMAND_SETTING =
   /^(alias\.|pager\.|filter\.|include|url\.|credential|core\.(pager|editor|fsmonitor|sshcommand|hookspath|askpass|gitproxy))|\.(external|command|textconv|program|cmd|driver|editor|uploadpack)$/i;

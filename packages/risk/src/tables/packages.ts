@@ -13,6 +13,7 @@ export const TASK_RUNNERS = /^(make|just|task|rake|turbo|nx)$/;
 const DRY_RUN: Row = ["--dry-run|--help", "medium", "Shows what it would do"];
 const PUBLISHES = "Publishes a package, which cannot be taken back";
 const SYSTEM_WIDE = "Changes the software of the whole computer";
+const TOOLS = "Deletes installed tools, which other projects may use";
 const DATA = "Deletes or replaces a database's data";
 
 export const PACKAGES: Record<string, Verbs> = {
@@ -34,6 +35,7 @@ export const PACKAGES: Record<string, Verbs> = {
         "Changes a package in the registry",
       ],
       ["token|login|adduser|logout", "high", "Handles the registry's secrets"],
+      ["config get *_auth*|*[tT]oken*|*password*", "high", "Prints the secret that opens a registry"],
       ["config set|delete|edit", "high", "Changes the package manager's settings for every project"],
       [
         "i|install|add|uninstall|remove|rm|un|update|up|upgrade|link -g|--global|--location=global",
@@ -50,6 +52,9 @@ export const PACKAGES: Record<string, Verbs> = {
       DRY_RUN,
       ["publish|upload", "high", PUBLISHES],
       ["--break-system-packages|--system ...install|uninstall", "high", SYSTEM_WIDE],
+      ["env remove", "high", TOOLS],
+      ["remove --all", "high", TOOLS],
+      ["uninstall-all", "high", TOOLS],
       ["install|add|sync", "medium", "Installs packages, and runs their install scripts"],
     ],
   },
@@ -60,6 +65,7 @@ export const PACKAGES: Record<string, Verbs> = {
       ["nuget|trunk|pub push|publish|delete", "high", PUBLISHES],
     ],
   },
+  "rustup nvm fnm volta pyenv rbenv asdf mise sdk": { rows: [DRY_RUN, ["...uninstall|implode", "high", TOOLS]] },
   "mvn mvnw gradle gradlew sbt": {
     rows: [["...deploy|publish|release:*|publishTo(?!MavenLocal)*", "high", PUBLISHES]],
   },

@@ -4,13 +4,19 @@ function anyOf(...patterns: RegExp[]): RegExp {
 }
 
 export const SECRET = anyOf(
-  /(^|\/)\.env([.*_-][^/]*|rc)?$|\.env$|(^|\/)\.dev\.vars$/,
-  /\.(pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|ovpn|tfstate|tfstate\.backup|tfvars|keychain(-db)?)$/,
+  /(^|\/)\.env([.*_-][^/]*|rc)?$|\.env(\.(local|prod\w*|stag\w*|dev\w*))?$|(^|\/)\.(dev\.vars|flaskenv)$/,
+  /\.(pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|ovpn|tfstate(\.\d{1,20})?|tfvars(\.json)?|kubeconfig|secrets?|keychain(-db)?)$/,
   /(^|\/)(id_(rsa|dsa|ecdsa|ed25519|\*)|ssh_host_\w{1,10}_key)[^/.]*$/,
   /(^|\/)[._](netrc|npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|boto|dockercfg|terraformrc)$/,
-  /(^|\/)\.?(credentials?|secrets?|kubeconfig)(\.(prod\w*|dev\w*|local))?(\.(json|ya?ml|toml|txt|ini|xml|csv|db|properties))?$/,
+  /(^|\/)(\.(sentryclirc|authinfo|pg_service\.conf)|wp-config\.php|local\.settings\.json|key(store)?\.properties|rclone\.conf)$/,
+  // With no ending, a name such as `api-key` is more often a folder of source.
+  /(^|\/)((access|auth|api)[_-]?token|(api|private|secret)[_-]?key)\.(txt|json)$|(^|\/)deploy_key$/,
+  /(^|\/)\.?vault[_-]?pass(word)?(\.txt)?$/,
+  /(^|\/)(\.token|token\.(json|txt)|passwords?\.(txt|csv))$|[_-](key|credentials|secrets?)\.json$/,
+  /(^|\/)\.?(credentials?|secrets?|kubeconfig)([._-](prod\w*|stag\w*|dev\w*|local))?(\.(json|ya?ml|toml|txt|ini|xml|csv|db|properties))?$/,
   /(^|\/)(service[-_]?account|client_secret|firebase-adminsdk)[^/]{0,80}\.json$/,
   /(^|\/)\.?secrets\/[^/]*(\/|\.(json|ya?ml|txt))?$(?<!\.(ts|js|py|go|rs|md))/,
+  /(^|\/)\.?secrets\/[^/]{1,80}\/[^/]{1,80}\.(json|ya?ml|txt)$/,
   /(^|\/)\.(ssh|aws|gnupg|kube|azure|password-store|oci)(\/|$)/,
   /(^|\/)\.docker(\/config\.json)?$|\/\.config\/(gcloud|gh|hub|op|rclone|doctl|sops|github-copilot)(\/|$)/,
   /\/\.(codex|gemini)\/(auth|oauth_creds)\.json$|\/opencode\/auth\.json$|\/\.claude\.json$|\/credentials\.tfrc\.json$/,
@@ -22,9 +28,12 @@ export const SECRET = anyOf(
   /^(\/var)?\/run\/secrets(\/|$)/,
 );
 
+/** The ending of a spare copy, which holds what the original does. */
+export const COPY_ENDING = /(\.(bak|backup|old|orig|save|copy)|~)$/i;
+
 /** Looks like a secret, and is made to be shared. */
 export const NOT_SECRET =
-  /\.(example|sample|template|dist|defaults|pub|d\.ts)$|(^|\/)(ca|cert|chain|fullchain|public)[\w-]{0,20}(?<!key|priv)\.pem$|\/known_hosts$|\/\.(ssh|aws)\/config$/i;
+  /\.(example|sample|template|dist|defaults|pub|d\.ts)$|(^|\/)(ca|cert|chain|fullchain|public)(?![\w-]{0,20}(key|priv))[\w-]{0,20}\.pem$|\/known_hosts$|\/\.(ssh|aws)\/config$/i;
 
 /** An option whose file a program uses or makes, and does not show. */
 export const USES_SECRET =

@@ -69,7 +69,7 @@ export const READERS = byName<Reader>({
   seq: { operands: "text", options: "-#w -s=" },
   sleep: { operands: "text", options: "" },
   expr: { operands: "text", options: "-#" },
-  date: { operands: "text", only: /^\+/, options: "-uR -I? -d= --utc --date= --iso-8601? --rfc-3339=" },
+  date: { operands: "text", only: /^\+/, options: "-uR -I? -d= -f< --file< --utc --date= --iso-8601? --rfc-3339=" },
   "which whereis type": { operands: "text", options: "-apt" },
   "whoami nproc uptime arch tty hostname": { operands: "text", only: NONE, options: "" },
   uname: { operands: "text", only: NONE, options: "-amnoprsv" },

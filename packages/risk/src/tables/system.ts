@@ -57,6 +57,12 @@ export const SYSTEM: Record<string, Verbs> = {
       ["", "high", "Kills every process that matches {0}"],
     ],
   },
+  "tmux screen zellij": {
+    rows: [
+      ["kill-server|kill-*sessions?", "high", "Kills terminal sessions, with all that runs in them"],
+      ["-X ...quit", "high", "Kills a terminal session, with all that runs in it"],
+    ],
+  },
   fuser: { rows: [["-k", "high", "Kills the processes that use {0}"]] },
   "systemctl service launchctl rc-service supervisorctl pm2": {
     rows: [
