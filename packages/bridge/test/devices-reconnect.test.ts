@@ -56,12 +56,14 @@ function browserRuntime() {
 }
 
 test.each([
-  ["ten minutes", 600_000],
-  ["a moment", 0],
-])("S10: after %s with a link that died silently, the app is current within 3 s", async (_time, asleep) => {
+  ["ten minutes", 600_000, 0],
+  ["ten minutes, with idle connections in the pool,", 600_000, 2],
+  ["a moment", 0, 0],
+])("S10: after %s with a link that died silently, the app is current within 3 s", async (_time, asleep, idle) => {
   const { bridge, proxy, phone } = await phoneBehindProxy(portableRuntime);
   const before = await bridge.ask("echo before");
   await phone.shows(before.request);
+  await Promise.all(Array.from({ length: idle }, async () => (await fetch(`http://${proxy.host}/`)).text()));
   proxy.freeze();
   await bridge.answer(before.request, "deny");
   const missed = [await bridge.ask("echo one"), await bridge.ask("echo gone"), await bridge.ask("echo two")];

@@ -15,7 +15,7 @@ import { type Post, postWith, type Runtime } from "./runtime.ts";
 
 const NEXT_ADDRESS_MS = 250;
 /** After a suspension, a request can be put on a pooled socket that died unnoticed. Another gets a new socket. */
-const SECOND_TRIES_MS = [600, 1200];
+const SECOND_TRIES_MS = [600, 1200, 1800];
 const GIVE_UP_MS = 6000;
 
 /** A device's keys, and how it reaches its bridge. */
@@ -45,7 +45,7 @@ export type Refused = Extract<Admission, { kind: "refused" }>;
 
 /** One of `linked` and `failed` comes first, and never at once. The rest are about the link. */
 interface DialEvents extends Omit<DeviceEndEvents, "ready"> {
-  linked(end: DeviceEnd, address: string): void;
+  linked(end: DeviceEnd, address: string, roundTripMs: number): void;
   /** With no refusal, nothing answered as a bridge. */
   failed(refused: Refused | undefined): void;
 }
@@ -101,6 +101,7 @@ export class Dial {
 
   #try(address: string): void {
     let end: DeviceEnd | undefined;
+    const triedAt = Date.now();
     const lose = (): void => {
       carrier.close();
       this.#greeting.delete(carrier);
@@ -115,7 +116,7 @@ export class Dial {
         const admission = readReply(received);
         if (admission.kind === "admitted") {
           end = this.#keep(carrier, admission.session);
-          return this.#events.linked(end, address);
+          return this.#events.linked(end, address, Date.now() - triedAt);
         }
         this.#refused = admission;
         // Another computer's bridge may hold this address now, and ours one of the others.

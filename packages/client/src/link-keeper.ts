@@ -26,6 +26,8 @@ const REFUSED_STATES: Partial<Record<Refusal, LinkState>> = {
 };
 
 const PONG_WITHIN_MS = 1000;
+/** The bridge has just answered, so a link that stalls at its start more likely met a dead pooled socket than an outage. */
+const STALLED_LINKS = 2;
 const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = { visible: 2500, hidden: 10_000 };
 /** The bridge counts refused handshakes against our address, which the other tabs share. */
@@ -133,7 +135,7 @@ export class LinkKeeper {
   #dial(): void {
     this.#dialedAt = Date.now();
     const dial = new Dial(this.#route, {
-      linked: (end, address) => this.#linked(end, address),
+      linked: (end, address, roundTripMs) => this.#linked(end, address, roundTripMs),
       failed: (refused) => this.#failed(refused),
       heard: () => this.#heard(),
       welcome: this.#events.welcome,
@@ -146,10 +148,10 @@ export class LinkKeeper {
     this.#enter({ kind: "waiting", retry: setTimeout(() => this.#dial(), delay) });
   }
 
-  #linked(end: DeviceEnd, address: string): void {
+  #linked(end: DeviceEnd, address: string, roundTripMs: number): void {
     this.#route = { ...this.#route, addresses: [...new Set([address, ...this.#route.addresses])] };
     this.#enter({ kind: "linked", end, synced: false });
-    this.#expectSignOfLife(PONG_WITHIN_MS + 3 * (Date.now() - this.#dialedAt));
+    this.#expectSignOfLife(PONG_WITHIN_MS + 3 * roundTripMs);
     this.#events.linked(end);
   }
 
@@ -168,7 +170,7 @@ export class LinkKeeper {
     if (this.#phase.kind !== "linked") return;
     if (refusal === Refusal.SUPERSEDED) this.#superseded();
     else if (refusal) this.#failed({ kind: "refused", refusal, proven: true });
-    else if (this.#phase.synced) this.#lost();
+    else if (this.#phase.synced || this.#failures++ < STALLED_LINKS) this.#lost();
     else this.#failed(undefined);
   }
 
