@@ -6,7 +6,10 @@ import { useApp, useAppState } from "./context.ts";
 const DRAW_GAP_MS = 60;
 
 /** A session's timeline, from its newest items or from a search hit's `page`. */
-export function useTimeline(session: string, page?: string): { view: TimelineView; timeline?: Timeline } {
+export function useTimeline(
+  session: string,
+  page?: string,
+): { view: TimelineView; timeline?: Timeline; jumpToNewest(): void } {
   const { link } = useApp();
   // Set by each new connection's first link, and unset when that connection is replaced.
   const linked = useAppState(({ view }) => view.device !== undefined);
@@ -28,5 +31,10 @@ export function useTimeline(session: string, page?: string): { view: TimelineVie
       watched.close();
     };
   }, [link, linked, session, page]);
-  return { view, timeline };
+  // Drawn with no gap, or the feed that a jump starts would open on the window that it leaves.
+  const jumpToNewest = (): void => {
+    timeline?.showNewest();
+    if (timeline) setView(timeline.view);
+  };
+  return { view, timeline, jumpToNewest };
 }

@@ -34,7 +34,7 @@ interface TimelineProps extends ScreenProps {
 
 export function TimelinePane({ session, route, navigation, onReadAll }: TimelineProps): ReactNode {
   const { host, store } = useApp();
-  const { view, timeline } = useTimeline(session, route.page);
+  const { view, timeline, jumpToNewest } = useTimeline(session, route.page);
   const outbox = useAppState((state) => state.outbox);
   const [reading, setReading] = useState(false);
   /** Counts the jumps to the newest item. Each starts a new feed, which opens there. */
@@ -51,7 +51,7 @@ export function TimelinePane({ session, route, navigation, onReadAll }: Timeline
   );
   const showNewest = useEvent(() => {
     if (!reading && !view.later) return;
-    timeline?.showNewest();
+    jumpToNewest();
     setReading(false);
     setJumps(jumps + 1);
   });
