@@ -1,3 +1,4 @@
+import { cutText } from "./cut-text.ts";
 import { MAX_MESSAGE_BYTES } from "./limits.ts";
 
 /** Leaves room for the rest of the message. */
@@ -15,9 +16,7 @@ export function fitPayload(json: string): { text: string; cut: boolean } {
   const value: unknown = JSON.parse(json);
   for (const length of STRING_LENGTHS) {
     const text = JSON.stringify(value, (_name, inner: unknown) =>
-      typeof inner === "string" && inner.length > length
-        ? `${inner.slice(0, length)}\n[${(inner.length - length).toLocaleString("en")} more characters were not kept]`
-        : inner,
+      typeof inner === "string" ? cutText(inner, length) : inner,
     );
     if (fits(text)) return { text, cut: true };
   }

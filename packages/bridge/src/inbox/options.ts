@@ -34,3 +34,8 @@ export function chosenOption({ options, status }: Request): Option | undefined {
 export function planOptions(detail = ""): Option[] {
   return [option("allow", "Approve", Effect.ALLOW, detail), option("deny", "Send back", Effect.DENY)];
 }
+
+/** What the model reads after a denial. Some agents end the turn on one with no words. */
+export function denialNote(request: Request | undefined, otherwise = "The user denied this."): string {
+  return request?.status?.answer?.text.trim() || otherwise;
+}

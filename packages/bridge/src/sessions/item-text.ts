@@ -1,3 +1,4 @@
+import { cutText } from "@compa/local/cut-text";
 import type { Action, Hunk } from "@compa/proto/request";
 import { titleOf } from "../inbox/title.ts";
 
@@ -5,11 +6,6 @@ import { titleOf } from "../inbox/title.ts";
 
 const ACTION_LENGTH = 16_000;
 const LINE_LENGTH = 200;
-
-export function cutText(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length)}\n[${(text.length - length).toLocaleString("en")} more characters were not kept]`;
-}
 
 /** The start of a text, on one line. */
 export function oneLine(text: string, length: number = LINE_LENGTH): string {

@@ -1,5 +1,13 @@
 import { type Action, Effect, type Option, type Request } from "@compa/proto/request";
-import { ALLOW, chosenOption, DENY, lastingAllow, planOptions, questionOptions } from "../../inbox/options.ts";
+import {
+  ALLOW,
+  chosenOption,
+  DENY,
+  denialNote,
+  lastingAllow,
+  planOptions,
+  questionOptions,
+} from "../../inbox/options.ts";
 import type { Payload } from "./payload.ts";
 import { grantsFrom } from "./suggestions.ts";
 
@@ -29,7 +37,7 @@ function decisionFor(request: Request, payload: Payload): object | undefined {
   const kind = request.action?.kind;
   if (!chosen || !answer || !kind?.case) return undefined;
   if (chosen.effect === Effect.DENY) {
-    return { behavior: "deny", message: answer.text.trim() || (DENIALS[kind.case] ?? "The user denied this.") };
+    return { behavior: "deny", message: denialNote(request, DENIALS[kind.case]) };
   }
   if (kind.case === "question") {
     const answers = answer.replies.map(({ choices, text }, index) => [

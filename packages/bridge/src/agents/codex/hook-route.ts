@@ -1,7 +1,7 @@
 import { lastInputAt, terminalOf } from "@compa/local/terminal";
 import { Effect } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
-import { ALLOW, chosenOption, DENY, DESK } from "../../inbox/options.ts";
+import { ALLOW, chosenOption, DENY, DESK, denialNote } from "../../inbox/options.ts";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
 import { textOf } from "../actions.ts";
 import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
@@ -112,7 +112,7 @@ export class HookRoute {
         draft: () => ({ ...shown, options: [ALLOW, DENY, DESK] }),
       });
       const effect = request && chosenOption(request)?.effect;
-      const message = request?.status?.answer?.text.trim() || "The user denied this.";
+      const message = denialNote(request);
       if (effect === Effect.ALLOW) return deciding({ behavior: "allow" });
       if (effect === Effect.DENY) return deciding({ behavior: "deny", message });
       if (!request) return undefined;

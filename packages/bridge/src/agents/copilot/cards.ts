@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { create } from "@bufbuild/protobuf";
 import { type Action, Effect, QuestionSchema, type Request } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { ALLOW, chosenOption, DENY, planOptions, questionOptions } from "../../inbox/options.ts";
+import { ALLOW, chosenOption, DENY, denialNote, planOptions, questionOptions } from "../../inbox/options.ts";
 import { action, patchAction, shellAction, toolAction } from "../actions.ts";
 import { formContent, formQuestions } from "../form.ts";
 import type { Card } from "../plugins/adapter.ts";
@@ -39,8 +39,6 @@ const inputRequested = z.object({
 const planRequested = z.object({ summary: z.string(), planContent: z.string(), actions: z.array(z.string()) });
 
 const isDenial = (request: Request): boolean => chosenOption(request)?.effect === Effect.DENY;
-const noteOf = (request: Request): string => request.status?.answer?.text.trim() ?? "";
-
 /** The edit in one of Copilot's diffs, unless that deletes the file or spans several. */
 export function diffAction(path: string, diff: string): Action | undefined {
   const [head = ""] = diff.split("\n@@", 1);
@@ -82,7 +80,7 @@ function permissionCard(data: unknown, workspace: string): Card<Answer> | undefi
       answer: (answered) =>
         chosenOption(answered)?.effect === Effect.ALLOW
           ? { kind: "approve-once" }
-          : { kind: "reject", feedback: noteOf(answered) || "The user denied this." },
+          : { kind: "reject", feedback: denialNote(answered) },
     }
   );
 }
@@ -113,7 +111,7 @@ function questionCard(data: unknown): Card<Answer> | undefined {
     action: action({ case: "question", value: { items } }),
     options: questionOptions(items).filter(({ effect }) => asked.allowFreeform !== false || effect === Effect.CHOOSE),
     answer(request) {
-      if (isDenial(request)) return { answer: noteOf(request) || "The user chose not to answer.", wasFreeform: true };
+      if (isDenial(request)) return { answer: denialNote(request, "The user chose not to answer."), wasFreeform: true };
       const { choices = [], text: written = "" } = request.status?.answer?.replies[0] ?? {};
       const own = written.trim();
       return { answer: [...choices, own].filter(Boolean).join(", "), wasFreeform: own !== "" };
@@ -135,7 +133,7 @@ function planCard(data: unknown): Card<Answer> | undefined {
     answer: (request) =>
       chosenOption(request)?.effect === Effect.ALLOW
         ? { approved: true, selectedAction: "interactive", autoApproveEdits: false }
-        : { approved: false, feedback: noteOf(request) || "The user did not approve this plan." },
+        : { approved: false, feedback: denialNote(request, "The user did not approve this plan.") },
   };
 }
 

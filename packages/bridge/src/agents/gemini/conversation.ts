@@ -1,7 +1,7 @@
 import { Effect, State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import type { Sighting } from "../../inbox/desk.ts";
-import { chosenOption, DENY, option } from "../../inbox/options.ts";
+import { chosenOption, DENY, denialNote, option } from "../../inbox/options.ts";
 import type { Closing } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
@@ -143,7 +143,7 @@ export class Conversation {
     if (!request || chosenOption(request)?.effect !== Effect.DENY) return undefined;
     this.#calls = this.#calls.filter((other) => other !== open);
     this.#session.tool(open.id, { progress: Progress.FAILED, output: "Denied." });
-    return printing({ decision: "deny", reason: request.status?.answer?.text.trim() || "The user denied this." });
+    return printing({ decision: "deny", reason: denialNote(request) });
   }
 
   #dialog({ notification_type: type, details, cwd }: Payload, at: number): void {

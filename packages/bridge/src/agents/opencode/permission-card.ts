@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Action, Effect } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { ALLOW, chosenOption, DENY } from "../../inbox/options.ts";
+import { ALLOW, chosenOption, DENY, denialNote } from "../../inbox/options.ts";
 import { shellAction, toolAction } from "../actions.ts";
 import type { Card } from "../plugins/adapter.ts";
 import type { Answer } from "./answer.ts";
@@ -52,6 +52,6 @@ export function permissionCard(event: unknown, workspace: string): Card<Answer> 
     answer: (answered) =>
       chosenOption(answered)?.effect === Effect.ALLOW
         ? { kind: "once" }
-        : { kind: "reject", note: answered.status?.answer?.text.trim() || "The user denied this." },
+        : { kind: "reject", note: denialNote(answered) },
   };
 }
