@@ -1,8 +1,8 @@
-import { unwatchFile, watchFile } from "node:fs";
 import * as z from "zod/mini";
 import { readJsonLines } from "../json-lines.ts";
 
-const WATCHING = { interval: 300, persistent: false };
+/** Not `watchFile`, which looks at the file only a moment later and so misses what was written in between. */
+const READ_EVERY_MS = 300;
 
 const recordSchema = z.object({ id: z.string(), timestamp: z.iso.datetime(), type: z.string(), content: z.string() });
 const promptSchema = z.object({
@@ -34,7 +34,7 @@ export class Transcript {
   readonly #onHeard: (heard: Heard) => void;
   #path = "";
   #end = 0;
-  #watching = false;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(onHeard: (heard: Heard) => void) {
     this.#onHeard = onHeard;
@@ -49,13 +49,12 @@ export class Transcript {
     }
     if (newTurn) this.#end = readJsonLines(path, this.#end).end;
     else this.#read();
-    if (path && !this.#watching) watchFile(path, WATCHING, this.#read);
-    this.#watching = path !== "";
+    if (path) this.#timer ??= setInterval(this.#read, READ_EVERY_MS).unref();
   }
 
   rest(): void {
-    if (this.#watching) unwatchFile(this.#path, this.#read);
-    this.#watching = false;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
   }
 
   readonly #read = (): void => {
