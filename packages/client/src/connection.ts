@@ -1,3 +1,4 @@
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { base64Decode } from "@bufbuild/protobuf/wire";
 import { type Device, DeviceService } from "@compa/proto/device";
 import { type AnswerResponse, InboxService, type ListDecisionsResponse } from "@compa/proto/inbox";
@@ -91,6 +92,15 @@ export class Connection {
     this.#calls.close(
       new ConnectError("The connection to the computer was closed. Open the app again.", Code.Canceled),
     );
+  }
+
+  /** Any unary call. It is sent again after a lost link, so the bridge must take it twice without harm. */
+  call<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodUnary<I, O>,
+    input: MessageInitShape<I>,
+    size: "small" | "bulk" = "small",
+  ): Promise<MessageShape<O>> {
+    return this.#calls.make(size === "bulk" ? Lane.Bulk : Lane.Command, method, input);
   }
 
   answer(request: Request, { optionId, text, replies }: GivenAnswer): Promise<AnswerResponse> {

@@ -1,4 +1,4 @@
-import type { StatusChange, WatchResponse } from "@compa/proto/inbox";
+import type { DetailsChange, StatusChange, WatchResponse } from "@compa/proto/inbox";
 import { type Request, State } from "@compa/proto/request";
 
 const SETTLED_KEPT = 50;
@@ -9,6 +9,7 @@ export interface InboxView {
   /** The last 50 that were seen to settle, newest first. */
   settled: Request[];
   away: boolean;
+  paused: boolean;
   /** The feed has been current at least once. */
   loaded: boolean;
   /** Where to resume the feed. */
@@ -17,7 +18,7 @@ export interface InboxView {
   incoming?: Request[];
 }
 
-export const emptyInbox: InboxView = { pending: [], settled: [], away: false, loaded: false };
+export const emptyInbox: InboxView = { pending: [], settled: [], away: false, paused: false, loaded: false };
 
 function isPending({ status }: Request): boolean {
   return !status || status.state === State.PENDING;
@@ -47,13 +48,19 @@ function change(inbox: InboxView, { requestId, status }: StatusChange): InboxVie
   return request && status ? place(inbox, { ...request, status }) : inbox;
 }
 
+function detail(inbox: InboxView, { requestId, details }: DetailsChange): InboxView {
+  const list = inbox.incoming ? "incoming" : "pending";
+  const waiting = inbox.incoming ?? inbox.pending;
+  return { ...inbox, [list]: waiting.map((old) => (old.id === requestId ? { ...old, details } : old)) };
+}
+
 function finishSnapshot({ incoming, ...inbox }: InboxView): InboxView {
   if (!incoming) return { ...inbox, loaded: true };
   // A card that was already shown keeps its object, so that it is not drawn again.
   const shown = new Map(inbox.pending.map((request) => [request.id, request]));
   const pending = incoming.map((request) => {
     const old = shown.get(request.id);
-    return old?.digest === request.digest ? old : request;
+    return old?.digest === request.digest && !!old.details === !!request.details ? old : request;
   });
   return { ...inbox, pending, loaded: true };
 }
@@ -66,8 +73,10 @@ function apply(inbox: InboxView, event: WatchResponse["event"]): InboxView {
       return place(inbox, event.value);
     case "changed":
       return change(inbox, event.value);
+    case "detailed":
+      return detail(inbox, event.value);
     case "presence":
-      return { ...inbox, away: event.value.away };
+      return { ...inbox, away: event.value.away, paused: event.value.paused };
     case "synced":
       return finishSnapshot(inbox);
     default:

@@ -9,9 +9,12 @@ import { decodePacket, encodePacket, withinLimit } from "./packet.ts";
 
 export const MAX_OPEN_CALLS = 64;
 
+/** The response of a unary call, or the messages of a stream. */
+export type Served = Uint8Array | AsyncIterable<Uint8Array>;
+
 export interface BridgeEndEvents extends Omit<LinkEvents, "packet"> {
   /** Runs a call. Its error goes to the device. `signal` aborts if the device cancels or the link ends. */
-  serve(call: Call, context: { readonly signal: AbortSignal }): Promise<Uint8Array> | AsyncIterable<Uint8Array>;
+  serve(call: Call, context: { readonly signal: AbortSignal }): Served | Promise<Served>;
 }
 
 class OpenCall {
@@ -81,9 +84,9 @@ export class BridgeEnd {
     this.#calls.set(id, call);
     let last: Packet["kind"] = { case: "result", value: NO_BYTES };
     try {
-      const output = this.#events.serve(start, call);
-      if (output instanceof Promise) {
-        last = { case: "result", value: withinLimit(await output) };
+      const output = await this.#events.serve(start, call);
+      if (!(Symbol.asyncIterator in output)) {
+        last = { case: "result", value: withinLimit(output) };
       } else {
         for await (const item of output) {
           if (call.cancelled) break;

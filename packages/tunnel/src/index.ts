@@ -1,4 +1,4 @@
-export { BridgeEnd } from "./bridge-end.ts";
+export { BridgeEnd, type Served } from "./bridge-end.ts";
 export { concatBytes } from "./bytes.ts";
 export { type CallEvents, DeviceEnd, type DeviceEndEvents } from "./device-end.ts";
 export { MAX_RECORD_BYTES } from "./frame.ts";

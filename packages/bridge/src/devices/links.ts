@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { create } from "@bufbuild/protobuf";
 import type { Scope } from "@compa/proto/device";
 import { type Call, Refusal, WelcomeSchema } from "@compa/proto/tunnel";
-import { BridgeEnd } from "@compa/tunnel";
+import { BridgeEnd, type Served } from "@compa/tunnel";
 import type { Log } from "../log.ts";
 import type { Caller } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
@@ -139,16 +139,12 @@ export class Links {
     link.end.welcome(create(WelcomeSchema, { device: described, computer, bridgeVersion: this.#parts.version }));
   }
 
-  #serve(
-    link: OpenLink,
-    { path, input }: Call,
-    context: { readonly signal: AbortSignal },
-  ): Promise<Uint8Array> | AsyncIterable<Uint8Array> {
+  async #serve(link: OpenLink, { path, input }: Call, context: { readonly signal: AbortSignal }): Promise<Served> {
     link.lastUse = ++this.#uses;
     const device = this.#deviceOf(link);
     const scope = scopeInForce(device, this.#parts.now());
     const caller: Caller = { kind: "device", id: device.id, name: device.name, scope };
-    return this.#parts.api.resolve(path, caller, "proto").call(input, {
+    return (await this.#parts.api.resolve(path, caller, "proto")).call(input, {
       caller,
       get signal() {
         return context.signal;

@@ -24,6 +24,10 @@ export function inboxService({ inbox, feed, store, presence, now }: Parts): Hand
       const { requests, next } = store.settled(page ? Number(page) : Number.MAX_SAFE_INTEGER);
       return { requests, nextPage: next?.toString() };
     },
+    setPaused({ paused }) {
+      presence.setPaused(paused, now());
+      return {};
+    },
     setAway({ away }) {
       presence.set(away, now());
       return {};

@@ -37,4 +37,5 @@ export const MIGRATIONS: readonly string[] = [
    CREATE INDEX items_by_place ON items (session, at, place);
    CREATE INDEX open_items ON items (open) WHERE open;
    ${DEVICES_TABLE}`,
+  `ALTER TABLE requests ADD COLUMN detailed INTEGER;`,
 ];

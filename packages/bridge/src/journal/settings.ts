@@ -1,7 +1,7 @@
 import type { Database } from "./sqlite.ts";
 
 type SettingName =
-  "journal_id" | "port" | "away" | "static_key" | "hosts" | "retention-days" | "keep-awake" | "auto-away";
+  "journal_id" | "port" | "away" | "paused" | "static_key" | "hosts" | "retention-days" | "keep-awake" | "auto-away";
 
 /** Single values that the bridge keeps across restarts. */
 export class Settings {

@@ -25,6 +25,7 @@ const ACCESS: Readonly<Record<string, Grant>> = {
   "InboxService.ListDecisions": ["owner", Scope.WATCH],
   "InboxService.Answer": ["owner", Scope.ANSWER],
   "InboxService.SetAway": ["owner", Scope.ANSWER],
+  "InboxService.SetPaused": ["owner", Scope.ANSWER],
   "SessionService.WatchSessions": ["owner", Scope.WATCH],
   "SessionService.WatchTimeline": ["owner", Scope.WATCH],
   "SessionService.ListItems": ["owner", Scope.WATCH],

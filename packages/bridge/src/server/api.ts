@@ -62,6 +62,7 @@ function encode(schema: DescMessage, output: Output, encoding: Encoding): Uint8A
 /** Every RPC of the bridge, whichever way it arrives: the local socket, TCP or the inside of a tunnel. */
 export class Api {
   readonly #routes = new Map<string, Route>();
+  readonly #loaders = new Map<string, () => Promise<void>>();
   readonly #log: Log;
 
   constructor(log: Log) {
@@ -76,8 +77,23 @@ export class Api {
     }
   }
 
-  /** `path` is as in Connect: "/codecompa.v1.InboxService/Answer". Throws if it is unknown or not for this caller. */
-  resolve(path: string, caller: Caller, encoding: Encoding): Procedure {
+  /** For a service that a start should not pay for. `load` runs at its first call, and must `add` it. */
+  addLazily(serviceName: string, load: () => Promise<void>): void {
+    let loading: Promise<void> | undefined;
+    this.#loaders.set(`codecompa.v1.${serviceName}`, () => (loading ??= load()));
+  }
+
+  /** `path` is as in Connect: "/codecompa.v1.InboxService/Answer". Fails if it is unknown or not for this caller. */
+  resolve(path: string, caller: Caller, encoding: Encoding): Procedure | Promise<Procedure> {
+    const load = this.#routes.has(path) ? undefined : this.#loaders.get(path.split("/")[1] ?? "");
+    if (!load) return this.#procedure(path, caller, encoding);
+    return load().then(
+      () => this.#procedure(path, caller, encoding),
+      (error) => Promise.reject(this.#coded(error, path)),
+    );
+  }
+
+  #procedure(path: string, caller: Caller, encoding: Encoding): Procedure {
     const route = this.#routes.get(path);
     if (!route) throw new ConnectError("This bridge has no such call. Update Code Compa.", Code.Unimplemented);
     const { method, handler } = route;

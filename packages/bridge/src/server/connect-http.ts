@@ -104,7 +104,7 @@ export async function serveCall(
     const caller = identify();
     const type = request.headers["content-type"] ?? "";
     const content = parseContentType(type);
-    const procedure = api.resolve(request.url ?? "", caller, content?.binary ? "proto" : "json");
+    const procedure = await api.resolve(request.url ?? "", caller, content?.binary ? "proto" : "json");
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
     if (content?.stream !== (procedure.kind === "stream")) {
       const family = procedure.kind === "stream" ? "application/connect+" : "application/";

@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Reply, Request, Status } from "./request_pb.ts";
+import type { Details, Reply, Request, Status } from "./request_pb.ts";
 import { file_codecompa_v1_request } from "./request_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/inbox.proto.
  */
 export const file_codecompa_v1_inbox: GenFile = /*@__PURE__*/
-  fileDesc("Chhjb2RlY29tcGEvdjEvaW5ib3gucHJvdG8SDGNvZGVjb21wYS52MSIeCgxXYXRjaFJlcXVlc3QSDgoGY3Vyc29yGAEgASgJIoACCg1XYXRjaFJlc3BvbnNlEg4KBmN1cnNvchgBIAEoCRIqCghzbmFwc2hvdBgCIAEoCzIWLmNvZGVjb21wYS52MS5TbmFwc2hvdEgAEicKBm9wZW5lZBgDIAEoCzIVLmNvZGVjb21wYS52MS5SZXF1ZXN0SAASLQoHY2hhbmdlZBgEIAEoCzIaLmNvZGVjb21wYS52MS5TdGF0dXNDaGFuZ2VIABImCgZzeW5jZWQYBSABKAsyFC5jb2RlY29tcGEudjEuU3luY2VkSAASKgoIcHJlc2VuY2UYBiABKAsyFi5jb2RlY29tcGEudjEuUHJlc2VuY2VIAEIHCgVldmVudCIKCghTbmFwc2hvdCIICgZTeW5jZWQiSAoMU3RhdHVzQ2hhbmdlEhIKCnJlcXVlc3RfaWQYASABKAkSJAoGc3RhdHVzGAIgASgLMhQuY29kZWNvbXBhLnYxLlN0YXR1cyIYCghQcmVzZW5jZRIMCgRhd2F5GAEgASgIIocBCg1BbnN3ZXJSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSDgoGZGlnZXN0GAIgASgJEhEKCW9wdGlvbl9pZBgDIAEoCRIMCgR0ZXh0GAQgASgJEiQKB3JlcGxpZXMYBSADKAsyEy5jb2RlY29tcGEudjEuUmVwbHkSCwoDa2V5GAYgASgJIkgKDkFuc3dlclJlc3BvbnNlEhAKCGFjY2VwdGVkGAEgASgIEiQKBnN0YXR1cxgCIAEoCzIULmNvZGVjb21wYS52MS5TdGF0dXMiHwoRR2V0UmVxdWVzdFJlcXVlc3QSCgoCaWQYASABKAkiPAoSR2V0UmVxdWVzdFJlc3BvbnNlEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCIkChRMaXN0RGVjaXNpb25zUmVxdWVzdBIMCgRwYWdlGAEgASgJIlMKFUxpc3REZWNpc2lvbnNSZXNwb25zZRInCghyZXF1ZXN0cxgBIAMoCzIVLmNvZGVjb21wYS52MS5SZXF1ZXN0EhEKCW5leHRfcGFnZRgCIAEoCSIeCg5TZXRBd2F5UmVxdWVzdBIMCgRhd2F5GAEgASgIIhEKD1NldEF3YXlSZXNwb25zZTKKAwoMSW5ib3hTZXJ2aWNlEkIKBVdhdGNoEhouY29kZWNvbXBhLnYxLldhdGNoUmVxdWVzdBobLmNvZGVjb21wYS52MS5XYXRjaFJlc3BvbnNlMAESQwoGQW5zd2VyEhsuY29kZWNvbXBhLnYxLkFuc3dlclJlcXVlc3QaHC5jb2RlY29tcGEudjEuQW5zd2VyUmVzcG9uc2USTwoKR2V0UmVxdWVzdBIfLmNvZGVjb21wYS52MS5HZXRSZXF1ZXN0UmVxdWVzdBogLmNvZGVjb21wYS52MS5HZXRSZXF1ZXN0UmVzcG9uc2USWAoNTGlzdERlY2lzaW9ucxIiLmNvZGVjb21wYS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdBojLmNvZGVjb21wYS52MS5MaXN0RGVjaXNpb25zUmVzcG9uc2USRgoHU2V0QXdheRIcLmNvZGVjb21wYS52MS5TZXRBd2F5UmVxdWVzdBodLmNvZGVjb21wYS52MS5TZXRBd2F5UmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_request]);
+  fileDesc("Chhjb2RlY29tcGEvdjEvaW5ib3gucHJvdG8SDGNvZGVjb21wYS52MSIeCgxXYXRjaFJlcXVlc3QSDgoGY3Vyc29yGAEgASgJIrECCg1XYXRjaFJlc3BvbnNlEg4KBmN1cnNvchgBIAEoCRIqCghzbmFwc2hvdBgCIAEoCzIWLmNvZGVjb21wYS52MS5TbmFwc2hvdEgAEicKBm9wZW5lZBgDIAEoCzIVLmNvZGVjb21wYS52MS5SZXF1ZXN0SAASLQoHY2hhbmdlZBgEIAEoCzIaLmNvZGVjb21wYS52MS5TdGF0dXNDaGFuZ2VIABImCgZzeW5jZWQYBSABKAsyFC5jb2RlY29tcGEudjEuU3luY2VkSAASKgoIcHJlc2VuY2UYBiABKAsyFi5jb2RlY29tcGEudjEuUHJlc2VuY2VIABIvCghkZXRhaWxlZBgHIAEoCzIbLmNvZGVjb21wYS52MS5EZXRhaWxzQ2hhbmdlSABCBwoFZXZlbnQiCgoIU25hcHNob3QiCAoGU3luY2VkIkgKDFN0YXR1c0NoYW5nZRISCgpyZXF1ZXN0X2lkGAEgASgJEiQKBnN0YXR1cxgCIAEoCzIULmNvZGVjb21wYS52MS5TdGF0dXMiSwoNRGV0YWlsc0NoYW5nZRISCgpyZXF1ZXN0X2lkGAEgASgJEiYKB2RldGFpbHMYAiABKAsyFS5jb2RlY29tcGEudjEuRGV0YWlscyIoCghQcmVzZW5jZRIMCgRhd2F5GAEgASgIEg4KBnBhdXNlZBgCIAEoCCKHAQoNQW5zd2VyUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEg4KBmRpZ2VzdBgCIAEoCRIRCglvcHRpb25faWQYAyABKAkSDAoEdGV4dBgEIAEoCRIkCgdyZXBsaWVzGAUgAygLMhMuY29kZWNvbXBhLnYxLlJlcGx5EgsKA2tleRgGIAEoCSJICg5BbnN3ZXJSZXNwb25zZRIQCghhY2NlcHRlZBgBIAEoCBIkCgZzdGF0dXMYAiABKAsyFC5jb2RlY29tcGEudjEuU3RhdHVzIh8KEUdldFJlcXVlc3RSZXF1ZXN0EgoKAmlkGAEgASgJIjwKEkdldFJlcXVlc3RSZXNwb25zZRImCgdyZXF1ZXN0GAEgASgLMhUuY29kZWNvbXBhLnYxLlJlcXVlc3QiJAoUTGlzdERlY2lzaW9uc1JlcXVlc3QSDAoEcGFnZRgBIAEoCSJTChVMaXN0RGVjaXNpb25zUmVzcG9uc2USJwoIcmVxdWVzdHMYASADKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdBIRCgluZXh0X3BhZ2UYAiABKAkiHgoOU2V0QXdheVJlcXVlc3QSDAoEYXdheRgBIAEoCCIRCg9TZXRBd2F5UmVzcG9uc2UiIgoQU2V0UGF1c2VkUmVxdWVzdBIOCgZwYXVzZWQYASABKAgiEwoRU2V0UGF1c2VkUmVzcG9uc2Uy2AMKDEluYm94U2VydmljZRJCCgVXYXRjaBIaLmNvZGVjb21wYS52MS5XYXRjaFJlcXVlc3QaGy5jb2RlY29tcGEudjEuV2F0Y2hSZXNwb25zZTABEkMKBkFuc3dlchIbLmNvZGVjb21wYS52MS5BbnN3ZXJSZXF1ZXN0GhwuY29kZWNvbXBhLnYxLkFuc3dlclJlc3BvbnNlEk8KCkdldFJlcXVlc3QSHy5jb2RlY29tcGEudjEuR2V0UmVxdWVzdFJlcXVlc3QaIC5jb2RlY29tcGEudjEuR2V0UmVxdWVzdFJlc3BvbnNlElgKDUxpc3REZWNpc2lvbnMSIi5jb2RlY29tcGEudjEuTGlzdERlY2lzaW9uc1JlcXVlc3QaIy5jb2RlY29tcGEudjEuTGlzdERlY2lzaW9uc1Jlc3BvbnNlEkYKB1NldEF3YXkSHC5jb2RlY29tcGEudjEuU2V0QXdheVJlcXVlc3QaHS5jb2RlY29tcGEudjEuU2V0QXdheVJlc3BvbnNlEkwKCVNldFBhdXNlZBIeLmNvZGVjb21wYS52MS5TZXRQYXVzZWRSZXF1ZXN0Gh8uY29kZWNvbXBhLnYxLlNldFBhdXNlZFJlc3BvbnNlYgZwcm90bzM", [file_codecompa_v1_request]);
 
 /**
  * @generated from message codecompa.v1.WatchRequest
@@ -83,6 +83,12 @@ export type WatchResponse = Message<"codecompa.v1.WatchResponse"> & {
      */
     value: Presence;
     case: "presence";
+  } | {
+    /**
+     * @generated from field: codecompa.v1.DetailsChange detailed = 7;
+     */
+    value: DetailsChange;
+    case: "detailed";
   } | { case: undefined; value?: undefined };
 };
 
@@ -142,6 +148,28 @@ export const StatusChangeSchema: GenMessage<StatusChange> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_inbox, 4);
 
 /**
+ * @generated from message codecompa.v1.DetailsChange
+ */
+export type DetailsChange = Message<"codecompa.v1.DetailsChange"> & {
+  /**
+   * @generated from field: string request_id = 1;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: codecompa.v1.Details details = 2;
+   */
+  details?: Details | undefined;
+};
+
+/**
+ * Describes the message codecompa.v1.DetailsChange.
+ * Use `create(DetailsChangeSchema)` to create a new message.
+ */
+export const DetailsChangeSchema: GenMessage<DetailsChange> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_inbox, 5);
+
+/**
  * @generated from message codecompa.v1.Presence
  */
 export type Presence = Message<"codecompa.v1.Presence"> & {
@@ -151,6 +179,13 @@ export type Presence = Message<"codecompa.v1.Presence"> & {
    * @generated from field: bool away = 1;
    */
   away: boolean;
+
+  /**
+   * Every agent is held at its next action.
+   *
+   * @generated from field: bool paused = 2;
+   */
+  paused: boolean;
 };
 
 /**
@@ -158,7 +193,7 @@ export type Presence = Message<"codecompa.v1.Presence"> & {
  * Use `create(PresenceSchema)` to create a new message.
  */
 export const PresenceSchema: GenMessage<Presence> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 5);
+  messageDesc(file_codecompa_v1_inbox, 6);
 
 /**
  * @generated from message codecompa.v1.AnswerRequest
@@ -202,7 +237,7 @@ export type AnswerRequest = Message<"codecompa.v1.AnswerRequest"> & {
  * Use `create(AnswerRequestSchema)` to create a new message.
  */
 export const AnswerRequestSchema: GenMessage<AnswerRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 6);
+  messageDesc(file_codecompa_v1_inbox, 7);
 
 /**
  * @generated from message codecompa.v1.AnswerResponse
@@ -226,7 +261,7 @@ export type AnswerResponse = Message<"codecompa.v1.AnswerResponse"> & {
  * Use `create(AnswerResponseSchema)` to create a new message.
  */
 export const AnswerResponseSchema: GenMessage<AnswerResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 7);
+  messageDesc(file_codecompa_v1_inbox, 8);
 
 /**
  * @generated from message codecompa.v1.GetRequestRequest
@@ -243,7 +278,7 @@ export type GetRequestRequest = Message<"codecompa.v1.GetRequestRequest"> & {
  * Use `create(GetRequestRequestSchema)` to create a new message.
  */
 export const GetRequestRequestSchema: GenMessage<GetRequestRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 8);
+  messageDesc(file_codecompa_v1_inbox, 9);
 
 /**
  * @generated from message codecompa.v1.GetRequestResponse
@@ -260,7 +295,7 @@ export type GetRequestResponse = Message<"codecompa.v1.GetRequestResponse"> & {
  * Use `create(GetRequestResponseSchema)` to create a new message.
  */
 export const GetRequestResponseSchema: GenMessage<GetRequestResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 9);
+  messageDesc(file_codecompa_v1_inbox, 10);
 
 /**
  * @generated from message codecompa.v1.ListDecisionsRequest
@@ -277,7 +312,7 @@ export type ListDecisionsRequest = Message<"codecompa.v1.ListDecisionsRequest"> 
  * Use `create(ListDecisionsRequestSchema)` to create a new message.
  */
 export const ListDecisionsRequestSchema: GenMessage<ListDecisionsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 10);
+  messageDesc(file_codecompa_v1_inbox, 11);
 
 /**
  * @generated from message codecompa.v1.ListDecisionsResponse
@@ -301,7 +336,7 @@ export type ListDecisionsResponse = Message<"codecompa.v1.ListDecisionsResponse"
  * Use `create(ListDecisionsResponseSchema)` to create a new message.
  */
 export const ListDecisionsResponseSchema: GenMessage<ListDecisionsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 11);
+  messageDesc(file_codecompa_v1_inbox, 12);
 
 /**
  * @generated from message codecompa.v1.SetAwayRequest
@@ -318,7 +353,7 @@ export type SetAwayRequest = Message<"codecompa.v1.SetAwayRequest"> & {
  * Use `create(SetAwayRequestSchema)` to create a new message.
  */
 export const SetAwayRequestSchema: GenMessage<SetAwayRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 12);
+  messageDesc(file_codecompa_v1_inbox, 13);
 
 /**
  * @generated from message codecompa.v1.SetAwayResponse
@@ -331,7 +366,37 @@ export type SetAwayResponse = Message<"codecompa.v1.SetAwayResponse"> & {
  * Use `create(SetAwayResponseSchema)` to create a new message.
  */
 export const SetAwayResponseSchema: GenMessage<SetAwayResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_inbox, 13);
+  messageDesc(file_codecompa_v1_inbox, 14);
+
+/**
+ * @generated from message codecompa.v1.SetPausedRequest
+ */
+export type SetPausedRequest = Message<"codecompa.v1.SetPausedRequest"> & {
+  /**
+   * @generated from field: bool paused = 1;
+   */
+  paused: boolean;
+};
+
+/**
+ * Describes the message codecompa.v1.SetPausedRequest.
+ * Use `create(SetPausedRequestSchema)` to create a new message.
+ */
+export const SetPausedRequestSchema: GenMessage<SetPausedRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_inbox, 15);
+
+/**
+ * @generated from message codecompa.v1.SetPausedResponse
+ */
+export type SetPausedResponse = Message<"codecompa.v1.SetPausedResponse"> & {
+};
+
+/**
+ * Describes the message codecompa.v1.SetPausedResponse.
+ * Use `create(SetPausedResponseSchema)` to create a new message.
+ */
+export const SetPausedResponseSchema: GenMessage<SetPausedResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_inbox, 16);
 
 /**
  * What devices and the owner see and answer.
@@ -384,6 +449,14 @@ export const InboxService: GenService<{
     methodKind: "unary";
     input: typeof SetAwayRequestSchema;
     output: typeof SetAwayResponseSchema;
+  },
+  /**
+   * @generated from rpc codecompa.v1.InboxService.SetPaused
+   */
+  setPaused: {
+    methodKind: "unary";
+    input: typeof SetPausedRequestSchema;
+    output: typeof SetPausedResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_codecompa_v1_inbox, 0);

@@ -10,10 +10,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/request.proto.
  */
 export const file_codecompa_v1_request: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb2RlY29tcGEvdjEvcmVxdWVzdC5wcm90bxIMY29kZWNvbXBhLnYxIscCCgdSZXF1ZXN0EgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEg8KB3Nlc3Npb24YBCABKAkSEAoIc3ViYWdlbnQYBSABKAkSEQoJd29ya3NwYWNlGAYgASgJEg0KBXRpdGxlGAcgASgJEg4KBnJlYXNvbhgIIAEoCRIkCgZhY3Rpb24YCSABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEiUKB29wdGlvbnMYCiADKAsyFC5jb2RlY29tcGEudjEuT3B0aW9uEg4KBmRpZ2VzdBgLIAEoCRISCgpjcmVhdGVkX2F0GAwgASgBEhIKCmV4cGlyZXNfYXQYDSABKAESDAoEZGVtbxgOIAEoCBIkCgZzdGF0dXMYDyABKAsyFC5jb2RlY29tcGEudjEuU3RhdHVzIpkCCgZBY3Rpb24SJAoFc2hlbGwYASABKAsyEy5jb2RlY29tcGEudjEuU2hlbGxIABIiCgRlZGl0GAIgASgLMhIuY29kZWNvbXBhLnYxLkVkaXRIABIiCgRyZWFkGAMgASgLMhIuY29kZWNvbXBhLnYxLlJlYWRIABIkCgVmZXRjaBgEIAEoCzITLmNvZGVjb21wYS52MS5GZXRjaEgAEiIKBHRvb2wYBSABKAsyEi5jb2RlY29tcGEudjEuVG9vbEgAEisKCHF1ZXN0aW9uGAYgASgLMhcuY29kZWNvbXBhLnYxLlF1ZXN0aW9uc0gAEiIKBHBsYW4YByABKAsyEi5jb2RlY29tcGEudjEuUGxhbkgAQgYKBGtpbmQiNAoFU2hlbGwSDwoHY29tbWFuZBgBIAEoCRILCgNjd2QYAiABKAkSDQoFbm90ZXMYAyADKAkiXAoERWRpdBIMCgRwYXRoGAEgASgJEiEKBWh1bmtzGAIgAygLMhIuY29kZWNvbXBhLnYxLkh1bmsSFAoMY3JlYXRlc19maWxlGAMgASgIEg0KBW5vdGVzGAQgAygJIjsKBEh1bmsSEQoJb2xkX3N0YXJ0GAEgASgNEhEKCW5ld19zdGFydBgCIAEoDRINCgVsaW5lcxgDIAMoCSIUCgRSZWFkEgwKBHBhdGgYASABKAkiFAoFRmV0Y2gSCwoDdXJsGAEgASgJIjMKBFRvb2wSDAoEbmFtZRgBIAEoCRIOCgZzZXJ2ZXIYAiABKAkSDQoFaW5wdXQYAyABKAkiMgoJUXVlc3Rpb25zEiUKBWl0ZW1zGAEgAygLMhYuY29kZWNvbXBhLnYxLlF1ZXN0aW9uImUKCFF1ZXN0aW9uEgwKBHRleHQYASABKAkSDgoGaGVhZGVyGAIgASgJEiUKB2Nob2ljZXMYAyADKAsyFC5jb2RlY29tcGEudjEuQ2hvaWNlEhQKDG11bHRpX3NlbGVjdBgEIAEoCCIsCgZDaG9pY2USDQoFbGFiZWwYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkiGAoEUGxhbhIQCghtYXJrZG93bhgBIAEoCSJqCgZPcHRpb24SCgoCaWQYASABKAkSDQoFbGFiZWwYAiABKAkSDgoGZGV0YWlsGAMgASgJEiQKBmVmZmVjdBgEIAEoDjIULmNvZGVjb21wYS52MS5FZmZlY3QSDwoHbGFzdGluZxgFIAEoCCKJAQoGU3RhdHVzEiIKBXN0YXRlGAEgASgOMhMuY29kZWNvbXBhLnYxLlN0YXRlEiQKBmFuc3dlchgCIAEoCzIULmNvZGVjb21wYS52MS5BbnN3ZXISDgoGcmVhc29uGAMgASgJEhEKCWRlbGl2ZXJlZBgEIAEoCBISCgpzZXR0bGVkX2F0GAUgASgBIoABCgZBbnN3ZXISEQoJb3B0aW9uX2lkGAEgASgJEgwKBHRleHQYAiABKAkSJAoHcmVwbGllcxgDIAMoCzITLmNvZGVjb21wYS52MS5SZXBseRIiCgJieRgEIAEoCzIWLmNvZGVjb21wYS52MS5BbnN3ZXJlchILCgNrZXkYBSABKAkiJgoFUmVwbHkSDwoHY2hvaWNlcxgBIAMoCRIMCgR0ZXh0GAIgASgJIisKCEFuc3dlcmVyEhEKCWRldmljZV9pZBgBIAEoCRIMCgRuYW1lGAIgASgJKnkKBkVmZmVjdBIWChJFRkZFQ1RfVU5TUEVDSUZJRUQQABIQCgxFRkZFQ1RfQUxMT1cQARIPCgtFRkZFQ1RfREVOWRACEhAKDEVGRkVDVF9SRVBMWRADEhEKDUVGRkVDVF9DSE9PU0UQBBIPCgtFRkZFQ1RfREVTSxAFKm0KBVN0YXRlEhUKEVNUQVRFX1VOU1BFQ0lGSUVEEAASEQoNU1RBVEVfUEVORElORxABEhIKDlNUQVRFX0FOU1dFUkVEEAISEwoPU1RBVEVfV0lUSERSQVdOEAMSEQoNU1RBVEVfRVhQSVJFRBAEYgZwcm90bzM");
+  fileDesc("Chpjb2RlY29tcGEvdjEvcmVxdWVzdC5wcm90bxIMY29kZWNvbXBhLnYxIqcDCgdSZXF1ZXN0EgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEg8KB3Nlc3Npb24YBCABKAkSEAoIc3ViYWdlbnQYBSABKAkSEQoJd29ya3NwYWNlGAYgASgJEg0KBXRpdGxlGAcgASgJEg4KBnJlYXNvbhgIIAEoCRIkCgZhY3Rpb24YCSABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEiUKB29wdGlvbnMYCiADKAsyFC5jb2RlY29tcGEudjEuT3B0aW9uEg4KBmRpZ2VzdBgLIAEoCRISCgpjcmVhdGVkX2F0GAwgASgBEhIKCmV4cGlyZXNfYXQYDSABKAESDAoEZGVtbxgOIAEoCBIkCgZzdGF0dXMYDyABKAsyFC5jb2RlY29tcGEudjEuU3RhdHVzEiAKBHJpc2sYECABKAsyEi5jb2RlY29tcGEudjEuUmlzaxIUCgxoZWxkX2JlY2F1c2UYESABKAkSJgoHZGV0YWlscxgSIAEoCzIVLmNvZGVjb21wYS52MS5EZXRhaWxzIlEKBFJpc2sSIgoFbGV2ZWwYASABKA4yEy5jb2RlY29tcGEudjEuTGV2ZWwSJQoHcmVhc29ucxgCIAMoCzIULmNvZGVjb21wYS52MS5SZWFzb24iVgoGUmVhc29uEiIKBWxldmVsGAEgASgOMhMuY29kZWNvbXBhLnYxLkxldmVsEgwKBHRleHQYAiABKAkSDQoFc3RhcnQYAyABKA0SCwoDZW5kGAQgASgNIkEKB0RldGFpbHMSDwoHcmVhc29ucxgBIAMoCRIlCgR1bmRvGAIgASgLMhcuY29kZWNvbXBhLnYxLlVuZG9Db3ZlciI9CglVbmRvQ292ZXISIgoFY292ZXIYASABKA4yEy5jb2RlY29tcGEudjEuQ292ZXISDAoEdGV4dBgCIAEoCSKZAgoGQWN0aW9uEiQKBXNoZWxsGAEgASgLMhMuY29kZWNvbXBhLnYxLlNoZWxsSAASIgoEZWRpdBgCIAEoCzISLmNvZGVjb21wYS52MS5FZGl0SAASIgoEcmVhZBgDIAEoCzISLmNvZGVjb21wYS52MS5SZWFkSAASJAoFZmV0Y2gYBCABKAsyEy5jb2RlY29tcGEudjEuRmV0Y2hIABIiCgR0b29sGAUgASgLMhIuY29kZWNvbXBhLnYxLlRvb2xIABIrCghxdWVzdGlvbhgGIAEoCzIXLmNvZGVjb21wYS52MS5RdWVzdGlvbnNIABIiCgRwbGFuGAcgASgLMhIuY29kZWNvbXBhLnYxLlBsYW5IAEIGCgRraW5kIjQKBVNoZWxsEg8KB2NvbW1hbmQYASABKAkSCwoDY3dkGAIgASgJEg0KBW5vdGVzGAMgAygJIlwKBEVkaXQSDAoEcGF0aBgBIAEoCRIhCgVodW5rcxgCIAMoCzISLmNvZGVjb21wYS52MS5IdW5rEhQKDGNyZWF0ZXNfZmlsZRgDIAEoCBINCgVub3RlcxgEIAMoCSI7CgRIdW5rEhEKCW9sZF9zdGFydBgBIAEoDRIRCgluZXdfc3RhcnQYAiABKA0SDQoFbGluZXMYAyADKAkiFAoEUmVhZBIMCgRwYXRoGAEgASgJIhQKBUZldGNoEgsKA3VybBgBIAEoCSIzCgRUb29sEgwKBG5hbWUYASABKAkSDgoGc2VydmVyGAIgASgJEg0KBWlucHV0GAMgASgJIjIKCVF1ZXN0aW9ucxIlCgVpdGVtcxgBIAMoCzIWLmNvZGVjb21wYS52MS5RdWVzdGlvbiJlCghRdWVzdGlvbhIMCgR0ZXh0GAEgASgJEg4KBmhlYWRlchgCIAEoCRIlCgdjaG9pY2VzGAMgAygLMhQuY29kZWNvbXBhLnYxLkNob2ljZRIUCgxtdWx0aV9zZWxlY3QYBCABKAgiLAoGQ2hvaWNlEg0KBWxhYmVsGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJIhgKBFBsYW4SEAoIbWFya2Rvd24YASABKAkiagoGT3B0aW9uEgoKAmlkGAEgASgJEg0KBWxhYmVsGAIgASgJEg4KBmRldGFpbBgDIAEoCRIkCgZlZmZlY3QYBCABKA4yFC5jb2RlY29tcGEudjEuRWZmZWN0Eg8KB2xhc3RpbmcYBSABKAgiiQEKBlN0YXR1cxIiCgVzdGF0ZRgBIAEoDjITLmNvZGVjb21wYS52MS5TdGF0ZRIkCgZhbnN3ZXIYAiABKAsyFC5jb2RlY29tcGEudjEuQW5zd2VyEg4KBnJlYXNvbhgDIAEoCRIRCglkZWxpdmVyZWQYBCABKAgSEgoKc2V0dGxlZF9hdBgFIAEoASKAAQoGQW5zd2VyEhEKCW9wdGlvbl9pZBgBIAEoCRIMCgR0ZXh0GAIgASgJEiQKB3JlcGxpZXMYAyADKAsyEy5jb2RlY29tcGEudjEuUmVwbHkSIgoCYnkYBCABKAsyFi5jb2RlY29tcGEudjEuQW5zd2VyZXISCwoDa2V5GAUgASgJIiYKBVJlcGx5Eg8KB2Nob2ljZXMYASADKAkSDAoEdGV4dBgCIAEoCSI8CghBbnN3ZXJlchIRCglkZXZpY2VfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdydWxlX2lkGAMgASgJKmMKBUxldmVsEhUKEUxFVkVMX1VOU1BFQ0lGSUVEEAASDQoJTEVWRUxfTE9XEAESEAoMTEVWRUxfTUVESVVNEAISDgoKTEVWRUxfSElHSBADEhIKDkxFVkVMX0NSSVRJQ0FMEAQqUQoFQ292ZXISFQoRQ09WRVJfVU5TUEVDSUZJRUQQABIOCgpDT1ZFUl9GVUxMEAESEQoNQ09WRVJfUEFSVElBTBACEg4KCkNPVkVSX05PTkUQAyp5CgZFZmZlY3QSFgoSRUZGRUNUX1VOU1BFQ0lGSUVEEAASEAoMRUZGRUNUX0FMTE9XEAESDwoLRUZGRUNUX0RFTlkQAhIQCgxFRkZFQ1RfUkVQTFkQAxIRCg1FRkZFQ1RfQ0hPT1NFEAQSDwoLRUZGRUNUX0RFU0sQBSptCgVTdGF0ZRIVChFTVEFURV9VTlNQRUNJRklFRBAAEhEKDVNUQVRFX1BFTkRJTkcQARISCg5TVEFURV9BTlNXRVJFRBACEhMKD1NUQVRFX1dJVEhEUkFXThADEhEKDVNUQVRFX0VYUElSRUQQBGIGcHJvdG8z");
 
 /**
- * An action that waits for a person. Everything but `status` is fixed when it opens.
+ * An action that waits for a person. Everything but `status` and `details` is fixed when it opens.
  *
  * @generated from message codecompa.v1.Request
  */
@@ -110,6 +110,27 @@ export type Request = Message<"codecompa.v1.Request"> & {
    * @generated from field: codecompa.v1.Status status = 15;
    */
   status?: Status | undefined;
+
+  /**
+   * Absent for questions and plans.
+   *
+   * @generated from field: codecompa.v1.Risk risk = 16;
+   */
+  risk?: Risk | undefined;
+
+  /**
+   * Why we ask where the agent would not have, as a sentence: a rule, the guard, or a pause. Mostly empty.
+   *
+   * @generated from field: string held_because = 17;
+   */
+  heldBecause: string;
+
+  /**
+   * Arrives a moment after the request, and is not part of the digest.
+   *
+   * @generated from field: codecompa.v1.Details details = 18;
+   */
+  details?: Details | undefined;
 };
 
 /**
@@ -118,6 +139,118 @@ export type Request = Message<"codecompa.v1.Request"> & {
  */
 export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_request, 0);
+
+/**
+ * @generated from message codecompa.v1.Risk
+ */
+export type Risk = Message<"codecompa.v1.Risk"> & {
+  /**
+   * @generated from field: codecompa.v1.Level level = 1;
+   */
+  level: Level;
+
+  /**
+   * The worst first. Never empty.
+   *
+   * @generated from field: repeated codecompa.v1.Reason reasons = 2;
+   */
+  reasons: Reason[];
+};
+
+/**
+ * Describes the message codecompa.v1.Risk.
+ * Use `create(RiskSchema)` to create a new message.
+ */
+export const RiskSchema: GenMessage<Risk> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_request, 1);
+
+/**
+ * @generated from message codecompa.v1.Reason
+ */
+export type Reason = Message<"codecompa.v1.Reason"> & {
+  /**
+   * @generated from field: codecompa.v1.Level level = 1;
+   */
+  level: Level;
+
+  /**
+   * @generated from field: string text = 2;
+   */
+  text: string;
+
+  /**
+   * The part of a shell command that it is about, in UTF-16 units, the end excluded. Both zero if there is none.
+   *
+   * @generated from field: uint32 start = 3;
+   */
+  start: number;
+
+  /**
+   * @generated from field: uint32 end = 4;
+   */
+  end: number;
+};
+
+/**
+ * Describes the message codecompa.v1.Reason.
+ * Use `create(ReasonSchema)` to create a new message.
+ */
+export const ReasonSchema: GenMessage<Reason> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_request, 2);
+
+/**
+ * What takes time to find out. It never changes the level.
+ *
+ * @generated from message codecompa.v1.Details
+ */
+export type Details = Message<"codecompa.v1.Details"> & {
+  /**
+   * The texts of `risk.reasons` again, with file counts. Empty if there is nothing to add.
+   *
+   * @generated from field: repeated string reasons = 1;
+   */
+  reasons: string[];
+
+  /**
+   * Absent if the action changes nothing.
+   *
+   * @generated from field: codecompa.v1.UndoCover undo = 2;
+   */
+  undo?: UndoCover | undefined;
+};
+
+/**
+ * Describes the message codecompa.v1.Details.
+ * Use `create(DetailsSchema)` to create a new message.
+ */
+export const DetailsSchema: GenMessage<Details> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_request, 3);
+
+/**
+ * Whether undo could take the action back.
+ *
+ * @generated from message codecompa.v1.UndoCover
+ */
+export type UndoCover = Message<"codecompa.v1.UndoCover"> & {
+  /**
+   * @generated from field: codecompa.v1.Cover cover = 1;
+   */
+  cover: Cover;
+
+  /**
+   * A sentence: "Undo can restore the files, but not the push."
+   *
+   * @generated from field: string text = 2;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message codecompa.v1.UndoCover.
+ * Use `create(UndoCoverSchema)` to create a new message.
+ */
+export const UndoCoverSchema: GenMessage<UndoCover> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_request, 4);
 
 /**
  * @generated from message codecompa.v1.Action
@@ -176,7 +309,7 @@ export type Action = Message<"codecompa.v1.Action"> & {
  * Use `create(ActionSchema)` to create a new message.
  */
 export const ActionSchema: GenMessage<Action> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 1);
+  messageDesc(file_codecompa_v1_request, 5);
 
 /**
  * @generated from message codecompa.v1.Shell
@@ -207,7 +340,7 @@ export type Shell = Message<"codecompa.v1.Shell"> & {
  * Use `create(ShellSchema)` to create a new message.
  */
 export const ShellSchema: GenMessage<Shell> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 2);
+  messageDesc(file_codecompa_v1_request, 6);
 
 /**
  * @generated from message codecompa.v1.Edit
@@ -241,7 +374,7 @@ export type Edit = Message<"codecompa.v1.Edit"> & {
  * Use `create(EditSchema)` to create a new message.
  */
 export const EditSchema: GenMessage<Edit> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 3);
+  messageDesc(file_codecompa_v1_request, 7);
 
 /**
  * @generated from message codecompa.v1.Hunk
@@ -272,7 +405,7 @@ export type Hunk = Message<"codecompa.v1.Hunk"> & {
  * Use `create(HunkSchema)` to create a new message.
  */
 export const HunkSchema: GenMessage<Hunk> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 4);
+  messageDesc(file_codecompa_v1_request, 8);
 
 /**
  * @generated from message codecompa.v1.Read
@@ -289,7 +422,7 @@ export type Read = Message<"codecompa.v1.Read"> & {
  * Use `create(ReadSchema)` to create a new message.
  */
 export const ReadSchema: GenMessage<Read> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 5);
+  messageDesc(file_codecompa_v1_request, 9);
 
 /**
  * @generated from message codecompa.v1.Fetch
@@ -306,7 +439,7 @@ export type Fetch = Message<"codecompa.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 6);
+  messageDesc(file_codecompa_v1_request, 10);
 
 /**
  * @generated from message codecompa.v1.Tool
@@ -337,7 +470,7 @@ export type Tool = Message<"codecompa.v1.Tool"> & {
  * Use `create(ToolSchema)` to create a new message.
  */
 export const ToolSchema: GenMessage<Tool> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 7);
+  messageDesc(file_codecompa_v1_request, 11);
 
 /**
  * @generated from message codecompa.v1.Questions
@@ -354,7 +487,7 @@ export type Questions = Message<"codecompa.v1.Questions"> & {
  * Use `create(QuestionsSchema)` to create a new message.
  */
 export const QuestionsSchema: GenMessage<Questions> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 8);
+  messageDesc(file_codecompa_v1_request, 12);
 
 /**
  * Every question also takes free text.
@@ -388,7 +521,7 @@ export type Question = Message<"codecompa.v1.Question"> & {
  * Use `create(QuestionSchema)` to create a new message.
  */
 export const QuestionSchema: GenMessage<Question> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 9);
+  messageDesc(file_codecompa_v1_request, 13);
 
 /**
  * @generated from message codecompa.v1.Choice
@@ -410,7 +543,7 @@ export type Choice = Message<"codecompa.v1.Choice"> & {
  * Use `create(ChoiceSchema)` to create a new message.
  */
 export const ChoiceSchema: GenMessage<Choice> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 10);
+  messageDesc(file_codecompa_v1_request, 14);
 
 /**
  * @generated from message codecompa.v1.Plan
@@ -427,7 +560,7 @@ export type Plan = Message<"codecompa.v1.Plan"> & {
  * Use `create(PlanSchema)` to create a new message.
  */
 export const PlanSchema: GenMessage<Plan> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 11);
+  messageDesc(file_codecompa_v1_request, 15);
 
 /**
  * One way to answer. The ids are listed in docs/cli.md.
@@ -470,7 +603,7 @@ export type Option = Message<"codecompa.v1.Option"> & {
  * Use `create(OptionSchema)` to create a new message.
  */
 export const OptionSchema: GenMessage<Option> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 12);
+  messageDesc(file_codecompa_v1_request, 16);
 
 /**
  * @generated from message codecompa.v1.Status
@@ -513,7 +646,7 @@ export type Status = Message<"codecompa.v1.Status"> & {
  * Use `create(StatusSchema)` to create a new message.
  */
 export const StatusSchema: GenMessage<Status> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 13);
+  messageDesc(file_codecompa_v1_request, 17);
 
 /**
  * @generated from message codecompa.v1.Answer
@@ -554,7 +687,7 @@ export type Answer = Message<"codecompa.v1.Answer"> & {
  * Use `create(AnswerSchema)` to create a new message.
  */
 export const AnswerSchema: GenMessage<Answer> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 14);
+  messageDesc(file_codecompa_v1_request, 18);
 
 /**
  * @generated from message codecompa.v1.Reply
@@ -578,7 +711,7 @@ export type Reply = Message<"codecompa.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 15);
+  messageDesc(file_codecompa_v1_request, 19);
 
 /**
  * @generated from message codecompa.v1.Answerer
@@ -592,11 +725,18 @@ export type Answerer = Message<"codecompa.v1.Answerer"> & {
   deviceId: string;
 
   /**
-   * The device's name, "the command line" or "a script".
+   * The device's name, "the command line", "a script", "autopilot", or a rule in words.
    *
    * @generated from field: string name = 2;
    */
   name: string;
+
+  /**
+   * Set if a rule answered; "autopilot" for that.
+   *
+   * @generated from field: string rule_id = 3;
+   */
+  ruleId: string;
 };
 
 /**
@@ -604,7 +744,74 @@ export type Answerer = Message<"codecompa.v1.Answerer"> & {
  * Use `create(AnswererSchema)` to create a new message.
  */
 export const AnswererSchema: GenMessage<Answerer> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_request, 16);
+  messageDesc(file_codecompa_v1_request, 20);
+
+/**
+ * @generated from enum codecompa.v1.Level
+ */
+export enum Level {
+  /**
+   * @generated from enum value: LEVEL_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: LEVEL_LOW = 1;
+   */
+  LOW = 1,
+
+  /**
+   * @generated from enum value: LEVEL_MEDIUM = 2;
+   */
+  MEDIUM = 2,
+
+  /**
+   * @generated from enum value: LEVEL_HIGH = 3;
+   */
+  HIGH = 3,
+
+  /**
+   * @generated from enum value: LEVEL_CRITICAL = 4;
+   */
+  CRITICAL = 4,
+}
+
+/**
+ * Describes the enum codecompa.v1.Level.
+ */
+export const LevelSchema: GenEnum<Level> = /*@__PURE__*/
+  enumDesc(file_codecompa_v1_request, 0);
+
+/**
+ * @generated from enum codecompa.v1.Cover
+ */
+export enum Cover {
+  /**
+   * @generated from enum value: COVER_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: COVER_FULL = 1;
+   */
+  FULL = 1,
+
+  /**
+   * @generated from enum value: COVER_PARTIAL = 2;
+   */
+  PARTIAL = 2,
+
+  /**
+   * @generated from enum value: COVER_NONE = 3;
+   */
+  NONE = 3,
+}
+
+/**
+ * Describes the enum codecompa.v1.Cover.
+ */
+export const CoverSchema: GenEnum<Cover> = /*@__PURE__*/
+  enumDesc(file_codecompa_v1_request, 1);
 
 /**
  * @generated from enum codecompa.v1.Effect
@@ -653,7 +860,7 @@ export enum Effect {
  * Describes the enum codecompa.v1.Effect.
  */
 export const EffectSchema: GenEnum<Effect> = /*@__PURE__*/
-  enumDesc(file_codecompa_v1_request, 0);
+  enumDesc(file_codecompa_v1_request, 2);
 
 /**
  * @generated from enum codecompa.v1.State
@@ -689,5 +896,5 @@ export enum State {
  * Describes the enum codecompa.v1.State.
  */
 export const StateSchema: GenEnum<State> = /*@__PURE__*/
-  enumDesc(file_codecompa_v1_request, 1);
+  enumDesc(file_codecompa_v1_request, 3);
 
