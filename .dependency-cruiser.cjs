@@ -5,7 +5,7 @@ const MAY_IMPORT = {
   "packages/risk": ["local"],
   "packages/tunnel": ["proto-ts", "local"],
   "packages/client": ["proto-ts", "tunnel", "local"],
-  "packages/bridge": ["proto-ts", "tunnel", "local"],
+  "packages/bridge": ["proto-ts", "tunnel", "local", "risk"],
   "packages/cli": ["proto-ts", "client", "local", "bridge", "risk"],
   "apps/mobile-expo": ["proto-ts", "client"],
 };

@@ -1,6 +1,8 @@
+import { isAbsolute } from "node:path";
 import type { DescMethod } from "@bufbuild/protobuf";
 import { Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { pathWithin } from "../inbox/title.ts";
 
 export type Caller =
   /** A hook or `compa ask`: the local socket, with the ask token. */
@@ -9,8 +11,8 @@ export type Caller =
   | { kind: "owner" }
   /** Loopback TCP, with the owner token as a bearer. */
   | { kind: "script" }
-  /** Inside a tunnel. `scope` is the one in force when the call began. */
-  | { kind: "device"; id: string; name: string; scope: Scope }
+  /** Inside a tunnel. `scope` is the one in force when the call began. With no `workspaces` it reaches all. */
+  | { kind: "device"; id: string; name: string; scope: Scope; workspaces?: readonly string[] }
   /** TCP with no credential. `origin` is the Origin header, which browsers send. */
   | { kind: "visitor"; remoteAddress: string; localAddress: string; origin: string | undefined };
 
@@ -66,6 +68,24 @@ export function authorize(method: DescMethod, caller: Caller): void {
     caller.kind === "device"
       ? 'This device is not allowed to do that. To give it a wider scope, pair it again with "compa pair".'
       : "This credential is not for that call. Use the compa command.";
+  throw new ConnectError(message, Code.PermissionDenied);
+}
+
+/** Whether this is a teammate's device, which was paired for some workspaces only. */
+export function isLimited(caller: Caller): boolean {
+  return caller.kind === "device" && !!caller.workspaces?.length;
+}
+
+/** The one filter for all that concerns a workspace. A workspace includes the folders in it. */
+export function reaches(caller: Caller, workspace: string): boolean {
+  if (caller.kind !== "device" || !caller.workspaces?.length) return true;
+  return isAbsolute(workspace) && caller.workspaces.some((root) => pathWithin(root, workspace) !== undefined);
+}
+
+/** For what concerns the whole computer. */
+export function refuseLimited(caller: Caller): void {
+  if (!isLimited(caller)) return;
+  const message = "This device was paired for some workspaces only. Ask the computer's owner to do that.";
   throw new ConnectError(message, Code.PermissionDenied);
 }
 
