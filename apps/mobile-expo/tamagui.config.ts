@@ -77,6 +77,14 @@ const light = {
   removed: "#fde6e5",
   warning: "#774a00",
   warningSoft: "#fdf0d3",
+  low: "#17663a",
+  lowSoft: "#e0f4e7",
+  high: "#a3330b",
+  highSoft: "#ffe7db",
+  critical: "#b3121f",
+  criticalSoft: "#fde3e4",
+  danger: "#c81e2b",
+  dangerActive: "#7d0d16",
 };
 
 const dark: typeof light = {
@@ -98,6 +106,14 @@ const dark: typeof light = {
   removed: "#3b191b",
   warning: "#f3c56d",
   warningSoft: "#33270e",
+  low: "#7fd6a0",
+  lowSoft: "#12301e",
+  high: "#ffa578",
+  highSoft: "#3d2012",
+  critical: "#ff9c9f",
+  criticalSoft: "#431619",
+  danger: "#cf2733",
+  dangerActive: "#7d0d16",
 };
 
 // Safari zooms in on a text box whose text is smaller than this.

@@ -28,6 +28,17 @@ export async function newPhone(computer, options = {}) {
     page,
     problems,
     button: (name) => page.getByRole("button", { name, exact: true }),
+    /** Keeps a finger on a control until it is gone, as Allow on a critical card needs. A name means that button. */
+    async hold(target = "Allow") {
+      const control = typeof target === "string" ? page.getByRole("button", { name: target, exact: true }) : target;
+      await control.click({ trial: true });
+      const [element, box] = [await control.elementHandle(), await control.boundingBox()];
+      const touch = await context.newCDPSession(page);
+      const touchPoints = [{ x: box.x + box.width / 2, y: box.y + box.height / 2 }];
+      await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
+      await element.waitForElementState("hidden");
+      await touch.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] });
+    },
     /** Saves the screen in e2e/artifacts, for a person to look at. */
     async screenshot(name) {
       mkdirSync(ARTIFACTS, { recursive: true });

@@ -13,6 +13,8 @@ export interface ListProps<Item> {
   draw(item: Item): ReactNode;
   /** Starts at the bottom and grows upwards. */
   inverted?: boolean;
+  /** Each new object brings that item into view. `draw` must then give one element for each item. */
+  reveal?: { index: number };
 }
 
 export interface FeedProps<Item> {

@@ -1,6 +1,6 @@
 import { useTheme, View } from "@tamagui/core";
 import { StatusBar } from "expo-status-bar";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { FlatList, KeyboardAvoidingView, TextInput } from "react-native";
 import { SafeAreaView } from "react-native-safe-area-context";
 import Svg, { Path } from "react-native-svg";
@@ -9,6 +9,7 @@ import { STROKE } from "../ui/icon.tsx";
 import { useTextBoxStyle } from "../ui/text-box-style.ts";
 
 const FILL = { flex: 1 };
+const MEASURE_MS = 100;
 
 export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNode }): ReactNode {
   return (
@@ -21,9 +22,19 @@ export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNod
   );
 }
 
-export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<Item>): ReactNode {
+export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: ListProps<Item>): ReactNode {
+  const list = useRef<FlatList<Item>>(null);
+  useEffect(() => {
+    if (reveal) list.current?.scrollToIndex(reveal);
+  }, [reveal]);
   return (
     <FlatList
+      ref={list}
+      // An item is measured only once it has been near, so go towards it and try again.
+      onScrollToIndexFailed={({ index, averageItemLength }) => {
+        list.current?.scrollToOffset({ offset: index * averageItemLength, animated: false });
+        setTimeout(() => list.current?.scrollToIndex({ index }), MEASURE_MS);
+      }}
       aria-label={label}
       data={items}
       keyExtractor={keyOf}

@@ -20,6 +20,7 @@ const Frame = styled(View, {
         hoverStyle: { backgroundColor: "$accentActive" },
         pressStyle: { backgroundColor: "$accentActive" },
       },
+      danger: { backgroundColor: "$danger" },
       neutral: {
         backgroundColor: "$control",
         hoverStyle: { backgroundColor: "$controlActive" },
@@ -30,7 +31,7 @@ const Frame = styled(View, {
   } as const,
 });
 
-type ControlProps = { label: string; onPress(): void } & Omit<GetProps<typeof Frame>, "onPress">;
+export type ControlProps = { label: string; onPress(): void } & Omit<GetProps<typeof Frame>, "onPress">;
 
 /** Anything that can be pressed. `label` is its accessible name. */
 export function Control({ label, disabled, ...props }: ControlProps): ReactNode {

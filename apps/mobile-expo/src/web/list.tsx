@@ -1,4 +1,4 @@
-import { type CSSProperties, Fragment, type ReactNode, type RefObject, useRef } from "react";
+import { type CSSProperties, Fragment, type ReactNode, type RefObject, useEffect, useRef } from "react";
 import type { ListProps } from "../host.ts";
 import { useLazyBox } from "./use-lazy-box.ts";
 
@@ -6,8 +6,13 @@ const PAGE_ITEMS = 16;
 const GUESSED_ITEM_HEIGHT = 200;
 
 /** The first page is always drawn. Each later one is drawn while it is near the viewport, and is an empty box otherwise. */
-export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<Item>): ReactNode {
+export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: ListProps<Item>): ReactNode {
   const scroller = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!reveal) return;
+    const page = scroller.current?.children[Math.floor(reveal.index / PAGE_ITEMS)];
+    page?.children[reveal.index % PAGE_ITEMS]?.scrollIntoView({ block: "nearest" });
+  }, [reveal]);
   const flow: CSSProperties = { display: "flex", flexDirection: inverted ? "column-reverse" : "column" };
   const drawFrom = (start: number): ReactNode =>
     items
@@ -33,6 +38,8 @@ export function List<Item>({ label, items, keyOf, draw, inverted }: ListProps<It
           scroller={scroller}
           flow={flow}
           count={Math.min(PAGE_ITEMS, items.length - start)}
+          // The page before a revealed item is drawn too, or its guessed height would later shift the item.
+          pinned={reveal !== undefined && reveal.index >= start && reveal.index < start + 2 * PAGE_ITEMS}
           draw={() => drawFrom(start)}
         />
       ))}
@@ -44,14 +51,15 @@ interface LazyPageProps {
   scroller: RefObject<HTMLElement | null>;
   flow: CSSProperties;
   count: number;
+  pinned: boolean;
   draw(): ReactNode;
 }
 
-function LazyPage({ scroller, flow, count, draw }: LazyPageProps): ReactNode {
+function LazyPage({ scroller, flow, count, pinned, draw }: LazyPageProps): ReactNode {
   const { box, emptyHeight } = useLazyBox(scroller, count * GUESSED_ITEM_HEIGHT);
   return (
-    <div ref={box} style={{ ...flow, height: emptyHeight }}>
-      {emptyHeight === undefined && draw()}
+    <div ref={box} style={{ ...flow, height: pinned ? undefined : emptyHeight }}>
+      {(pinned || emptyHeight === undefined) && draw()}
     </div>
   );
 }
