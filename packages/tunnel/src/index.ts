@@ -17,3 +17,4 @@ export type { Link } from "./link.ts";
 export type { Session } from "./noise.ts";
 export { formatOffer, OFFER_SECRET_BYTES, type Offer, parseOffer } from "./offer.ts";
 export { KEY_BYTES, type Primitives } from "./primitives.ts";
+export { relayAddress } from "./relay-address.ts";

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/device.proto.
  */
 export const file_codecompa_v1_device: GenFile = /*@__PURE__*/
-  fileDesc("Chljb2RlY29tcGEvdjEvZGV2aWNlLnByb3RvEgxjb2RlY29tcGEudjEiqwEKBkRldmljZRIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEiIKBXNjb3BlGAMgASgOMhMuY29kZWNvbXBhLnYxLlNjb3BlEhEKCXBhaXJlZF9hdBgEIAEoARIUCgxsYXN0X3NlZW5fYXQYBSABKAESEQoJY29ubmVjdGVkGAYgASgIEhIKCnBsYWluX2h0dHAYByABKAgSEwoLZHJpdmVfdW50aWwYCCABKAEiQAoHQWRkcmVzcxIMCgRob3N0GAEgASgJEhYKDmludGVyZmFjZV9uYW1lGAIgASgJEg8KB3ZpcnR1YWwYAyABKAgiXQoSQ3JlYXRlT2ZmZXJSZXF1ZXN0EgwKBGhvc3QYASABKAkSIgoFc2NvcGUYAiABKA4yEy5jb2RlY29tcGEudjEuU2NvcGUSFQoNdGhpc19jb21wdXRlchgDIAEoCCJyChNDcmVhdGVPZmZlclJlc3BvbnNlEhAKCG9mZmVyX2lkGAEgASgJEgsKA3VybBgCIAEoCRISCgpleHBpcmVzX2F0GAMgASgBEigKCWFkZHJlc3NlcxgEIAMoCzIVLmNvZGVjb21wYS52MS5BZGRyZXNzIicKE0F3YWl0UGFpcmluZ1JlcXVlc3QSEAoIb2ZmZXJfaWQYASABKAkiPAoUQXdhaXRQYWlyaW5nUmVzcG9uc2USJAoGZGV2aWNlGAEgASgLMhQuY29kZWNvbXBhLnYxLkRldmljZSIUChJMaXN0RGV2aWNlc1JlcXVlc3QiPAoTTGlzdERldmljZXNSZXNwb25zZRIlCgdkZXZpY2VzGAEgAygLMhQuY29kZWNvbXBhLnYxLkRldmljZSIhChNSZXZva2VEZXZpY2VSZXF1ZXN0EgoKAmlkGAEgASgJIhYKFFJldm9rZURldmljZVJlc3BvbnNlIiAKElJlbmV3RGV2aWNlUmVxdWVzdBIKCgJpZBgBIAEoCSIVChNSZW5ld0RldmljZVJlc3BvbnNlIg8KDVVucGFpclJlcXVlc3QiEAoOVW5wYWlyUmVzcG9uc2UqUgoFU2NvcGUSFQoRU0NPUEVfVU5TUEVDSUZJRUQQABIPCgtTQ09QRV9XQVRDSBABEhAKDFNDT1BFX0FOU1dFUhACEg8KC1NDT1BFX0RSSVZFEAMy/gMKDURldmljZVNlcnZpY2USUgoLQ3JlYXRlT2ZmZXISIC5jb2RlY29tcGEudjEuQ3JlYXRlT2ZmZXJSZXF1ZXN0GiEuY29kZWNvbXBhLnYxLkNyZWF0ZU9mZmVyUmVzcG9uc2USVQoMQXdhaXRQYWlyaW5nEiEuY29kZWNvbXBhLnYxLkF3YWl0UGFpcmluZ1JlcXVlc3QaIi5jb2RlY29tcGEudjEuQXdhaXRQYWlyaW5nUmVzcG9uc2USUgoLTGlzdERldmljZXMSIC5jb2RlY29tcGEudjEuTGlzdERldmljZXNSZXF1ZXN0GiEuY29kZWNvbXBhLnYxLkxpc3REZXZpY2VzUmVzcG9uc2USVQoMUmV2b2tlRGV2aWNlEiEuY29kZWNvbXBhLnYxLlJldm9rZURldmljZVJlcXVlc3QaIi5jb2RlY29tcGEudjEuUmV2b2tlRGV2aWNlUmVzcG9uc2USUgoLUmVuZXdEZXZpY2USIC5jb2RlY29tcGEudjEuUmVuZXdEZXZpY2VSZXF1ZXN0GiEuY29kZWNvbXBhLnYxLlJlbmV3RGV2aWNlUmVzcG9uc2USQwoGVW5wYWlyEhsuY29kZWNvbXBhLnYxLlVucGFpclJlcXVlc3QaHC5jb2RlY29tcGEudjEuVW5wYWlyUmVzcG9uc2ViBnByb3RvMw");
+  fileDesc("Chljb2RlY29tcGEvdjEvZGV2aWNlLnByb3RvEgxjb2RlY29tcGEudjEi1QEKBkRldmljZRIKCgJpZBgBIAEoCRIMCgRuYW1lGAIgASgJEiIKBXNjb3BlGAMgASgOMhMuY29kZWNvbXBhLnYxLlNjb3BlEhEKCXBhaXJlZF9hdBgEIAEoARIUCgxsYXN0X3NlZW5fYXQYBSABKAESEQoJY29ubmVjdGVkGAYgASgIEhIKCnBsYWluX2h0dHAYByABKAgSEwoLZHJpdmVfdW50aWwYCCABKAESEgoKd29ya3NwYWNlcxgJIAMoCRIUCgxzdWNjZXNzb3Jfb2YYCiABKAkiQAoHQWRkcmVzcxIMCgRob3N0GAEgASgJEhYKDmludGVyZmFjZV9uYW1lGAIgASgJEg8KB3ZpcnR1YWwYAyABKAgijwEKEkNyZWF0ZU9mZmVyUmVxdWVzdBIMCgRob3N0GAEgASgJEiIKBXNjb3BlGAIgASgOMhMuY29kZWNvbXBhLnYxLlNjb3BlEhUKDXRoaXNfY29tcHV0ZXIYAyABKAgSEgoKd29ya3NwYWNlcxgEIAMoCRIMCgRuYW1lGAUgASgJEg4KBmRpcmVjdBgGIAEoCCJyChNDcmVhdGVPZmZlclJlc3BvbnNlEhAKCG9mZmVyX2lkGAEgASgJEgsKA3VybBgCIAEoCRISCgpleHBpcmVzX2F0GAMgASgBEigKCWFkZHJlc3NlcxgEIAMoCzIVLmNvZGVjb21wYS52MS5BZGRyZXNzIicKE0F3YWl0UGFpcmluZ1JlcXVlc3QSEAoIb2ZmZXJfaWQYASABKAkiPAoUQXdhaXRQYWlyaW5nUmVzcG9uc2USJAoGZGV2aWNlGAEgASgLMhQuY29kZWNvbXBhLnYxLkRldmljZSIUChJMaXN0RGV2aWNlc1JlcXVlc3QiPAoTTGlzdERldmljZXNSZXNwb25zZRIlCgdkZXZpY2VzGAEgAygLMhQuY29kZWNvbXBhLnYxLkRldmljZSI6ChNSZXZva2VEZXZpY2VSZXF1ZXN0EgoKAmlkGAEgASgJEhcKD2tlZXBfc3VjY2Vzc29ycxgCIAEoCCJsChRSZXZva2VEZXZpY2VSZXNwb25zZRIlCgdyZXZva2VkGAEgAygLMhQuY29kZWNvbXBhLnYxLkRldmljZRItCg9rZXB0X3N1Y2Nlc3NvcnMYAiADKAsyFC5jb2RlY29tcGEudjEuRGV2aWNlIiAKElJlbmV3RGV2aWNlUmVxdWVzdBIKCgJpZBgBIAEoCSIVChNSZW5ld0RldmljZVJlc3BvbnNlIg8KDVVucGFpclJlcXVlc3QiEAoOVW5wYWlyUmVzcG9uc2UiKwobQ3JlYXRlU3VjY2Vzc29yT2ZmZXJSZXF1ZXN0EgwKBG1vdmUYASABKAgiQgocQ3JlYXRlU3VjY2Vzc29yT2ZmZXJSZXNwb25zZRIOCgZzZWNyZXQYASABKAwSEgoKZXhwaXJlc19hdBgCIAEoASIeChBBbGxvd01vdmVSZXF1ZXN0EgoKAmlkGAEgASgJIhMKEUFsbG93TW92ZVJlc3BvbnNlKlIKBVNjb3BlEhUKEVNDT1BFX1VOU1BFQ0lGSUVEEAASDwoLU0NPUEVfV0FUQ0gQARIQCgxTQ09QRV9BTlNXRVIQAhIPCgtTQ09QRV9EUklWRRADMrsFCg1EZXZpY2VTZXJ2aWNlElIKC0NyZWF0ZU9mZmVyEiAuY29kZWNvbXBhLnYxLkNyZWF0ZU9mZmVyUmVxdWVzdBohLmNvZGVjb21wYS52MS5DcmVhdGVPZmZlclJlc3BvbnNlElUKDEF3YWl0UGFpcmluZxIhLmNvZGVjb21wYS52MS5Bd2FpdFBhaXJpbmdSZXF1ZXN0GiIuY29kZWNvbXBhLnYxLkF3YWl0UGFpcmluZ1Jlc3BvbnNlElIKC0xpc3REZXZpY2VzEiAuY29kZWNvbXBhLnYxLkxpc3REZXZpY2VzUmVxdWVzdBohLmNvZGVjb21wYS52MS5MaXN0RGV2aWNlc1Jlc3BvbnNlElUKDFJldm9rZURldmljZRIhLmNvZGVjb21wYS52MS5SZXZva2VEZXZpY2VSZXF1ZXN0GiIuY29kZWNvbXBhLnYxLlJldm9rZURldmljZVJlc3BvbnNlElIKC1JlbmV3RGV2aWNlEiAuY29kZWNvbXBhLnYxLlJlbmV3RGV2aWNlUmVxdWVzdBohLmNvZGVjb21wYS52MS5SZW5ld0RldmljZVJlc3BvbnNlEkMKBlVucGFpchIbLmNvZGVjb21wYS52MS5VbnBhaXJSZXF1ZXN0GhwuY29kZWNvbXBhLnYxLlVucGFpclJlc3BvbnNlEm0KFENyZWF0ZVN1Y2Nlc3Nvck9mZmVyEikuY29kZWNvbXBhLnYxLkNyZWF0ZVN1Y2Nlc3Nvck9mZmVyUmVxdWVzdBoqLmNvZGVjb21wYS52MS5DcmVhdGVTdWNjZXNzb3JPZmZlclJlc3BvbnNlEkwKCUFsbG93TW92ZRIeLmNvZGVjb21wYS52MS5BbGxvd01vdmVSZXF1ZXN0Gh8uY29kZWNvbXBhLnYxLkFsbG93TW92ZVJlc3BvbnNlYgZwcm90bzM");
 
 /**
  * @generated from message codecompa.v1.Device
@@ -61,6 +61,20 @@ export type Device = Message<"codecompa.v1.Device"> & {
    * @generated from field: double drive_until = 8;
    */
   driveUntil: number;
+
+  /**
+   * The folders that a teammate's device is limited to. Empty for all.
+   *
+   * @generated from field: repeated string workspaces = 9;
+   */
+  workspaces: string[];
+
+  /**
+   * The id of the device that made its offer. Empty if the owner did.
+   *
+   * @generated from field: string successor_of = 10;
+   */
+  successorOf: string;
 };
 
 /**
@@ -123,6 +137,27 @@ export type CreateOfferRequest = Message<"codecompa.v1.CreateOfferRequest"> & {
    * @generated from field: bool this_computer = 3;
    */
   thisComputer: boolean;
+
+  /**
+   * Absolute paths. The device reaches only these folders, and those in them.
+   *
+   * @generated from field: repeated string workspaces = 4;
+   */
+  workspaces: string[];
+
+  /**
+   * In place of the name that the device gives itself.
+   *
+   * @generated from field: string name = 5;
+   */
+  name: string;
+
+  /**
+   * The URL is on this computer's address, whatever relay or HTTPS is set.
+   *
+   * @generated from field: bool direct = 6;
+   */
+  direct: boolean;
 };
 
 /**
@@ -240,6 +275,11 @@ export type RevokeDeviceRequest = Message<"codecompa.v1.RevokeDeviceRequest"> & 
    * @generated from field: string id = 1;
    */
   id: string;
+
+  /**
+   * @generated from field: bool keep_successors = 2;
+   */
+  keepSuccessors: boolean;
 };
 
 /**
@@ -253,6 +293,15 @@ export const RevokeDeviceRequestSchema: GenMessage<RevokeDeviceRequest> = /*@__P
  * @generated from message codecompa.v1.RevokeDeviceResponse
  */
 export type RevokeDeviceResponse = Message<"codecompa.v1.RevokeDeviceResponse"> & {
+  /**
+   * @generated from field: repeated codecompa.v1.Device revoked = 1;
+   */
+  revoked: Device[];
+
+  /**
+   * @generated from field: repeated codecompa.v1.Device kept_successors = 2;
+   */
+  keptSuccessors: Device[];
 };
 
 /**
@@ -317,6 +366,80 @@ export type UnpairResponse = Message<"codecompa.v1.UnpairResponse"> & {
  */
 export const UnpairResponseSchema: GenMessage<UnpairResponse> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_device, 13);
+
+/**
+ * @generated from message codecompa.v1.CreateSuccessorOfferRequest
+ */
+export type CreateSuccessorOfferRequest = Message<"codecompa.v1.CreateSuccessorOfferRequest"> & {
+  /**
+   * The successor is for another origin. A device that is bound to one network then needs AllowMove first, and
+   * fails with FAILED_PRECONDITION until then.
+   *
+   * @generated from field: bool move = 1;
+   */
+  move: boolean;
+};
+
+/**
+ * Describes the message codecompa.v1.CreateSuccessorOfferRequest.
+ * Use `create(CreateSuccessorOfferRequestSchema)` to create a new message.
+ */
+export const CreateSuccessorOfferRequestSchema: GenMessage<CreateSuccessorOfferRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_device, 14);
+
+/**
+ * @generated from message codecompa.v1.CreateSuccessorOfferResponse
+ */
+export type CreateSuccessorOfferResponse = Message<"codecompa.v1.CreateSuccessorOfferResponse"> & {
+  /**
+   * The device adds the addresses that it knows.
+   *
+   * @generated from field: bytes secret = 1;
+   */
+  secret: Uint8Array;
+
+  /**
+   * @generated from field: double expires_at = 2;
+   */
+  expiresAt: number;
+};
+
+/**
+ * Describes the message codecompa.v1.CreateSuccessorOfferResponse.
+ * Use `create(CreateSuccessorOfferResponseSchema)` to create a new message.
+ */
+export const CreateSuccessorOfferResponseSchema: GenMessage<CreateSuccessorOfferResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_device, 15);
+
+/**
+ * @generated from message codecompa.v1.AllowMoveRequest
+ */
+export type AllowMoveRequest = Message<"codecompa.v1.AllowMoveRequest"> & {
+  /**
+   * @generated from field: string id = 1;
+   */
+  id: string;
+};
+
+/**
+ * Describes the message codecompa.v1.AllowMoveRequest.
+ * Use `create(AllowMoveRequestSchema)` to create a new message.
+ */
+export const AllowMoveRequestSchema: GenMessage<AllowMoveRequest> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_device, 16);
+
+/**
+ * @generated from message codecompa.v1.AllowMoveResponse
+ */
+export type AllowMoveResponse = Message<"codecompa.v1.AllowMoveResponse"> & {
+};
+
+/**
+ * Describes the message codecompa.v1.AllowMoveResponse.
+ * Use `create(AllowMoveResponseSchema)` to create a new message.
+ */
+export const AllowMoveResponseSchema: GenMessage<AllowMoveResponse> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_device, 17);
 
 /**
  * Each includes the ones before it.
@@ -384,6 +507,8 @@ export const DeviceService: GenService<{
     output: typeof ListDevicesResponseSchema;
   },
   /**
+   * Also revokes the successors that it made, and theirs, even if the device itself is gone.
+   *
    * @generated from rpc codecompa.v1.DeviceService.RevokeDevice
    */
   revokeDevice: {
@@ -402,7 +527,7 @@ export const DeviceService: GenService<{
     output: typeof RenewDeviceResponseSchema;
   },
   /**
-   * Revokes the calling device.
+   * Revokes the calling device. Its successors stay.
    *
    * @generated from rpc codecompa.v1.DeviceService.Unpair
    */
@@ -410,6 +535,26 @@ export const DeviceService: GenService<{
     methodKind: "unary";
     input: typeof UnpairRequestSchema;
     output: typeof UnpairResponseSchema;
+  },
+  /**
+   * An offer for the calling device's successor, which gets no more than the caller has. It replaces the last one.
+   *
+   * @generated from rpc codecompa.v1.DeviceService.CreateSuccessorOffer
+   */
+  createSuccessorOffer: {
+    methodKind: "unary";
+    input: typeof CreateSuccessorOfferRequestSchema;
+    output: typeof CreateSuccessorOfferResponseSchema;
+  },
+  /**
+   * For 10 minutes, lets a device that is bound to one network make one successor that is not.
+   *
+   * @generated from rpc codecompa.v1.DeviceService.AllowMove
+   */
+  allowMove: {
+    methodKind: "unary";
+    input: typeof AllowMoveRequestSchema;
+    output: typeof AllowMoveResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_codecompa_v1_device, 0);

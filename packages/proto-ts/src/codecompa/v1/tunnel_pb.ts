@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/tunnel.proto.
  */
 export const file_codecompa_v1_tunnel: GenFile = /*@__PURE__*/
-  fileDesc("Chljb2RlY29tcGEvdjEvdHVubmVsLnByb3RvEgxjb2RlY29tcGEudjEiHQoLT3BlblJlcXVlc3QSDgoGcmVjb3JkGAEgASgMIi8KDE9wZW5SZXNwb25zZRIOCgZyZWNvcmQYASABKAwSDwoHbGlua19pZBgCIAEoCSIvCgtTZW5kUmVxdWVzdBIPCgdsaW5rX2lkGAEgASgJEg8KB3JlY29yZHMYAiADKAwiDgoMU2VuZFJlc3BvbnNlIioKCEdyZWV0aW5nEg0KBW5vaXNlGAEgASgMEg8KB3BhaXJpbmcYAiABKAgiRgoNR3JlZXRpbmdSZXBseRINCgVub2lzZRgBIAEoDBImCgdyZWZ1c2FsGAIgASgOMhUuY29kZWNvbXBhLnYxLlJlZnVzYWwiXQoFSGVsbG8SGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIQCghvZmZlcl9pZBgCIAEoCRITCgtkZXZpY2VfbmFtZRgDIAEoCRITCgtwYWdlX29yaWdpbhgEIAEoCSIxCgdWZXJkaWN0EiYKB3JlZnVzYWwYASABKA4yFS5jb2RlY29tcGEudjEuUmVmdXNhbCKLAgoGUGFja2V0EgwKBGNhbGwYASABKA0SIwoFc3RhcnQYAiABKAsyEi5jb2RlY29tcGEudjEuQ2FsbEgAEiYKBmNhbmNlbBgDIAEoCzIULmNvZGVjb21wYS52MS5DYW5jZWxIABIOCgRpdGVtGAQgASgMSAASEAoGcmVzdWx0GAUgASgMSAASKAoHZmFpbHVyZRgGIAEoCzIVLmNvZGVjb21wYS52MS5GYWlsdXJlSAASKAoHd2VsY29tZRgHIAEoCzIVLmNvZGVjb21wYS52MS5XZWxjb21lSAASKAoHZ29vZGJ5ZRgIIAEoDjIVLmNvZGVjb21wYS52MS5SZWZ1c2FsSABCBgoEa2luZCIjCgRDYWxsEgwKBHBhdGgYASABKAkSDQoFaW5wdXQYAiABKAwiCAoGQ2FuY2VsIigKB0ZhaWx1cmUSDAoEY29kZRgBIAEoDRIPCgdtZXNzYWdlGAIgASgJIlkKB1dlbGNvbWUSJAoGZGV2aWNlGAEgASgLMhQuY29kZWNvbXBhLnYxLkRldmljZRIQCghjb21wdXRlchgCIAEoCRIWCg5icmlkZ2VfdmVyc2lvbhgDIAEoCSr4AQoHUmVmdXNhbBIXChNSRUZVU0FMX1VOU1BFQ0lGSUVEEAASFgoSUkVGVVNBTF9VTlJFQURBQkxFEAESEAoMUkVGVVNBTF9CVVNZEAISGAoUUkVGVVNBTF9BUFBfT1VUREFURUQQAxIbChdSRUZVU0FMX0JSSURHRV9PVVREQVRFRBAEEhYKElJFRlVTQUxfT0ZGRVJfR09ORRAFEhMKD1JFRlVTQUxfUkVNT1ZFRBAGEhMKD1JFRlVTQUxfRVhQSVJFRBAHEhkKFVJFRlVTQUxfV1JPTkdfTkVUV09SSxAIEhYKElJFRlVTQUxfU1VQRVJTRURFRBAJMo8BCg1UdW5uZWxTZXJ2aWNlEj8KBE9wZW4SGS5jb2RlY29tcGEudjEuT3BlblJlcXVlc3QaGi5jb2RlY29tcGEudjEuT3BlblJlc3BvbnNlMAESPQoEU2VuZBIZLmNvZGVjb21wYS52MS5TZW5kUmVxdWVzdBoaLmNvZGVjb21wYS52MS5TZW5kUmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_device]);
+  fileDesc("Chljb2RlY29tcGEvdjEvdHVubmVsLnByb3RvEgxjb2RlY29tcGEudjEiHQoLT3BlblJlcXVlc3QSDgoGcmVjb3JkGAEgASgMIi8KDE9wZW5SZXNwb25zZRIOCgZyZWNvcmQYASABKAwSDwoHbGlua19pZBgCIAEoCSIvCgtTZW5kUmVxdWVzdBIPCgdsaW5rX2lkGAEgASgJEg8KB3JlY29yZHMYAiADKAwiDgoMU2VuZFJlc3BvbnNlIioKCEdyZWV0aW5nEg0KBW5vaXNlGAEgASgMEg8KB3BhaXJpbmcYAiABKAgiRgoNR3JlZXRpbmdSZXBseRINCgVub2lzZRgBIAEoDBImCgdyZWZ1c2FsGAIgASgOMhUuY29kZWNvbXBhLnYxLlJlZnVzYWwiXQoFSGVsbG8SGAoQcHJvdG9jb2xfdmVyc2lvbhgBIAEoDRIQCghvZmZlcl9pZBgCIAEoCRITCgtkZXZpY2VfbmFtZRgDIAEoCRITCgtwYWdlX29yaWdpbhgEIAEoCSIxCgdWZXJkaWN0EiYKB3JlZnVzYWwYASABKA4yFS5jb2RlY29tcGEudjEuUmVmdXNhbCKLAgoGUGFja2V0EgwKBGNhbGwYASABKA0SIwoFc3RhcnQYAiABKAsyEi5jb2RlY29tcGEudjEuQ2FsbEgAEiYKBmNhbmNlbBgDIAEoCzIULmNvZGVjb21wYS52MS5DYW5jZWxIABIOCgRpdGVtGAQgASgMSAASEAoGcmVzdWx0GAUgASgMSAASKAoHZmFpbHVyZRgGIAEoCzIVLmNvZGVjb21wYS52MS5GYWlsdXJlSAASKAoHd2VsY29tZRgHIAEoCzIVLmNvZGVjb21wYS52MS5XZWxjb21lSAASKAoHZ29vZGJ5ZRgIIAEoDjIVLmNvZGVjb21wYS52MS5SZWZ1c2FsSABCBgoEa2luZCIjCgRDYWxsEgwKBHBhdGgYASABKAkSDQoFaW5wdXQYAiABKAwiCAoGQ2FuY2VsIigKB0ZhaWx1cmUSDAoEY29kZRgBIAEoDRIPCgdtZXNzYWdlGAIgASgJIn8KB1dlbGNvbWUSJAoGZGV2aWNlGAEgASgLMhQuY29kZWNvbXBhLnYxLkRldmljZRIQCghjb21wdXRlchgCIAEoCRIWCg5icmlkZ2VfdmVyc2lvbhgDIAEoCRIkCgZyb3V0ZXMYBCABKAsyFC5jb2RlY29tcGEudjEuUm91dGVzIjsKBlJvdXRlcxIRCglhZGRyZXNzZXMYASADKAkSDQoFcmVsYXkYAiABKAkSDwoHYXBwX3VybBgDIAEoCSr4AQoHUmVmdXNhbBIXChNSRUZVU0FMX1VOU1BFQ0lGSUVEEAASFgoSUkVGVVNBTF9VTlJFQURBQkxFEAESEAoMUkVGVVNBTF9CVVNZEAISGAoUUkVGVVNBTF9BUFBfT1VUREFURUQQAxIbChdSRUZVU0FMX0JSSURHRV9PVVREQVRFRBAEEhYKElJFRlVTQUxfT0ZGRVJfR09ORRAFEhMKD1JFRlVTQUxfUkVNT1ZFRBAGEhMKD1JFRlVTQUxfRVhQSVJFRBAHEhkKFVJFRlVTQUxfV1JPTkdfTkVUV09SSxAIEhYKElJFRlVTQUxfU1VQRVJTRURFRBAJMo8BCg1UdW5uZWxTZXJ2aWNlEj8KBE9wZW4SGS5jb2RlY29tcGEudjEuT3BlblJlcXVlc3QaGi5jb2RlY29tcGEudjEuT3BlblJlc3BvbnNlMAESPQoEU2VuZBIZLmNvZGVjb21wYS52MS5TZW5kUmVxdWVzdBoaLmNvZGVjb21wYS52MS5TZW5kUmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_device]);
 
 /**
  * @generated from message codecompa.v1.OpenRequest
@@ -358,6 +358,13 @@ export type Welcome = Message<"codecompa.v1.Welcome"> & {
    * @generated from field: string bridge_version = 3;
    */
   bridgeVersion: string;
+
+  /**
+   * Absent from a bridge of release 0.1.0.
+   *
+   * @generated from field: codecompa.v1.Routes routes = 4;
+   */
+  routes?: Routes | undefined;
 };
 
 /**
@@ -366,6 +373,41 @@ export type Welcome = Message<"codecompa.v1.Welcome"> & {
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_tunnel, 12);
+
+/**
+ * The ways to the bridge, as they are now.
+ *
+ * @generated from message codecompa.v1.Routes
+ */
+export type Routes = Message<"codecompa.v1.Routes"> & {
+  /**
+   * Origins on the direct route, best first.
+   *
+   * @generated from field: repeated string addresses = 1;
+   */
+  addresses: string[];
+
+  /**
+   * The relay's URL, with no slash at its end. Empty if there is none.
+   *
+   * @generated from field: string relay = 2;
+   */
+  relay: string;
+
+  /**
+   * The page that new offers open: on a relay, a static host or the bridge's own HTTPS. Empty for the Wi-Fi's.
+   *
+   * @generated from field: string app_url = 3;
+   */
+  appUrl: string;
+};
+
+/**
+ * Describes the message codecompa.v1.Routes.
+ * Use `create(RoutesSchema)` to create a new message.
+ */
+export const RoutesSchema: GenMessage<Routes> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_tunnel, 13);
 
 /**
  * Why the bridge refuses or ends a link.
