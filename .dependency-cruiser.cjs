@@ -5,8 +5,10 @@ const MAY_IMPORT = {
   "packages/risk": ["local"],
   "packages/tunnel": ["proto-ts", "local"],
   "packages/client": ["proto-ts", "tunnel", "local"],
-  "packages/bridge": ["proto-ts", "tunnel", "local", "risk"],
-  "packages/cli": ["proto-ts", "client", "local", "bridge", "risk"],
+  "packages/serve": ["proto-ts", "tunnel"],
+  "packages/relay": ["proto-ts", "tunnel", "local", "serve"],
+  "packages/bridge": ["proto-ts", "tunnel", "local", "risk", "serve"],
+  "packages/cli": ["proto-ts", "client", "local", "bridge", "risk", "relay"],
   "apps/mobile-expo": ["proto-ts", "client"],
 };
 

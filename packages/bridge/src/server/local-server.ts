@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { Home } from "@compa/local/home";
 import { claimSocketAddress } from "@compa/local/socket";
+import { serveCall } from "@compa/serve/connect-http";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "./access.ts";
 import type { Api } from "./api.ts";
-import { serveCall } from "./connect-http.ts";
 import type { Credentials } from "./credentials.ts";
 
 /** Listens on the local socket, where hooks and the CLI call. */

@@ -1,12 +1,12 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { serveCall } from "@compa/serve/connect-http";
+import { serveWebApp } from "@compa/serve/web-app";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "./access.ts";
 import type { Api } from "./api.ts";
-import { serveCall } from "./connect-http.ts";
 import type { Credentials } from "./credentials.ts";
-import { serveWebApp } from "./web-app.ts";
 
 const HOST = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?$/;
 const LOOPBACK = /^(?:localhost|::1|127(?:\.\d+){3})$/;

@@ -1,17 +1,14 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import { codeToHttpStatus, endStreamFlag, errorToJson, parseContentType } from "@connectrpc/connect/protocol-connect";
-import type { Caller } from "./access.ts";
-import type { Api, CallContext, Procedure } from "./api.ts";
+import type { CallContext, Procedure, Router } from "./router.ts";
 
 // The Connect protocol on node:http, for unary calls and server streams. ARCHITECTURE.md says why it is not
 // connect-node.
 
 const ENVELOPE_BYTES = 5;
-const MAX_VISITOR_BYTES = 1024 * 1024;
 
 function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -38,7 +35,7 @@ function unwrap(body: Buffer): Buffer {
 }
 
 /** Most unary calls never look at their signal, so it is made on first use. */
-class HttpContext implements CallContext {
+class HttpContext<Caller> implements CallContext<Caller> {
   readonly caller: Caller;
   readonly #response: ServerResponse;
   #controller: AbortController | undefined;
@@ -75,7 +72,13 @@ function sendError(request: IncomingMessage, response: ServerResponse, error: Co
   response.end(JSON.stringify(errorToJson(error, {})));
 }
 
-async function respond(procedure: Procedure, body: Buffer, context: CallContext, type: string, to: ServerResponse) {
+async function respond<Caller>(
+  procedure: Procedure<Caller>,
+  body: Buffer,
+  context: CallContext<Caller>,
+  type: string,
+  to: ServerResponse,
+) {
   if (procedure.kind === "unary") {
     const output = await procedure.call(body, context);
     to.writeHead(200, { "content-type": type, "content-length": output.length }).end(output);
@@ -94,8 +97,8 @@ async function respond(procedure: Procedure, body: Buffer, context: CallContext,
 }
 
 /** Serves one call. It never rejects. `identify` may throw a ConnectError to refuse the caller. */
-export async function serveCall(
-  api: Api,
+export async function serveCall<Caller>(
+  router: Router<Caller>,
   identify: () => Caller,
   request: IncomingMessage,
   response: ServerResponse,
@@ -104,7 +107,7 @@ export async function serveCall(
     const caller = identify();
     const type = request.headers["content-type"] ?? "";
     const content = parseContentType(type);
-    const procedure = await api.resolve(request.url ?? "", caller, content?.binary ? "proto" : "json");
+    const procedure = await router.resolve(request.url ?? "", caller, content?.binary ? "proto" : "json");
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
     if (content?.stream !== (procedure.kind === "stream")) {
       const family = procedure.kind === "stream" ? "application/connect+" : "application/";
@@ -113,7 +116,7 @@ export async function serveCall(
     if ((request.headers["content-encoding"] ?? "identity") !== "identity") {
       throw new ConnectError("Compression is not supported. Send the message as it is.", Code.Unimplemented);
     }
-    const body = await readBody(request, caller.kind === "visitor" ? MAX_VISITOR_BYTES : MAX_MESSAGE_BYTES);
+    const body = await readBody(request, router.maxBytes(caller));
     await respond(procedure, body, new HttpContext(caller, response), type, response);
   } catch (error) {
     if (!response.destroyed) sendError(request, response, ConnectError.from(error));

@@ -1,0 +1,31 @@
+import type { Agent } from "node:http";
+import { getProxyForUrl } from "proxy-from-env";
+
+const THIS_COMPUTER = /^(?:localhost|\[::1\]|127(?:\.\d+){3})$/;
+
+/**
+ * The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for an http(s) or ws(s) URL. HTTPS_PROXY alone
+ * also serves plain URLs, since it is then the only way out. What stays on this computer never goes through one.
+ */
+export function proxyFor(url: URL): URL | undefined {
+  if (THIS_COMPUTER.test(url.hostname)) return undefined;
+  const secure = url.protocol === "https:" || url.protocol === "wss:";
+  const place = `${url.hostname}:${url.port || (secure ? 443 : 80)}`;
+  const named = (!secure && getProxyForUrl(`http://${place}`)) || getProxyForUrl(`https://${place}`);
+  if (!named) return undefined;
+  // The library gives a bare "host:port" the scheme of the target, where curl and most others take it as plain HTTP.
+  const bare = named.replace(/^https:\/\//, "");
+  const { https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY } = process.env;
+  const proxy = [https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY].includes(bare) ? `http://${bare}` : named;
+  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
+  throw new Error('The proxy must be an http:// or https:// URL. Correct HTTPS_PROXY, then run "compa restart".');
+}
+
+/** The one way out, for the relay link and pushes. Undefined means a direct connection. */
+export async function agentFor(url: URL): Promise<Agent | undefined> {
+  const proxy = proxyFor(url);
+  if (!proxy) return undefined;
+  // Proxies often refuse CONNECT to port 80, so a plain request is handed over whole. A WebSocket cannot be.
+  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
+  return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
+}
