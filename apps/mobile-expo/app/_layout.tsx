@@ -2,12 +2,12 @@ import { Stack } from "expo-router";
 import { type ReactNode, useState } from "react";
 import { AppRoot } from "../src/app-root.tsx";
 import { nativeHost } from "../src/native/host.ts";
-import { App } from "../src/state/app.ts";
+import { Hub } from "../src/state/hub.ts";
 
 export default function Layout(): ReactNode {
-  const [app] = useState(() => new App(nativeHost));
+  const [hub] = useState(() => new Hub(nativeHost));
   return (
-    <AppRoot app={app}>
+    <AppRoot hub={hub}>
       <Stack screenOptions={{ headerShown: false }} />
     </AppRoot>
   );

@@ -2,26 +2,26 @@ import { TamaguiProvider } from "@tamagui/core";
 import { type ReactNode, useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { createDesign } from "../tamagui.config.ts";
-import type { App } from "./state/app.ts";
-import { AppContext } from "./state/context.ts";
+import { HubContext } from "./state/context.ts";
+import type { Hub } from "./state/hub.ts";
 import { NoticeToast } from "./ui/notice-toast.tsx";
 
 /** Starts the app and gives the screens inside it their state and theme. */
-export function AppRoot({ app, children }: { app: App; children: ReactNode }): ReactNode {
-  const { host } = app;
+export function AppRoot({ hub, children }: { hub: Hub; children: ReactNode }): ReactNode {
+  const { host } = hub;
   const [design] = useState(() => createDesign(host.fonts));
   const system = host.useSystemScheme();
-  const chosen = useStore(app.store, (state) => state.preferences.theme);
+  const chosen = useStore(hub.store, (state) => state.preferences.theme);
   const scheme = chosen === "system" ? system : chosen;
-  useEffect(() => app.start(), [app]);
+  useEffect(() => hub.start(), [hub]);
   return (
-    <AppContext value={app}>
+    <HubContext value={hub}>
       <TamaguiProvider config={design} defaultTheme={scheme}>
         <host.Frame scheme={scheme}>
           {children}
           <NoticeToast />
         </host.Frame>
       </TamaguiProvider>
-    </AppContext>
+    </HubContext>
   );
 }

@@ -4,7 +4,14 @@ import type { FontFamilies } from "../tamagui.config.ts";
 
 export type Scheme = "light" | "dark";
 
-export type StorageKey = "compa.pairing" | "compa.preferences" | "compa.outbox";
+export type StorageKey =
+  | "compa.computers"
+  | `compa.pairing.${string}`
+  /** The one pairing of release 0.1.0. */
+  | "compa.pairing"
+  | "compa.preferences"
+  | "compa.outbox"
+  | "compa.lock";
 
 export interface ListProps<Item> {
   label: string;
@@ -58,6 +65,15 @@ export interface Host {
   runtime: Runtime;
   deviceName: string;
   fonts: FontFamilies;
+  /** The origin of a page that came over plain HTTP, which can reach only the computer that served it. */
+  oneComputerAt?: string;
+  /** The phone's own check of its owner, for the app lock. */
+  guard?: {
+    /** Never rejects. `unavailable`: the phone has no biometrics and no passcode. */
+    check(reason: string): Promise<"passed" | "failed" | "unavailable">;
+    /** Whether the app is in front, and not in the app switcher or under a system prompt. */
+    isActive(): boolean;
+  };
   /** `read` and `write` fail where storage is blocked. */
   storage: {
     read(key: StorageKey): string | null;

@@ -3,6 +3,8 @@ export const SCREENS = ["inbox", "sessions", "search", "decisions", "settings", 
 /** Where the app is. */
 export interface Route {
   name: (typeof SCREENS)[number];
+  /** The `id` of the computer that the screen is about. Without it, the first. */
+  computer?: string;
   /** The request to open in full; in `sessions` the session to open, and in `search` the one to look in. */
   id?: string;
   /** A search hit to open a session at, and its page. */
@@ -16,6 +18,23 @@ export interface Navigation {
   replace(route: Route): void;
   /** Goes to the inbox when there is nothing to go back to. */
   back(): void;
+}
+
+/** With no `id`, these show all the computers. */
+const ACROSS: readonly Route["name"][] = ["inbox", "sessions", "search", "decisions", "settings", "pair"];
+
+export function isAboutOneComputer({ name, id }: Route): boolean {
+  return id !== undefined || !ACROSS.includes(name);
+}
+
+/** A navigation whose routes stay on one computer, unless they name another. */
+export function onComputer(navigation: Navigation, computer: string): Navigation {
+  const bound = (route: Route): Route => (isAboutOneComputer(route) ? { computer, ...route } : route);
+  return {
+    open: (route) => navigation.open(bound(route)),
+    replace: (route) => navigation.replace(bound(route)),
+    back: navigation.back,
+  };
 }
 
 export interface ScreenProps {

@@ -3,9 +3,10 @@ import type { ReactNode } from "react";
 import type { Navigation, Route } from "../navigation.ts";
 import { Screen } from "../screens/screen.tsx";
 
-function hrefOf({ name, id, item, page }: Route): Href {
-  if (!id) return name === "inbox" ? "/" : `/${name}`;
-  return { pathname: `/${name === "inbox" ? "card" : name}/[id]`, params: { id, ...(item && { item, page }) } };
+function hrefOf({ name, computer, id, item, page }: Route): Href {
+  const params = { ...(computer && { computer }), ...(item && { item, page }) };
+  if (!id) return { pathname: name === "inbox" ? "/" : `/${name}`, params };
+  return { pathname: `/${name === "inbox" ? "card" : name}/[id]`, params: { id, ...params } };
 }
 
 const navigation: Navigation = {
@@ -17,6 +18,6 @@ const navigation: Navigation = {
 
 /** A shared screen as a route of Expo Router. */
 export function RoutedScreen({ name }: Pick<Route, "name">): ReactNode {
-  const { id, item, page } = useLocalSearchParams<{ id?: string; item?: string; page?: string }>();
-  return <Screen route={{ name, id, item, page }} navigation={navigation} />;
+  const { computer, id, item, page } = useLocalSearchParams<Partial<Record<keyof Route, string>>>();
+  return <Screen route={{ name, computer, id, item, page }} navigation={navigation} />;
 }

@@ -24,7 +24,7 @@ export function CardScreen({ id, navigation, onDone }: CardScreenProps): ReactNo
   useEffect(
     () =>
       app.store.subscribe((state, before) => {
-        if (before.answering.has(id) && state.shifts > before.shifts && !state.answering.has(id)) done();
+        if (before.answering.has(id) && !state.answering.has(id) && state.cards !== before.cards) done();
       }),
     [app, id, done],
   );

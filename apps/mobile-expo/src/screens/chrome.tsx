@@ -1,7 +1,7 @@
 import { useMedia, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import type { Navigation } from "../navigation.ts";
-import { useAppState } from "../state/context.ts";
+import { useAppState, useHubState } from "../state/context.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
@@ -34,7 +34,7 @@ export function ConnectionStatus(): ReactNode {
 /** What is wrong for now, and what to do about it. */
 export function Troubles(): ReactNode {
   const since = useAppState(({ view: { link } }) => (link.kind === "offline" ? link.since : undefined));
-  const storageBlocked = useAppState((state) => state.storageBlocked);
+  const storageBlocked = useHubState((state) => state.storageBlocked);
   const troubles = [
     since !== undefined &&
       `No link to the computer since ${clockTime(since)}. Still trying. Check that it is awake, on this network and running \`compa\`.`,

@@ -2,8 +2,9 @@ import { visibleText } from "@compa/client";
 import { View } from "@tamagui/core";
 import { type ReactNode, useState } from "react";
 import type { Navigation } from "../navigation.ts";
-import { useApp, useAppState } from "../state/context.ts";
+import { useEach, useHub, useHubState } from "../state/context.ts";
 import { hasEnded } from "../state/link.ts";
+import { acceptOffer, takeOffer } from "../state/offers.ts";
 import { Button } from "../ui/button.tsx";
 import { Fill } from "../ui/layout.tsx";
 import { CentredMessage, Message, Warning } from "../ui/message.tsx";
@@ -19,10 +20,10 @@ const WELCOME = {
 
 /** `navigation` is given when the person came here from a working app, which they can go back to. */
 export function PairScreen({ navigation }: { navigation?: Navigation }): ReactNode {
-  const { link } = useApp();
-  const step = useAppState((state) => state.step);
-  const state = useAppState(({ view }) => view.link);
-  const computer = useAppState(({ pairing }) => visibleText(pairing?.computer ?? ""));
+  const hub = useHub();
+  const step = useHubState((state) => state.step);
+  const links = useEach(({ view }) => view.link);
+  const computer = visibleText(useEach(({ pairing }) => pairing.computer).join(", "));
   if (step.kind === "pairing") {
     return (
       <CentredMessage level={1} icon="logo" title="Pairing" advice="Setting up an encrypted link to your computer." />
@@ -33,19 +34,22 @@ export function PairScreen({ navigation }: { navigation?: Navigation }): ReactNo
     return (
       <CentredMessage level={1} icon="computer" title="Switch to another computer?" advice={advice}>
         <View gap="$md">
-          <Button label="Switch computer" tone="primary" onPress={() => void link.accept(step.offer)} />
-          <Button label="Cancel" onPress={() => link.decline()} />
+          <Button label="Switch computer" tone="primary" onPress={() => void acceptOffer(hub, step.offer)} />
+          <Button label="Cancel" onPress={() => hub.store.setState({ step: { kind: "idle" } })} />
         </View>
       </CentredMessage>
     );
   }
-  const obstacle = obstacleOf(state);
+  const state = links.length === 1 ? links[0] : undefined;
+  const obstacle = state && obstacleOf(state);
   return (
     <Fill justifyContent="center">
       <Scroll label="Pairing steps">
         <Message level={1} {...(obstacle ?? WELCOME)}>
           {step.kind === "failed" && <Warning role="alert">{visibleText(step.message)}</Warning>}
-          {obstacle && !hasEnded(state) && <Button label="Try again" onPress={() => link.reconnect()} />}
+          {obstacle && !hasEnded(state) && (
+            <Button label="Try again" onPress={() => hub.computers[0]?.link.reconnect()} />
+          )}
           <OfferForm onTaken={navigation?.back} />
           {navigation && <Button label="Cancel" tone="quiet" onPress={navigation.back} />}
         </Message>
@@ -55,12 +59,13 @@ export function PairScreen({ navigation }: { navigation?: Navigation }): ReactNo
 }
 
 function OfferForm({ onTaken }: { onTaken?(): void }): ReactNode {
-  const { host, link, store } = useApp();
-  const text = useAppState((state) => state.pastedOffer);
+  const hub = useHub();
+  const { host, store } = hub;
+  const text = useHubState((state) => state.pastedOffer);
   const [scanning, setScanning] = useState(false);
   const take = (offer: string): void => {
     setScanning(false);
-    void link.takeOffer(offer.trim());
+    void takeOffer(hub, offer.trim());
     onTaken?.();
   };
   return (

@@ -1,7 +1,7 @@
 import { useMedia, View } from "@tamagui/core";
-import type { ReactNode } from "react";
-import type { ScreenProps } from "../navigation.ts";
-import { useAppState } from "../state/context.ts";
+import { type ReactNode, useMemo } from "react";
+import { onComputer, type ScreenProps } from "../navigation.ts";
+import { AppContext, useAcross, useEach, useHub, useHubState } from "../state/context.ts";
 import { Fill } from "../ui/layout.tsx";
 import { DecisionsScreen } from "./decisions.tsx";
 import { InboxScreen } from "./inbox.tsx";
@@ -15,22 +15,25 @@ import { Sidebar } from "./sidebar.tsx";
 /** The screen for a route; or the pairing screen, while nothing else can work. */
 export function Screen({ route, navigation }: ScreenProps): ReactNode {
   const { wide } = useMedia();
-  const usable = useAppState(
-    ({ pairing, step, view }) =>
-      !!pairing && step.kind !== "confirming" && step.kind !== "pairing" && !obstacleOf(view.link),
-  );
-  const pairing = !usable || route.name === "pair";
+  const hub = useHub();
+  const app = useAcross(() => hub.find(route.computer) ?? hub.find(undefined));
+  const busy = useHubState(({ step }) => step.kind === "confirming" || step.kind === "pairing");
+  const blocked = useEach(({ view }) => obstacleOf(view.link) !== undefined);
+  const bound = useMemo(() => (app ? onComputer(navigation, app.id) : navigation), [navigation, app]);
+  const pairing = !app || busy || (blocked.length === 1 && blocked[0]) || route.name === "pair";
   return (
-    <Fill flexDirection="row" backgroundColor="$background">
-      {wide && !pairing && <Sidebar route={route} navigation={navigation} />}
-      <View role="main" flex={1} flexBasis={0} minWidth="$none">
-        {pairing ? (
-          <PairScreen navigation={route.name === "pair" ? navigation : undefined} />
-        ) : (
-          <Content route={route} navigation={navigation} />
-        )}
-      </View>
-    </Fill>
+    <AppContext value={app}>
+      <Fill flexDirection="row" backgroundColor="$background">
+        {wide && !pairing && <Sidebar route={route} navigation={navigation} />}
+        <View role="main" flex={1} flexBasis={0} minWidth="$none">
+          {pairing ? (
+            <PairScreen navigation={route.name === "pair" ? navigation : undefined} />
+          ) : (
+            <Content route={route} navigation={bound} />
+          )}
+        </View>
+      </Fill>
+    </AppContext>
   );
 }
 

@@ -4,7 +4,7 @@ import { Text } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { oneLine, projectName } from "../card/summary.ts";
 import type { ScreenProps } from "../navigation.ts";
-import { useApp, useAppState, useSession } from "../state/context.ts";
+import { useHub, useHubState, useSession } from "../state/context.ts";
 import { useSearch } from "../state/use-search.ts";
 import { Button, Control } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
@@ -53,8 +53,8 @@ export function SearchScreen({ route, navigation }: ScreenProps): ReactNode {
 }
 
 function Search({ route, navigation }: ScreenProps): ReactNode {
-  const { host, store } = useApp();
-  const typed = useAppState((state) => state.query);
+  const { host, store } = useHub();
+  const typed = useHubState((state) => state.query);
   const query = typed.trim();
   const { results, loadMore } = useSearch(query, route.id);
   const finished = results && !results.next && !results.problem;

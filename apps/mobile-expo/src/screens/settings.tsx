@@ -2,7 +2,7 @@ import { type Device, Scope } from "@compa/proto/device";
 import { View } from "@tamagui/core";
 import { type ReactNode, useState } from "react";
 import type { Navigation } from "../navigation.ts";
-import { useApp, useAppState } from "../state/context.ts";
+import { useApp, useAppState, useHub, useHubState } from "../state/context.ts";
 import { Button, Control } from "../ui/button.tsx";
 import { Caption, Switch } from "../ui/choice.tsx";
 import { Fill, Page, Panel, Row, Rule } from "../ui/layout.tsx";
@@ -80,15 +80,15 @@ function ComputerSection(): ReactNode {
 }
 
 function PreferencesSection(): ReactNode {
-  const app = useApp();
-  const { sound, theme: chosen } = useAppState((state) => state.preferences);
+  const hub = useHub();
+  const { sound, theme: chosen } = useHubState((state) => state.preferences);
   return (
     <Section title="Alerts and appearance">
       <Switch
         label="Sound and vibration"
-        description={app.host.alerts.limits}
+        description={hub.host.alerts.limits}
         checked={sound}
-        onPress={() => app.prefer({ sound: !sound })}
+        onPress={() => hub.prefer({ sound: !sound })}
       />
       <Rule />
       <Row role="radiogroup" aria-label="Theme">
@@ -104,7 +104,7 @@ function PreferencesSection(): ReactNode {
             borderWidth="$line"
             borderColor={theme === chosen ? "$accent" : "$border"}
             backgroundColor={theme === chosen ? "$accentSoft" : "$surface"}
-            onPress={() => app.prefer({ theme })}
+            onPress={() => hub.prefer({ theme })}
           >
             <Body kind="small" strong={theme === chosen}>
               {label}
@@ -117,17 +117,18 @@ function PreferencesSection(): ReactNode {
 }
 
 function DeviceSection({ navigation }: { navigation: Navigation }): ReactNode {
-  const { host, link } = useApp();
+  const hub = useHub();
+  const app = useApp();
   const device = useAppState((state) => state.view.device);
   const [asking, setAsking] = useState(false);
   const unpair = (): void => {
     navigation.replace({ name: "inbox" });
-    void link.unpair();
+    void hub.remove(app);
   };
   return (
     <Section title="This device">
       <Row>
-        <Caption label={device?.name ?? host.deviceName} description={SCOPES[device?.scope ?? Scope.UNSPECIFIED]} />
+        <Caption label={device?.name ?? hub.host.deviceName} description={SCOPES[device?.scope ?? Scope.UNSPECIFIED]} />
       </Row>
       {device && limitsOf(device).map((text) => <Advice key={text} text={text} kind="small" />)}
       <Rule />

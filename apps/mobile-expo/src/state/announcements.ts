@@ -1,6 +1,6 @@
 import { isBusy, sessionTitle } from "@compa/client";
 import { type Session, SessionState } from "@compa/proto/session";
-import type { Host } from "../host.ts";
+import { alert, type Shared } from "./shared.ts";
 import type { Store } from "./store.ts";
 
 /** An old session that comes back into the list brings its old announcement along. */
@@ -17,8 +17,8 @@ function wentOn(session: Session, before: Session | undefined): boolean {
 }
 
 /** Alerts for each announcement after the first load, and lists it until its session goes on. Returns the way to stop. */
-export function followAnnouncements(host: Host, store: Store): () => void {
-  return store.subscribe(({ view: { sessions }, announced, preferences }, { view: { sessions: previous } }) => {
+export function followAnnouncements(shared: Shared, store: Store): () => void {
+  return store.subscribe(({ view: { sessions }, announced }, { view: { sessions: previous } }) => {
     if (sessions === previous || !previous.loaded) return;
     const before = new Map(previous.list.map((session) => [session.id, session]));
     const news = sessions.list.filter((session) => hasNews(session, before.get(session.id)));
@@ -28,8 +28,6 @@ export function followAnnouncements(host: Host, store: Store): () => void {
     });
     const [newest] = news;
     if (newest || kept.length < announced.length) store.setState({ announced: [...news.map(({ id }) => id), ...kept] });
-    if (!newest) return;
-    host.alerts.announce(`${sessionTitle(newest)}: ${newest.announcement?.text}`);
-    if (preferences.sound) host.alerts.ring();
+    if (newest) alert(shared, `${sessionTitle(newest)}: ${newest.announcement?.text}`);
   });
 }

@@ -1,64 +1,62 @@
-import { describeError, describeOutcome } from "@compa/client";
+import { describeError, describeOutcome, type Pairing } from "@compa/client";
 import { Effect, type Option, type Request } from "@compa/proto/request";
 import { createStore } from "zustand";
 import type { Host } from "../host.ts";
 import { followAnnouncements } from "./announcements.ts";
-import { hasEnded, Link } from "./link.ts";
-import { save, savedOutbox, savedPairing, savedPreferences } from "./saved.ts";
+import { isUsable, Link } from "./link.ts";
+import { computerId } from "./saved.ts";
+import type { Shared } from "./shared.ts";
 import { Steering } from "./steering.ts";
-import { type AppState, type Draft, emptyDraft, type Preferences, type Store, unlinked } from "./store.ts";
+import { type AppState, type Draft, emptyDraft, type Store, unlinked } from "./store.ts";
 
 export function waitingCount({ view }: AppState): number {
-  return hasEnded(view.link) ? 0 : view.inbox.pending.length;
+  return isUsable(view.link) ? view.inbox.pending.length : 0;
 }
 
-/** The state, and everything that a screen can do to it. */
+/** The state of one computer, and everything that a screen can do to it. */
 export class App {
+  /** What a route's `computer` holds. */
+  readonly id: string;
   readonly host: Host;
   readonly store: Store;
   readonly link: Link;
   readonly steering: Steering;
+  readonly #shared: Shared;
 
-  constructor(host: Host) {
-    this.host = host;
+  constructor(shared: Shared, pairing: Pairing) {
+    this.id = computerId(pairing.bridgeKey);
+    this.host = shared.host;
+    this.#shared = shared;
     this.store = createStore<AppState>(() => ({
       ...unlinked,
-      pairing: savedPairing(host),
-      preferences: savedPreferences(host),
-      step: { kind: "idle" },
-      pastedOffer: "",
-      storageBlocked: false,
+      pairing,
       shifts: 0,
       drafts: {},
       messages: {},
-      outbox: savedOutbox(host),
-      query: "",
+      outbox: [],
     }));
-    this.link = new Link(host, this.store);
-    this.steering = new Steering(host, this.store, this.link);
+    this.link = new Link(shared, this.store);
+    this.steering = new Steering(shared, this.store, this.link);
   }
 
-  /** Returns the function that stops it again. */
+  /** Connects, and returns the function that stops all but the connection. */
   start(): () => void {
-    const { host, store, link } = this;
-    const stops = [
-      host.watchLifecycle(() => link.wake()),
-      host.storage.watch?.(() => {
-        store.setState({ preferences: savedPreferences(host), outbox: savedOutbox(host) });
-        link.resume();
-      }),
-      store.subscribe((state, before) => {
-        const loaded = state.view.inbox.loaded !== before.view.inbox.loaded;
-        if (loaded || waitingCount(state) !== waitingCount(before)) host.alerts.badge(waitingCount(state));
-      }),
-      followAnnouncements(host, store),
-      this.steering.start(),
-      () => link.close(),
-    ];
-    link.resume();
+    const stops = [followAnnouncements(this.#shared, this.store), this.steering.start()];
+    this.resume(this.store.getState().pairing);
     return () => {
-      for (const stop of stops) stop?.();
+      for (const stop of stops) stop();
     };
+  }
+
+  /** Takes what is saved, which another tab may have changed. */
+  resume(pairing: Pairing): void {
+    this.store.setState({ outbox: this.#shared.saved.outbox(pairing.bridgeKey) });
+    this.link.resume(pairing);
+  }
+
+  /** Shows a message above every screen; with none, takes it away. */
+  notify(text?: string): void {
+    this.#shared.store.setState({ notice: text ? { text } : undefined });
   }
 
   editDraft(id: string, change: Partial<Draft>): void {
@@ -70,7 +68,8 @@ export class App {
     const { drafts, answering } = this.store.getState();
     if (answering.has(request.id)) return;
     const draft = drafts[request.id] ?? emptyDraft;
-    this.store.setState({ answering: new Set(answering).add(request.id), notice: undefined });
+    this.store.setState({ answering: new Set(answering).add(request.id) });
+    this.notify();
     try {
       const { accepted, status } = await this.link.connection.answer(request, {
         optionId: option.id,
@@ -88,27 +87,18 @@ export class App {
     try {
       await this.link.connection.setAway(away);
     } catch (error) {
-      this.store.setState({ notice: { text: describeError(error) } });
+      this.notify(describeError(error));
     }
-  }
-
-  prefer(change: Partial<Preferences>): void {
-    const preferences = { ...this.store.getState().preferences, ...change };
-    this.store.setState({ preferences });
-    void save(this.host, this.store, "compa.preferences", preferences);
   }
 
   dismissAnnouncement(session: string): void {
     this.store.setState(({ announced }) => ({ announced: announced.filter((id) => id !== session) }));
   }
 
-  dismissNotice(): void {
-    this.store.setState({ notice: undefined });
-  }
-
   #refuse(request: Request, text: string): void {
     const answering = new Set(this.store.getState().answering);
     answering.delete(request.id);
-    this.store.setState({ answering, notice: { text } });
+    this.store.setState({ answering });
+    this.notify(text);
   }
 }

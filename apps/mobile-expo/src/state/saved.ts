@@ -1,33 +1,17 @@
 import type { Pairing } from "@compa/client";
 import type { Host, StorageKey } from "../host.ts";
-import type { Preferences, Store, Unsent } from "./store.ts";
+import type { Preferences } from "./hub-store.ts";
+import type { Unsent } from "./store.ts";
 
-function read(host: Host, key: StorageKey): object {
-  try {
-    const value: unknown = JSON.parse(host.storage.read(key) ?? "null");
-    return typeof value === "object" && value ? value : {};
-  } catch {
-    // Blocked or damaged storage is the same as none: the next write says so, or repairs it.
-    return {};
-  }
+const ID_LENGTH = 12;
+
+/** Names a computer in routes and in storage. */
+export function computerId(bridgeKey: string): string {
+  return bridgeKey.slice(0, ID_LENGTH);
 }
 
 function isPairing(value: object): value is Pairing {
   return "bridgeKey" in value && typeof value.bridgeKey === "string" && "computer" in value;
-}
-
-export function savedPairing(host: Host): Pairing | undefined {
-  const value = read(host, "compa.pairing");
-  return isPairing(value) ? value : undefined;
-}
-
-export function savedPreferences(host: Host): Preferences {
-  const value = read(host, "compa.preferences");
-  const theme = "theme" in value ? value.theme : undefined;
-  return {
-    sound: !("sound" in value) || value.sound !== false,
-    theme: theme === "light" || theme === "dark" ? theme : "system",
-  };
 }
 
 function isUnsent(value: unknown): value is Unsent {
@@ -35,15 +19,115 @@ function isUnsent(value: unknown): value is Unsent {
   return ["key", "bridgeKey", "session", "text"].every((name) => typeof fields.get(name) === "string");
 }
 
-export function savedOutbox(host: Host): Unsent[] {
-  return Object.values(read(host, "compa.outbox")).filter(isUnsent);
-}
+/** What outlasts the app. No write fails: the app goes on from memory, and says that it will forget. */
+export class Saved {
+  readonly #storage: Host["storage"];
+  readonly #onBlocked: () => void;
 
-/** Never fails: the app goes on from memory, and says that it will forget. */
-export async function save(host: Host, store: Store, key: StorageKey, value: object | undefined): Promise<void> {
-  try {
-    await host.storage.write(key, value ? JSON.stringify(value) : null);
-  } catch {
-    store.setState({ storageBlocked: true });
+  constructor(storage: Host["storage"], onBlocked: () => void) {
+    this.#storage = storage;
+    this.#onBlocked = onBlocked;
+  }
+
+  /** In the order of pairing. Each has a key of its own, since a secure store limits the size of a value. */
+  pairings(): Pairing[] {
+    const listed = this.#ids().map((id) => this.#read(`compa.pairing.${id}`));
+    const found = [this.#read("compa.pairing"), ...listed].filter(isPairing);
+    return [...new Map(found.map((pairing) => [pairing.bridgeKey, pairing])).values()];
+  }
+
+  /** Moves the one pairing of release 0.1.0 into the list. The old copy goes only once the new one is stored. */
+  async migrate(): Promise<void> {
+    const old = this.#read("compa.pairing");
+    if (!isPairing(old)) return;
+    const current = this.pairings().find(({ bridgeKey }) => bridgeKey === old.bridgeKey) ?? old;
+    if (await this.savePairing(current)) await this.#write("compa.pairing", undefined);
+  }
+
+  async savePairing(pairing: Pairing): Promise<boolean> {
+    const id = computerId(pairing.bridgeKey);
+    if (!(await this.#write(`compa.pairing.${id}`, pairing))) return false;
+    return this.#ids().includes(id) || this.#write("compa.computers", [...this.#ids(), id]);
+  }
+
+  async forgetPairing(bridgeKey: string): Promise<void> {
+    const id = computerId(bridgeKey);
+    const old = this.#read("compa.pairing");
+    await Promise.all([
+      this.saveOutbox(bridgeKey, []),
+      isPairing(old) && old.bridgeKey === bridgeKey && this.#write("compa.pairing", undefined),
+      this.#write(`compa.pairing.${id}`, undefined),
+      this.#writeList(
+        "compa.computers",
+        this.#ids().filter((other) => other !== id),
+      ),
+    ]);
+  }
+
+  preferences(): Preferences {
+    const value = this.#read("compa.preferences");
+    const theme = "theme" in value ? value.theme : undefined;
+    return {
+      sound: !("sound" in value) || value.sound !== false,
+      theme: theme === "light" || theme === "dark" ? theme : "system",
+    };
+  }
+
+  savePreferences(preferences: Preferences): Promise<boolean> {
+    return this.#write("compa.preferences", preferences);
+  }
+
+  outbox(bridgeKey: string): Unsent[] {
+    return this.#allUnsent().filter((unsent) => unsent.bridgeKey === bridgeKey);
+  }
+
+  saveOutbox(bridgeKey: string, outbox: Unsent[]): Promise<boolean> {
+    const others = this.#allUnsent().filter((unsent) => unsent.bridgeKey !== bridgeKey);
+    return this.#writeList("compa.outbox", [...others, ...outbox]);
+  }
+
+  /** A store that cannot be read may hold a lock, so it counts as one. */
+  hasLock(): boolean {
+    try {
+      return this.#storage.read("compa.lock") !== null;
+    } catch {
+      return true;
+    }
+  }
+
+  saveLock(on: boolean): Promise<boolean> {
+    return this.#write("compa.lock", on ? {} : undefined);
+  }
+
+  #ids(): string[] {
+    return Object.values(this.#read("compa.computers")).filter((id) => typeof id === "string");
+  }
+
+  #allUnsent(): Unsent[] {
+    return Object.values(this.#read("compa.outbox")).filter(isUnsent);
+  }
+
+  #read(key: StorageKey): object {
+    try {
+      const value: unknown = JSON.parse(this.#storage.read(key) ?? "null");
+      return typeof value === "object" && value ? value : {};
+    } catch {
+      // Blocked or damaged storage is the same as none: the next write says so, or repairs it.
+      return {};
+    }
+  }
+
+  #writeList(key: StorageKey, list: unknown[]): Promise<boolean> {
+    return this.#write(key, list.length > 0 ? list : undefined);
+  }
+
+  async #write(key: StorageKey, value: object | undefined): Promise<boolean> {
+    try {
+      await this.#storage.write(key, value ? JSON.stringify(value) : null);
+      return true;
+    } catch {
+      this.#onBlocked();
+      return false;
+    }
   }
 }

@@ -1,7 +1,6 @@
 import { describeError, isOutOfReach, newKey } from "@compa/client";
-import type { Host } from "../host.ts";
 import { hasEnded, type Link } from "./link.ts";
-import { save, savedOutbox } from "./saved.ts";
+import type { Shared } from "./shared.ts";
 import type { Store, Unsent } from "./store.ts";
 
 /** After the reply to an interrupt, the time that the feed gets to say "stopping" itself. */
@@ -10,13 +9,13 @@ const RETRY_MS = 2000;
 
 /** Follow-ups and interrupts. A message is saved before it is sent, and keeps its key, so it arrives exactly once. */
 export class Steering {
-  readonly #host: Host;
+  readonly #shared: Shared;
   readonly #store: Store;
   readonly #link: Link;
   #retry: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(host: Host, store: Store, link: Link) {
-    this.#host = host;
+  constructor(shared: Shared, store: Store, link: Link) {
+    this.#shared = shared;
     this.#store = store;
     this.#link = link;
   }
@@ -41,9 +40,9 @@ export class Steering {
   send(session: string): void {
     const { messages, pairing } = this.#store.getState();
     const text = messages[session]?.trim();
-    if (!text || !pairing) return;
+    if (!text) return;
     this.type(session, "");
-    const key = newKey(this.#host.runtime);
+    const key = newKey(this.#shared.host.runtime);
     this.#change((outbox) => [...outbox, { key, bridgeKey: pairing.bridgeKey, session, text }]);
   }
 
@@ -57,27 +56,28 @@ export class Steering {
     try {
       await this.#link.connection.cancelFollowUp(session, item);
     } catch (error) {
-      this.#store.setState({ notice: { text: describeError(error) } });
+      this.#shared.store.setState({ notice: { text: describeError(error) } });
     }
   }
 
   async interrupt(session: string): Promise<void> {
     const forget = (): void =>
       this.#store.setState(({ stopping }) => ({ stopping: stopping.filter((id) => id !== session) }));
-    this.#store.setState(({ stopping }) => ({ stopping: [...stopping, session], notice: undefined }));
+    this.#store.setState(({ stopping }) => ({ stopping: [...stopping, session] }));
+    this.#shared.store.setState({ notice: undefined });
     try {
       await this.#link.connection.interrupt(session);
       setTimeout(forget, FEED_LAG_MS);
     } catch (error) {
       forget();
-      this.#store.setState({ notice: { text: describeError(error) } });
+      this.#shared.store.setState({ notice: { text: describeError(error) } });
     }
   }
 
   /** One at a time, so that they arrive in the order written. */
   async #sendNext(): Promise<void> {
-    const { outbox, sending, view, pairing } = this.#store.getState();
-    const next = outbox.find(({ bridgeKey, refusal }) => bridgeKey === pairing?.bridgeKey && !refusal);
+    const { outbox, sending, view } = this.#store.getState();
+    const next = outbox.find(({ refusal }) => !refusal);
     if (!next || sending || view.link.kind !== "online") return;
     clearTimeout(this.#retry);
     this.#store.setState({ sending: next.key });
@@ -98,14 +98,16 @@ export class Steering {
     }
     const refusal = describeError(error);
     this.#change((outbox) => outbox.map((unsent) => (unsent.key === key ? { ...unsent, refusal } : unsent)));
-    this.#store.setState({ notice: { text: `A message was not sent. ${refusal}` } });
+    this.#shared.store.setState({ notice: { text: `A message was not sent. ${refusal}` } });
   }
 
   #change(edit: (outbox: Unsent[]) => Unsent[]): void {
+    const { saved, store } = this.#shared;
     const state = this.#store.getState();
+    const { bridgeKey } = state.pairing;
     // Another tab may have added one that this tab has not heard of yet.
-    const outbox = edit(state.storageBlocked ? state.outbox : savedOutbox(this.#host));
-    void save(this.#host, this.#store, "compa.outbox", outbox.length > 0 ? outbox : undefined);
+    const outbox = edit(store.getState().storageBlocked ? state.outbox : saved.outbox(bridgeKey));
+    void saved.saveOutbox(bridgeKey, outbox);
     this.#store.setState({ outbox });
   }
 }

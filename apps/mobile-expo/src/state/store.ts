@@ -1,15 +1,6 @@
-import { type ConnectionView, emptyView, type Offer, type Pairing } from "@compa/client";
+import { type ConnectionView, emptyView, type Pairing } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import type { StoreApi } from "zustand";
-import type { Scheme } from "../host.ts";
-
-export interface Preferences {
-  sound: boolean;
-  theme: Scheme | "system";
-}
-
-type PairingStep =
-  { kind: "idle" } | { kind: "confirming"; offer: Offer } | { kind: "pairing" } | { kind: "failed"; message: string };
 
 export interface ReplyDraft {
   choices: string[];
@@ -33,16 +24,13 @@ export interface Unsent {
   refusal?: string;
 }
 
+/** The state of one computer. */
 export interface AppState {
-  pairing?: Pairing;
-  step: PairingStep;
-  /** Kept here so that it outlasts a failed attempt. */
-  pastedOffer: string;
-  storageBlocked: boolean;
+  pairing: Pairing;
   view: ConnectionView;
   /** The inbox as drawn: the pending requests, and those just settled, each still in its place. */
   cards: Request[];
-  /** Counts the times that a card left, which moves the others. */
+  /** Counts the times that a card of any computer left, which moves the others. */
   shifts: number;
   drafts: Record<string, Draft>;
   /** The requests for which an answer from here is on its way, or has won. */
@@ -56,10 +44,6 @@ export interface AppState {
   outbox: Unsent[];
   /** The key of the message that is on its way now. */
   sending?: string;
-  /** Kept here so that it is still there after a look at a hit. */
-  query: string;
-  notice?: { text: string };
-  preferences: Preferences;
 }
 
 export type Store = StoreApi<AppState>;

@@ -1,7 +1,7 @@
 import { useTheme } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { type Colour, tokens } from "../../tamagui.config.ts";
-import { useApp } from "../state/context.ts";
+import { useHost } from "../state/context.ts";
 
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18z";
 
@@ -63,6 +63,6 @@ interface IconProps {
 
 /** Decoration: whatever it means is also said in words beside it. */
 export function Icon({ name, colour = "muted", size = "icon" }: IconProps): ReactNode {
-  const { Drawing } = useApp().host;
+  const { Drawing } = useHost();
   return <Drawing path={PATHS[name]} size={tokens.size[size].val} colour={useTheme()[colour].val} />;
 }

@@ -1,6 +1,6 @@
 import { View } from "@tamagui/core";
 import type { ReactNode } from "react";
-import { useApp, useAppState } from "../state/context.ts";
+import { useHub, useHubState } from "../state/context.ts";
 import { IconButton } from "./button.tsx";
 import { Icon } from "./icon.tsx";
 import { Row } from "./layout.tsx";
@@ -9,8 +9,8 @@ import { Visible } from "./visible.tsx";
 
 /** An error or a late tap. It floats, so that it moves no button, and stays until it is closed or the next answer. */
 export function NoticeToast(): ReactNode {
-  const app = useApp();
-  const notice = useAppState((state) => state.notice);
+  const hub = useHub();
+  const notice = useHubState((state) => state.notice);
   if (!notice) return null;
   return (
     <View position="absolute" top="$header" left="$md" right="$md" zIndex="$notice" pointerEvents="box-none">
@@ -29,7 +29,7 @@ export function NoticeToast(): ReactNode {
         <Body role="alert" aria-live="assertive" kind="small" flexGrow={1} paddingVertical="$sm">
           <Visible text={notice.text} />
         </Body>
-        <IconButton label="Close the message" icon="cross" onPress={() => app.dismissNotice()} />
+        <IconButton label="Close the message" icon="cross" onPress={() => hub.notify()} />
       </Row>
     </View>
   );

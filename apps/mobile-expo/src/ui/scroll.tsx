@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { useApp } from "../state/context.ts";
+import { useHost } from "../state/context.ts";
 
 /** For content of a bounded size. It takes no more room than it needs. */
 export function Scroll({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  const { List } = useApp().host;
+  const { List } = useHost();
   return <List label={label} items={[children]} keyOf={() => label} draw={(content) => content} />;
 }

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
 import { Text } from "@tamagui/core";
 import type { ReactNode } from "react";
-import { useApp } from "../state/context.ts";
+import { useHost } from "../state/context.ts";
 import { codeRuns, proseRuns } from "./runs.ts";
 
 // Hebrew is the first script that is written from right to left.
@@ -9,7 +9,7 @@ const NOT_LATIN = /[\u0590-\uffff]/;
 
 /** Right-to-left letters would otherwise swap a command's operands on screen. */
 function InOrder({ text }: { text: string }): ReactNode {
-  return useApp().host.leftToRight(text);
+  return useHost().leftToRight(text);
 }
 
 /** Text from an agent, for use inside Body or Mono, with hidden characters spelled out and marked. */

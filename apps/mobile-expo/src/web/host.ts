@@ -31,6 +31,7 @@ export const webHost: Host = {
     pageOrigin: location.origin,
   },
   deviceName: [named(BROWSERS) ?? "A browser", named(SYSTEMS)].filter(Boolean).join(" on "),
+  oneComputerAt: location.protocol === "https:" ? undefined : location.origin,
   fonts: {
     body: '-apple-system, BlinkMacSystemFont, Inter, "Segoe UI", Roboto, system-ui, sans-serif',
     mono: 'ui-monospace, "SF Mono", Menlo, Consolas, "Noto Sans Mono", monospace',

@@ -2,15 +2,16 @@ import { type ReactNode, useEffect, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
 import { AppRoot } from "../app-root.tsx";
 import { Screen } from "../screens/screen.tsx";
-import { App } from "../state/app.ts";
+import { Hub } from "../state/hub.ts";
+import { takeOffer } from "../state/offers.ts";
 import { webHost } from "./host.ts";
 import { navigation, routeOf, takeFragment, watchAddress } from "./router.ts";
 
-const app = new App(webHost);
+const hub = new Hub(webHost);
 
-function takeOffer(): void {
+function takeOpenedOffer(): void {
   const offer = takeFragment();
-  if (offer) void app.link.takeOffer(offer);
+  if (offer) void takeOffer(hub, offer);
 }
 
 function Routes(): ReactNode {
@@ -26,15 +27,13 @@ function Routes(): ReactNode {
   return <Screen route={routeOf(search)} navigation={navigation} />;
 }
 
-// First, so that an offer knows which device it replaces.
-app.link.resume();
-takeOffer();
-addEventListener("hashchange", takeOffer);
+takeOpenedOffer();
+addEventListener("hashchange", takeOpenedOffer);
 
 const root = document.getElementById("root");
 if (root) {
   createRoot(root).render(
-    <AppRoot app={app}>
+    <AppRoot hub={hub}>
       <Routes />
     </AppRoot>,
   );

@@ -11,12 +11,12 @@ export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
   const get = (key: string): string | undefined => query.get(key) || undefined;
   const name = SCREENS.find((screen) => screen === get("screen")) ?? "inbox";
-  return { name, id: get(idName(name)), item: get("item"), page: get("page") };
+  return { name, computer: get("computer"), id: get(idName(name)), item: get("item"), page: get("page") };
 }
 
-function addressOf({ name, id, item, page }: Route): string {
+function addressOf({ name, computer, id, item, page }: Route): string {
   const query = new URLSearchParams();
-  const parts = { screen: name === "inbox" ? undefined : name, [idName(name)]: id, item, page };
+  const parts = { screen: name === "inbox" ? undefined : name, computer, [idName(name)]: id, item, page };
   for (const [key, value] of Object.entries(parts)) if (value) query.set(key, value);
   return `${location.pathname}?${query}`.replace(/\?$/, "");
 }
