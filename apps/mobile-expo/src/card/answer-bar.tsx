@@ -8,9 +8,11 @@ import { emptyDraft } from "../state/store.ts";
 import { Control, IconButton } from "../ui/button.tsx";
 import { Caption } from "../ui/choice.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
+import { RuleWords } from "../ui/rule-words.tsx";
 import { Body } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
-import { MainButtons, useCanSend, useWatchOnly } from "./main-buttons.tsx";
+import { HoldControl, HoldHint } from "./hold.tsx";
+import { MainButtons, takesHold, useCanSend, useWatchOnly } from "./main-buttons.tsx";
 import { arrangeOptions } from "./summary.ts";
 
 /** The foot of an open card. Whatever opens in it grows upwards, so the main buttons never move. */
@@ -70,9 +72,56 @@ export function AnswerBar({ request }: { request: Request }): ReactNode {
   );
 }
 
+/** The rule that an option would make, which is on screen before the option can be chosen. */
+function RuleCaption({ option }: { option: Option }): ReactNode {
+  return (
+    <Fill gap="$hair">
+      <Body fontWeight="$medium">
+        <Visible text={option.label} />
+      </Body>
+      <Body kind="small" muted>
+        {"Adds the rule: "}
+        <RuleWords text={option.detail} />
+      </Body>
+    </Fill>
+  );
+}
+
+function OtherOption({ request, option }: { request: Request; option: Option }): ReactNode {
+  const app = useApp();
+  const disabled = !useCanSend(request)(option);
+  const [tapped, setTapped] = useState(false);
+  const send = (): void => void app.answer(request, option);
+  const shared = { label: option.label, tone: "neutral", padding: "$md", marginTop: "$sm", disabled } as const;
+  const caption = option.makesRule ? (
+    <RuleCaption option={option} />
+  ) : (
+    <Caption label={option.label} description={option.detail} />
+  );
+  if (!takesHold(request, option)) {
+    return (
+      <Control {...shared} aria-description={option.detail} onPress={send}>
+        {caption}
+      </Control>
+    );
+  }
+  return (
+    <>
+      <HoldControl
+        {...shared}
+        aria-description={`Press and hold. ${option.detail}`}
+        onHeld={send}
+        onTap={() => setTapped(true)}
+      >
+        {caption}
+      </HoldControl>
+      <HoldHint tapped={tapped} disabled={disabled} onConfirm={send} />
+    </>
+  );
+}
+
 function OtherOptions({ request, options }: { request: Request; options: readonly Option[] }): ReactNode {
   const app = useApp();
-  const canSend = useCanSend(request);
   const drives = useAppState(({ view }) => view.device?.scope === Scope.DRIVE);
   return (
     <View maxHeight="$options" flexShrink={1}>
@@ -80,19 +129,7 @@ function OtherOptions({ request, options }: { request: Request; options: readonl
         label="Other answers"
         items={options}
         keyOf={(option) => option.id}
-        draw={(option) => (
-          <Control
-            label={option.label}
-            aria-description={option.detail}
-            tone="neutral"
-            padding="$md"
-            marginTop="$sm"
-            disabled={!canSend(option)}
-            onPress={() => void app.answer(request, option)}
-          >
-            <Caption label={option.label} description={option.detail} />
-          </Control>
-        )}
+        draw={(option) => <OtherOption request={request} option={option} />}
       />
       {!drives && options.some((option) => option.lasting) && (
         <Body kind="caption" muted paddingTop="$sm" flexShrink={0}>

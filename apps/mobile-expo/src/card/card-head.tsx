@@ -1,6 +1,7 @@
 import type { Request } from "@compa/proto/request";
 import { View } from "@tamagui/core";
 import type { ReactNode } from "react";
+import { useComputerName } from "../state/context.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { Warning } from "../ui/message.tsx";
@@ -39,6 +40,8 @@ export function DemoMark(): ReactNode {
 /** Which project and agent ask, and since when. */
 export function Origin({ request, children }: { request: Request; children?: ReactNode }): ReactNode {
   const age = useAge(request.createdAt);
+  const computer = useComputerName();
+  const where = computer && ` · ${clip(computer, NAME_LENGTH)}`;
   const subagent = request.subagent && ` › ${clip(request.subagent, NAME_LENGTH)} subagent`;
   return (
     <Row gap="$md">
@@ -52,7 +55,7 @@ export function Origin({ request, children }: { request: Request; children?: Rea
         </Row>
         <Body kind="caption" muted>
           <Visible
-            text={request.demo ? "Scripted: it runs nothing" : `${clip(request.agentLabel, NAME_LENGTH)}${subagent}`}
+            text={`${request.demo ? "Scripted: it runs nothing" : `${clip(request.agentLabel, NAME_LENGTH)}${subagent}`}${where}`}
           />
         </Body>
       </Fill>

@@ -1,9 +1,11 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
-import { View } from "@tamagui/core";
+import { Text, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { Mono } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
 import type { CodeLine } from "./code-lines.ts";
+import { lookOf } from "./level.tsx";
+import { type Span, segments } from "./marks.ts";
 
 const CHANGES = {
   added: { sign: "+", background: "$added" },
@@ -11,7 +13,14 @@ const CHANGES = {
   remark: { sign: "", background: undefined },
 } as const;
 
-interface CodeBlockProps {
+interface Marking {
+  /** The parts of a command to mark. */
+  spans?: readonly Span[];
+  /** One of them, which stands out from the rest. */
+  chosen?: Span;
+}
+
+interface CodeBlockProps extends Marking {
   lines: readonly CodeLine[];
   /** Line numbers tell a new line from a wrapped one. `wide` fits five digits. */
   gutter?: "narrow" | "wide";
@@ -21,7 +30,7 @@ interface CodeBlockProps {
   closes?: boolean;
 }
 
-export function CodeBlock({ lines, gutter, diff, opens = true, closes = true }: CodeBlockProps): ReactNode {
+export function CodeBlock({ lines, opens = true, closes = true, ...shared }: CodeBlockProps): ReactNode {
   return (
     <View
       backgroundColor="$sunken"
@@ -42,13 +51,33 @@ export function CodeBlock({ lines, gutter, diff, opens = true, closes = true }: 
       })}
     >
       {lines.map((line, position) => (
-        <Line key={position} line={line} gutter={gutter} diff={diff} />
+        <Line key={position} line={line} {...shared} />
       ))}
     </View>
   );
 }
 
-function Line({ line, gutter, diff }: { line: CodeLine } & Pick<CodeBlockProps, "gutter" | "diff">): ReactNode {
+function MarkedText({ line, spans = [], chosen }: { line: CodeLine } & Marking): ReactNode {
+  return segments(line.text, line.offset ?? 0, chosen ? [chosen, ...spans] : spans).map(({ text, span }, position) => {
+    if (!span) return <Visible key={position} code text={text} />;
+    const { colour, soft } = lookOf(span.level);
+    return (
+      <Text
+        key={position}
+        render="mark"
+        fontFamily="$mono"
+        color={span === chosen ? "$surface" : `$${colour}`}
+        backgroundColor={`$${span === chosen ? colour : soft}`}
+        textDecorationLine="underline"
+        $platform-web={{ whiteSpace: "break-spaces" }}
+      >
+        <Visible code text={text} />
+      </Text>
+    );
+  });
+}
+
+function Line({ line, gutter, diff, ...marking }: { line: CodeLine } & Omit<CodeBlockProps, "lines">): ReactNode {
   const change = line.change && CHANGES[line.change];
   return (
     <View
@@ -77,7 +106,11 @@ function Line({ line, gutter, diff }: { line: CodeLine } & Pick<CodeBlockProps, 
         </Mono>
       )}
       <Mono flex={1} flexBasis={0} color={line.change === "remark" ? "$muted" : "$color"} userSelect="text">
-        <Visible code text={line.text || " "} />
+        {line.text && line.offset !== undefined ? (
+          <MarkedText line={line} {...marking} />
+        ) : (
+          <Visible code text={line.text || " "} />
+        )}
         {line.crlf && (
           <Mono fontSize="$caption" color="$muted" userSelect="none">
             {" ↵"}
@@ -95,7 +128,7 @@ export function gutterFor(lines: readonly CodeLine[], diff: boolean): CodeBlockP
 }
 
 /** The blocks of one long text, as rows for a list. */
-export function codeRows(blocks: readonly CodeLine[][], diff = false): ReactNode[] {
+export function codeRows(blocks: readonly CodeLine[][], diff = false, marking?: Marking): ReactNode[] {
   const gutter = gutterFor(blocks.flat(), diff);
   return blocks.map((lines, position) => (
     <CodeBlock
@@ -103,6 +136,7 @@ export function codeRows(blocks: readonly CodeLine[][], diff = false): ReactNode
       lines={lines}
       gutter={gutter}
       diff={diff}
+      {...marking}
       opens={position === 0}
       closes={position === blocks.length - 1}
     />

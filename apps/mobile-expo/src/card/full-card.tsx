@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
 import { visibleText } from "@compa/client";
-import type { Request } from "@compa/proto/request";
+import { Level, type Request } from "@compa/proto/request";
 import { View } from "@tamagui/core";
 import { type ReactNode, useMemo, useState } from "react";
 import { isPending } from "../state/cards.ts";
@@ -13,17 +13,18 @@ import { Visible } from "../ui/visible.tsx";
 import { AnswerBar } from "./answer-bar.tsx";
 import { Facts, Origin } from "./card-head.tsx";
 import { codeRows } from "./code-block.tsx";
-import { actionLines, type CodeLine, textLines, toBlocks } from "./code-lines.ts";
+import { actionLines, type CodeLine, holds, textLines, toBlocks } from "./code-lines.ts";
 import { MarkdownBlock } from "./markdown.tsx";
 import { markdownBlocks } from "./markdown-blocks.ts";
+import { type Span, spansOf } from "./marks.ts";
 import { QuestionForm } from "./questions.tsx";
-import { clip, factsOf, notesOf } from "./summary.ts";
+import { FullRisk, HeldNote } from "./risk.tsx";
+import { clip, count, factsOf, notesOf } from "./summary.ts";
 
 // Past this, a text would push the action out of sight, so its whole goes after the action.
 const HEAD_TEXT = 400;
-
-const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+/** The head, and the label that gives the size. */
+const ROWS_BEFORE_CODE = 2;
 
 function Label({ children }: { children: string }): ReactNode {
   return (
@@ -41,7 +42,8 @@ function describeLines(kind: string | undefined, lines: readonly CodeLine[]): st
   return `${count(changed("added"), "line")} added, ${changed("removed").toLocaleString("en")} removed${endings}`;
 }
 
-function actionRows(request: Request, source: boolean, setSource: (source: boolean) => void): ReactNode[] {
+/** The rows of an action that has no monospaced part. */
+function proseRows(request: Request, source: boolean, setSource: (source: boolean) => void): ReactNode[] {
   const kind = request.action?.kind;
   if (kind?.case === "question") {
     return kind.value.items.map((question, position) => (
@@ -66,12 +68,14 @@ function actionRows(request: Request, source: boolean, setSource: (source: boole
     return [
       <Label key="unknown">This app cannot show this kind of request. Update it, or answer at the computer.</Label>,
     ];
+  return [];
+}
+
+function codeOf(request: Request): { size: string; spans: Span[]; blocks: CodeLine[][] } {
   const lines = [...actionLines(request.action)];
-  if (lines.length === 0) return [];
-  return [
-    <Label key="size">{describeLines(kind.case, lines)}</Label>,
-    ...codeRows(toBlocks(lines), kind.case === "edit"),
-  ];
+  const spans = spansOf(request, Level.MEDIUM);
+  const starts = spans.map(({ start }) => start);
+  return { size: describeLines(request.action?.kind.case, lines), spans, blocks: toBlocks(lines, starts) };
 }
 
 function overflowRows(request: Request): ReactNode[] {
@@ -97,7 +101,7 @@ interface CardProps {
   onOpenSession(): void;
 }
 
-function Head({ request, level, onOpenSession }: CardProps): ReactNode {
+function Head({ request, level, onOpenSession, children }: CardProps & { children: ReactNode }): ReactNode {
   const session = useSession(request.session);
   return (
     <View gap="$lg" paddingVertical="$lg" $wide={{ paddingTop: "$xxl" }}>
@@ -122,6 +126,7 @@ function Head({ request, level, onOpenSession }: CardProps): ReactNode {
           </Body>
         ) : null}
       </View>
+      {children}
       <Facts
         facts={factsOf(request).map((fact) => ({ ...fact, value: clip(fact.value, HEAD_TEXT) }))}
         notes={notesOf(request)}
@@ -170,21 +175,36 @@ function Foot({ request }: { request: Request }): ReactNode {
 export function FullCard({ request, level, onOpenSession }: CardProps): ReactNode {
   const { List } = useApp().host;
   const [source, setSource] = useState(false);
-  const rows = useMemo(
-    () => [
-      <Head key="head" request={request} level={level} onOpenSession={onOpenSession} />,
-      ...actionRows(request, source, setSource),
+  const [reveal, setReveal] = useState<{ index: number; chosen: Span }>();
+  const { size, spans, blocks } = useMemo(() => codeOf(request), [request]);
+  const chosen = reveal?.chosen;
+  const rows = useMemo(() => {
+    const choose = (span: Span): void => {
+      const block = blocks.findIndex((lines) => lines.some((line) => holds(line, span.start)));
+      setReveal({ index: ROWS_BEFORE_CODE + block, chosen: span });
+    };
+    return [
+      <Head key="head" request={request} level={level} onOpenSession={onOpenSession}>
+        {request.risk ? (
+          <FullRisk request={request} risk={request.risk} spans={spans} chosen={chosen} onChoose={choose} />
+        ) : (
+          <HeldNote request={request} />
+        )}
+      </Head>,
+      blocks.length > 0 && <Label key="size">{size}</Label>,
+      ...codeRows(blocks, request.action?.kind.case === "edit", { spans, chosen }),
+      ...proseRows(request, source, setSource),
       ...overflowRows(request),
       <Foot key="foot" request={request} />,
-    ],
-    [request, level, source, onOpenSession],
-  );
+    ];
+  }, [request, level, source, onOpenSession, size, spans, blocks, chosen]);
   return (
     <Fill role="article" aria-label={visibleText(clip(request.title))} backgroundColor="$surface">
       <Fill>
         <List
           label="The request in full"
           items={rows}
+          reveal={reveal}
           keyOf={(_, position) => `${position}`}
           draw={(row) => <Page>{row}</Page>}
         />

@@ -1,5 +1,5 @@
 import { visibleText } from "@compa/client";
-import type { Request } from "@compa/proto/request";
+import { Level, type Request } from "@compa/proto/request";
 import { View } from "@tamagui/core";
 import { type ReactNode, useMemo } from "react";
 import { isPending } from "../state/cards.ts";
@@ -10,7 +10,10 @@ import { Body, Heading } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
 import { Facts, Origin } from "./card-head.tsx";
 import { CodeBlock, gutterFor } from "./code-block.tsx";
+import { isCritical } from "./level.tsx";
 import { MainButtons, useWatchOnly } from "./main-buttons.tsx";
+import { spansOf } from "./marks.ts";
+import { BriefRisk, HeldNote } from "./risk.tsx";
 import { clip, factsOf, gist, notesOf, previewOf } from "./summary.ts";
 
 /** A request in the phone's inbox. It has answer buttons only if all of it is shown. */
@@ -22,7 +25,11 @@ export function InboxCard({ request, onOpen }: { request: Request; onOpen(): voi
   const atDesk = request.options.length === 0;
   const prose = kind === "question" || kind === "plan" ? gist(request) : "";
   return (
-    <Panel role="article" aria-label={visibleText(clip(request.title))}>
+    <Panel
+      role="article"
+      aria-label={visibleText(clip(request.title))}
+      borderColor={isCritical(request.risk) ? "$danger" : "$border"}
+    >
       <Origin request={request}>
         {(whole || atDesk) && <IconButton label="Open" icon="forward" margin="$-md" onPress={onOpen} />}
       </Origin>
@@ -46,8 +53,11 @@ export function InboxCard({ request, onOpen }: { request: Request; onOpen(): voi
             lines={linesCut ? [...lines, { text: "⋯ there is more", change: "remark" }] : lines}
             gutter={gutterFor(lines, kind === "edit")}
             diff={kind === "edit"}
+            spans={spansOf(request, Level.HIGH)}
           />
         )}
+        <HeldNote request={request} />
+        {request.risk && <BriefRisk request={request} risk={request.risk} />}
       </View>
       <View marginTop="$xs">
         {whole || atDesk || !isPending(request) ? (

@@ -1,11 +1,14 @@
 import { Scope } from "@compa/proto/device";
-import type { Option, Request } from "@compa/proto/request";
+import { Effect, type Option, type Request } from "@compa/proto/request";
 import { View } from "@tamagui/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { isPending } from "../state/cards.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { Button } from "../ui/button.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
+import { Body } from "../ui/text.tsx";
+import { HoldControl, HoldHint } from "./hold.tsx";
+import { isCritical } from "./level.tsx";
 import { Outcome, Strip } from "./outcome.tsx";
 import { arrangeOptions } from "./summary.ts";
 import { useSteady } from "./use-steady.ts";
@@ -20,6 +23,10 @@ export function useCanSend(request: Request, place = 0): (option: Option) => boo
 
 export function useWatchOnly(): boolean {
   return useAppState(({ view }) => view.device?.scope === Scope.WATCH);
+}
+
+export function takesHold(request: Request, option: Option | undefined): boolean {
+  return option?.effect === Effect.ALLOW && isCritical(request.risk);
 }
 
 interface MainButtonsProps {
@@ -37,18 +44,30 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
   const { yes, no } = arrangeOptions(request);
   const pending = isPending(request);
   const atDesk = !yes && !no;
-  const button = (option: Option | undefined): ReactNode =>
-    option && (
-      <Button
-        label={option.label}
-        tone={option === yes ? "primary" : "neutral"}
-        height="$answer"
-        disabled={!canSend(option) || (option === yes && incomplete)}
-        onPress={() => void app.answer(request, option)}
-      />
+  const [tapped, setTapped] = useState(false);
+  // The hint's room outlasts the answer, so that settling moves no other card.
+  const [hinted] = useState(pending && !watchOnly && takesHold(request, yes));
+  const button = (option: Option | undefined): ReactNode => {
+    if (!option) return undefined;
+    const send = (): void => void app.answer(request, option);
+    const shared = {
+      label: option.label,
+      height: "$answer",
+      disabled: !canSend(option) || (option === yes && incomplete),
+    } as const;
+    return takesHold(request, option) ? (
+      <HoldControl {...shared} tone="danger" onHeld={send} onTap={() => setTapped(true)}>
+        <Body strong color="$onAccent" userSelect="none">
+          {option.label}
+        </Body>
+      </HoldControl>
+    ) : (
+      <Button {...shared} tone={option === yes ? "primary" : "neutral"} onPress={send} />
     );
+  };
   return (
-    <View aria-live="polite">
+    // Reversed, so that the hint is above the buttons, and a keyboard reaches it after them.
+    <View aria-live="polite" flexDirection="column-reverse">
       {!pending && <Outcome request={request} />}
       {pending && atDesk && <Strip icon="computer">Waiting at the desk</Strip>}
       {pending && !atDesk && watchOnly && (
@@ -66,6 +85,13 @@ export function MainButtons({ request, place, incomplete }: MainButtonsProps): R
             )}
           </Fill>
         </Row>
+      )}
+      {hinted && yes && (
+        <View height="$step" marginTop="$-md">
+          {pending && (
+            <HoldHint tapped={tapped} disabled={!canSend(yes)} onConfirm={() => void app.answer(request, yes)} />
+          )}
+        </View>
       )}
     </View>
   );

@@ -12,6 +12,7 @@ export function outcomeIcon(request: Request): IconName {
   if (request.status?.answer && request.status.reason) return "warning";
   const effect = answeredEffect(request);
   if (effect === undefined || effect === Effect.DESK) return "computer";
+  if (request.status?.answer?.by?.ruleId && effect !== Effect.DENY) return "shield";
   return effect === Effect.DENY ? "cross" : "check";
 }
 

@@ -31,6 +31,10 @@ export function clip(text: string, length: number = SHORT_TEXT): string {
   return short.length < text.length ? `${short}…` : text;
 }
 
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
 /** For a row in a list. */
 export function oneLine(text: string): string {
   return visibleText(clip(text).replaceAll(/\s*\n\s*/g, " · "));
@@ -67,9 +71,11 @@ export function factsOf({ action, workspace, title }: Request): Fact[] {
     case "edit":
     case "read": {
       const value = shortPath(kind.value.path, workspace);
-      if (kind.case === "edit" && kind.value.createsFile) return [{ label: "New file", value }];
+      const others = kind.case === "edit" ? kind.value.otherPaths.map((path) => shortPath(path, workspace)) : [];
+      const also = others.length > 0 ? [{ label: "Also", value: others.join("\n") }] : [];
+      if (kind.case === "edit" && kind.value.createsFile) return [{ label: "New file", value }, ...also];
       // A title such as "Edit src/price.js" has said it already.
-      return title.slice(title.indexOf(" ") + 1) === value ? [] : [{ label: "File", value }];
+      return title.slice(title.indexOf(" ") + 1) === value ? also : [{ label: "File", value }, ...also];
     }
     case "fetch":
       return [

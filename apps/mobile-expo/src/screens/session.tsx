@@ -4,7 +4,7 @@ import { useMedia, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useState } from "react";
 import { oneLine, projectName } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
-import { useApp, useAppState, useSession } from "../state/context.ts";
+import { useApp, useAppState, useComputerName, useSession } from "../state/context.ts";
 import { Composer } from "../timeline/composer.tsx";
 import { TimelinePane } from "../timeline/timeline.tsx";
 import { WholeText } from "../timeline/whole-text.tsx";
@@ -19,6 +19,7 @@ function Head({ id, navigation }: { id: string; navigation: Navigation }): React
   const app = useApp();
   const { wide } = useMedia();
   const session = useSession(id);
+  const computer = useComputerName();
   const online = useAppState(({ view }) => view.link.kind === "online");
   const elsewhere = useAppState(({ view }) => view.inbox.pending.filter((request) => request.session !== id).length);
   const announced = useAppState((state) => state.announced.includes(id));
@@ -42,7 +43,7 @@ function Head({ id, navigation }: { id: string; navigation: Navigation }): React
           </Heading>
           {session && (
             <Body kind="caption" muted numberOfLines={1}>
-              {oneLine(`${projectName(session)} · ${session.agentLabel}`)}
+              {oneLine([projectName(session), session.agentLabel, computer].filter(Boolean).join(" · "))}
             </Body>
           )}
         </Fill>
@@ -56,6 +57,12 @@ function Head({ id, navigation }: { id: string; navigation: Navigation }): React
           />
         )}
         {!wide && !online && <ConnectionStatus />}
+        <IconButton
+          label="Undo changes"
+          icon="undo"
+          marginRight="$-sm"
+          onPress={() => navigation.open({ name: "undo", id })}
+        />
         <IconButton label="Search this session" icon="search" onPress={() => navigation.open({ name: "search", id })} />
       </Row>
       {session?.watchOnly ? (

@@ -4,6 +4,7 @@ import type { Request } from "@compa/proto/request";
 import { Progress, type Todo } from "@compa/proto/session";
 import { View } from "@tamagui/core";
 import { memo, type ReactNode } from "react";
+import { LevelMark, lookOf } from "../card/level.tsx";
 import { outcomeIcon, useOutcome } from "../card/outcome.tsx";
 import { clip, oneLine } from "../card/summary.ts";
 import { isPending } from "../state/cards.ts";
@@ -58,20 +59,37 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
   const colour = pending ? "accentText" : icon === "warning" ? "warning" : "muted";
   const gist = request.title.endsWith(item.text) ? "" : clip(item.text);
   const words = visibleText(useOutcome(request));
+  const { risk } = request;
+  const open = (): void => actions.openRequest(request.id, pending);
+  if (request.status?.answer?.by?.ruleId && icon !== "warning") {
+    const line = `${oneLine(gist || request.title)} · ${words.replaceAll("`", "")}`;
+    return (
+      <Control label={`Open request: ${line}`} tone="quiet" minHeight="$tile" borderRadius="$md" onPress={open}>
+        <Icon name={icon} size="iconSmall" />
+        <Body kind="caption" muted numberOfLines={1}>
+          {line}
+        </Body>
+      </Control>
+    );
+  }
+  const name = [oneLine(request.title), risk && lookOf(risk.level).words, oneLine(gist), words];
   return (
     <Control
-      label={`Open request: ${[oneLine(request.title), oneLine(gist), words].filter(Boolean).join(", ")}`}
+      label={`Open request: ${name.filter(Boolean).join(", ")}`}
       tone="quiet"
       marginVertical="$sm"
       padding="$md"
       borderWidth="$line"
       borderColor={pending ? "$accent" : "$border"}
-      onPress={() => actions.openRequest(request.id, pending)}
+      onPress={open}
     >
       <Fill gap="$xs">
-        <Body kind="small" strong>
-          {`${oneLine(request.title)} `}
-        </Body>
+        <Row justifyContent="space-between">
+          <Body kind="small" strong>
+            {`${oneLine(request.title)} `}
+          </Body>
+          {risk && <LevelMark plain level={risk.level} />}
+        </Row>
         {gist ? (
           <Mono>
             <Visible code text={`${gist} `} />

@@ -28,17 +28,27 @@ export function Caption({ label, description }: Pick<ChoiceProps, "label" | "des
   );
 }
 
-export function Choice({ checked, description, ...control }: ChoiceProps & { role: "radio" | "checkbox" }): ReactNode {
+interface TickProps extends ChoiceProps {
+  role: "radio" | "checkbox";
+  /** For a long list in which most are ticked: no frame, and it fills its row. */
+  quiet?: boolean;
+}
+
+export function Choice({ checked, description, quiet, ...control }: TickProps): ReactNode {
   return (
     <Control
       {...control}
       aria-checked={checked}
       aria-description={description}
       gap="$md"
-      padding="$md"
-      borderWidth="$line"
-      borderColor={checked ? "$accent" : "$border"}
-      backgroundColor={checked ? "$accentSoft" : "$surface"}
+      {...(quiet
+        ? { flex: 1, flexBasis: 0, minWidth: "$none" }
+        : {
+            padding: "$md",
+            borderWidth: "$line",
+            borderColor: checked ? "$accent" : "$border",
+            backgroundColor: checked ? "$accentSoft" : "$surface",
+          })}
     >
       <View
         width="$mark"

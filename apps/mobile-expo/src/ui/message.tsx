@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Icon, type IconName } from "./icon.tsx";
 import { Fill, Row } from "./layout.tsx";
 import { Body, Heading, Mono } from "./text.tsx";
+import { Visible } from "./visible.tsx";
 
 /** A sentence of ours, in which `backticks` mark a command to type. */
 export function Advice({ text, ...props }: { text: string } & GetProps<typeof Body>): ReactNode {
@@ -69,6 +70,36 @@ export function Warning({ children, ...props }: GetProps<typeof Row>): ReactNode
       <Icon name="warning" colour="warning" />
       <Body kind="small" color="$warning">
         {children}
+      </Body>
+    </Row>
+  );
+}
+
+/** Why something failed, if it did. */
+export function Problem({ text }: { text: string | undefined }): ReactNode {
+  return text ? (
+    <Warning role="alert">
+      <Visible text={text} />
+    </Warning>
+  ) : null;
+}
+
+interface NoteProps {
+  icon: IconName;
+  text: string;
+  lines?: number;
+  strong?: boolean;
+}
+
+/** A calm sentence with an icon. */
+export function Note({ icon, text, lines, strong }: NoteProps): ReactNode {
+  return (
+    <Row alignItems="flex-start">
+      <View paddingTop="$hair">
+        <Icon name={icon} size="iconSmall" colour={strong ? "color" : "muted"} />
+      </View>
+      <Body kind="small" muted={!strong} numberOfLines={lines}>
+        <Visible text={text} />
       </Body>
     </Row>
   );

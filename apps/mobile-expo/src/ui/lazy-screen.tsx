@@ -1,0 +1,28 @@
+import { type ComponentType, lazy, type ReactNode, Suspense } from "react";
+import type { ScreenProps } from "../navigation.ts";
+import { Button } from "./button.tsx";
+import { Fill } from "./layout.tsx";
+import { CentredMessage } from "./message.tsx";
+
+function NotLoaded({ navigation }: ScreenProps): ReactNode {
+  return (
+    <CentredMessage
+      level={1}
+      icon="offline"
+      title="This screen could not be loaded"
+      advice="Check the link to the computer, then reload this page."
+    >
+      <Button label="Back" onPress={navigation.back} />
+    </CentredMessage>
+  );
+}
+
+/** A screen whose code a browser fetches when it is first opened. */
+export function lazyScreen(load: () => Promise<ComponentType<ScreenProps>>): ComponentType<ScreenProps> {
+  const Loaded = lazy(async () => ({ default: await load().catch(() => NotLoaded) }));
+  return (props) => (
+    <Suspense fallback={<Fill aria-busy />}>
+      <Loaded {...props} />
+    </Suspense>
+  );
+}
