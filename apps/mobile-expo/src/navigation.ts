@@ -1,4 +1,4 @@
-export const SCREENS = ["inbox", "sessions", "search", "decisions", "settings", "pair"] as const;
+export const SCREENS = ["inbox", "sessions", "search", "decisions", "settings", "rules", "undo", "pair"] as const;
 
 /** Where the app is. */
 export interface Route {

@@ -4,6 +4,7 @@ import { memo, type ReactNode } from "react";
 import { InboxCard } from "../card/inbox-card.tsx";
 import { RequestRow } from "../card/request-row.tsx";
 import type { Navigation } from "../navigation.ts";
+import { PauseButton, PausedBanner } from "../rules/pause.tsx";
 import { waitingCount } from "../state/app.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { IconButton } from "../ui/button.tsx";
@@ -109,11 +110,13 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
         <Row>
           <ConnectionStatus />
           <Icon name="computer" size="iconSmall" />
-          <Body kind="caption" muted numberOfLines={1}>
+          <Body kind="caption" muted numberOfLines={1} flexGrow={1}>
             <Visible text={computer} />
           </Body>
+          <PauseButton />
         </Row>
       </View>
+      <PausedBanner />
       <Troubles />
       <Announcements navigation={navigation} most={cards.length > 0 ? 1 : 2} />
       {cards.length > 0 ? (
@@ -142,7 +145,10 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
   const shown = id ?? cards[0]?.id;
   const list = (
     <>
-      <TopBar title="Inbox" navigation={navigation} />
+      <TopBar title="Inbox" navigation={navigation}>
+        <PauseButton />
+      </TopBar>
+      <PausedBanner />
       <Fill>
         {cards.length > 0 && (
           <List

@@ -3,6 +3,7 @@ import { type ReactNode, useMemo } from "react";
 import { onComputer, type ScreenProps } from "../navigation.ts";
 import { AppContext, useAcross, useEach, useHub, useHubState } from "../state/context.ts";
 import { Fill } from "../ui/layout.tsx";
+import { lazyScreen } from "../ui/lazy-screen.tsx";
 import { DecisionsScreen } from "./decisions.tsx";
 import { InboxScreen } from "./inbox.tsx";
 import { obstacleOf } from "./obstacles.ts";
@@ -11,6 +12,9 @@ import { SearchScreen } from "./search.tsx";
 import { SessionsScreen } from "./sessions.tsx";
 import { SettingsScreen } from "./settings.tsx";
 import { Sidebar } from "./sidebar.tsx";
+
+const RulesScreen = lazyScreen(async () => (await import("../rules/rules-screen.tsx")).RulesScreen);
+const UndoScreen = lazyScreen(async () => (await import("../undo/undo-screen.tsx")).UndoScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
 export function Screen({ route, navigation }: ScreenProps): ReactNode {
@@ -41,6 +45,8 @@ function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "inbox") return <InboxScreen id={route.id} navigation={navigation} />;
   if (route.name === "decisions") return <DecisionsScreen id={route.id} navigation={navigation} />;
   if (route.name === "sessions") return <SessionsScreen route={route} navigation={navigation} />;
+  if (route.name === "rules") return <RulesScreen key={route.computer} route={route} navigation={navigation} />;
+  if (route.name === "undo") return <UndoScreen route={route} navigation={navigation} />;
   if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
   return <SettingsScreen navigation={navigation} />;
 }

@@ -15,6 +15,7 @@ const PLACES = [
   { name: "sessions", label: "Sessions", icon: "sessions" },
   { name: "search", label: "Search", icon: "search" },
   { name: "decisions", label: "Past decisions", icon: "clock" },
+  { name: "rules", label: "Rules", icon: "shield" },
   { name: "settings", label: "Settings", icon: "settings" },
 ] as const;
 
