@@ -12,6 +12,9 @@ import { Feed } from "./inbox/feed.ts";
 import { Holds } from "./inbox/holds.ts";
 import { Inbox } from "./inbox/inbox.ts";
 import { inboxService } from "./inbox/inbox-service.ts";
+import { Intake } from "./inbox/intake.ts";
+import { Audit } from "./audit/audit.ts";
+import { lazy } from "./lazy.ts";
 import { Presence } from "./inbox/presence.ts";
 import { RequestStore } from "./inbox/request-store.ts";
 import { openDatabase } from "./journal/database.ts";
@@ -23,12 +26,11 @@ import { Api } from "./server/api.ts";
 import { Credentials } from "./server/credentials.ts";
 import { Listener } from "./server/listener.ts";
 import { listenLocally } from "./server/local-server.ts";
-import { tcpGate } from "./server/tcp-gate.ts";
+import { type SecureFront, tcpGate } from "./server/tcp-gate.ts";
 import { SessionLog } from "./sessions/session-log.ts";
 import { sessionService } from "./sessions/session-service.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import type { Desktop } from "./upkeep/desktop-tools.ts";
-import type { Upkeep } from "./upkeep/upkeep.ts";
 
 const UPKEEP_DELAY_MS = 1000;
 
@@ -39,6 +41,8 @@ export interface BridgeOptions {
   version: string;
   /** The folder of the built web app. */
   webRoot: string;
+  /** The built policy/rating-thread.ts. */
+  ratingThread: string;
   now?: () => number;
   /** Without one, the bridge neither keeps the computer awake nor reads its idle time. */
   desktop?: Desktop;
@@ -62,7 +66,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
   const journal = new Journal(database, settings, log);
   onStop(() => journal.flush());
   const store = new RequestStore(database);
-  const inbox = new Inbox(journal, store, now);
+  const inbox = new Inbox(journal, store, new Audit(database, settings, home.auditHead, log), now);
   const presence = new Presence(journal, settings);
   const feed = new Feed(journal, inbox, presence);
   const api = new Api(log);
@@ -75,13 +79,30 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
     devicePaired: devices.any(),
     deviceConnected: devices.connected(),
   });
+  const rules = lazy(async () => new (await import("./rules/rules.ts")).Rules(home, now));
+  api.addLazily("RuleService", async () => (await import("./rules/rule-service.ts")).serveRules(api, await rules()));
+  const checkpoints = lazy(async () => {
+    const { Checkpoints } = await import("./checkpoints/checkpoints.ts");
+    return new Checkpoints({ compaHome: home.dir, database, settings, log, now, signal: stopping.signal });
+  });
+  api.addLazily("CheckpointService", async () => {
+    const { serveCheckpoints } = await import("./checkpoints/checkpoint-service.ts");
+    serveCheckpoints(api, await checkpoints(), sessions, now);
+  });
+  const policy = lazy(async () => {
+    const { Policy } = await import("./policy/policy.ts");
+    const parts = { compaHome: home.dir, ratingThread: options.ratingThread, isPaused: () => presence.paused };
+    return new Policy({ ...parts, rules: await rules(), checkpoints: await checkpoints() });
+  });
+  const intake = new Intake({ inbox, log, policy, checkpoints });
   const holds = new Holds({ inbox, log, now, whereabouts });
   const sessionLog = new SessionLog(database, log);
   onStop(() => sessionLog.close());
-  const sessions = new Sessions({ log: sessionLog, inbox, holds, presence, now }, log);
+  const sessions = new Sessions({ log: sessionLog, inbox, intake, checkpoints, holds, presence, now }, log);
   onStop(() => sessions.stop());
   const isAway = (): boolean => presence.away;
-  const adapters = new Adapters({ home, log, sessions, now, isAway });
+  const guardsCritical = (): boolean => settings.get("guard") !== "off";
+  const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });
   onStop(() => adapters.stop());
   // Before the adapters, whose stopping would otherwise withdraw their requests.
   onStop(() => holds.stop());
@@ -89,24 +110,33 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
   const stopping = new AbortController();
   onStop(() => stopping.abort());
   const upkeepParts = { database, settings, inbox, presence, sessions, sessionLog, devices, log, now };
-  let loadedUpkeep: Promise<Upkeep> | undefined;
-  const upkeep = (): Promise<Upkeep> =>
-    (loadedUpkeep ??= import("./upkeep/upkeep.ts").then(
-      ({ Upkeep }) => new Upkeep({ ...upkeepParts, desktop: options.desktop, signal: stopping.signal }),
-    ));
+  const upkeep = lazy(async () => {
+    const { Upkeep } = await import("./upkeep/upkeep.ts");
+    return new Upkeep({ ...upkeepParts, desktop: options.desktop, signal: stopping.signal });
+  });
   const upkeepTimer = setTimeout(upkeep, UPKEEP_DELAY_MS).unref();
   onStop(() => clearTimeout(upkeepTimer));
 
+  const push = lazy(async () => {
+    const { servePush } = await import("./push/push-service.ts");
+    await servePush(api, { ...upkeepParts, listener, signal: stopping.signal });
+  });
+  api.addLazily("PushService", push);
+  if (database.prepare("SELECT 1 FROM push_subscriptions").get()) {
+    push().catch((error) => log.error("Could not start the pushes", error));
+  }
+
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
-  api.add(InboxService, inboxService({ inbox, feed, store, presence, now }));
-  api.add(CompanionService, companionService(inbox, feed));
+  api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));
+  api.add(CompanionService, companionService(inbox, intake, feed));
   api.add(SessionService, sessionService(sessions, sessionLog, database));
   const onHook = (agent: string): number => (lastHookAt[agent] = now());
-  api.add(AskService, askService({ inbox, holds, adapters, log, now, isAway, onHook }));
+  api.add(AskService, askService({ inbox, intake, holds, adapters, log, now, isAway, onHook }));
   api.add(BridgeService, {
     getStatus() {
-      return { pid: process.pid, port: listener.port, version, pending: inbox.pending().length, away: presence.away };
+      const { away, paused } = presence;
+      return { pid: process.pid, port: listener.port, version, pending: inbox.pending().length, away, paused };
     },
     async getDiagnostics() {
       const addresses = await devices.addresses();
@@ -126,8 +156,17 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
 
   const credentials = new Credentials(home);
   const knowsHost = (name: string): boolean => devices.knowsHost(name);
-  const gate = tcpGate({ api, credentials, webRoot, knowsHost, onVisit: () => (lastVisitAt = now()) });
+  let front: SecureFront | undefined;
+  const onVisit = (): number => (lastVisitAt = now());
+  const gate = tcpGate({ api, credentials, webRoot, knowsHost, front: () => front, onVisit });
   await listener.start(gate, options.port, devices.wantsNetwork());
+  const https = lazy(async () => {
+    const { serveHttps } = await import("./remote/tls-route.ts");
+    const parts = { api, settings, log, devices, listener, handler: gate, signal: stopping.signal };
+    await serveHttps({ ...parts, setFront: (value) => (front = value) });
+  });
+  api.addLazily("HttpsService", https);
+  if (settings.get("https")) await https();
   const local = await listenLocally(home, api, credentials);
   onStop(() => local.close().closeAllConnections());
   log.info(`Started version ${version} on port ${listener.port}`);

@@ -3,6 +3,7 @@ import { findHome } from "@compa/local/home";
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { type Context, EXIT } from "./context.ts";
 import type { Installation } from "./installation.ts";
+import { defineRules } from "./rules-commands.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -26,6 +27,11 @@ function parseSeconds(text: string): number {
   throw new InvalidArgumentError(`Give a number of seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`);
 }
 
+function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
 function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -39,22 +45,50 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .addOption(
       new Option("--scope <scope>", "what the phone may do").choices(["watch", "answer", "drive"]).default("drive"),
     )
+    .option("--workspace <folder>", "for a teammate: only this folder; may be repeated", collect)
+    .option("--name <name>", "what to call the device, in lists and in the audit log")
+    .option("--direct", "a link on the Wi-Fi, even with a relay or HTTPS set")
     .option("--json", "print {url, expiresAt} and exit")
     .action(async (options) => (await import("./commands/pair.ts")).pair(context, options));
   command("open", "open the app in this computer's browser").action(async () =>
     (await import("./commands/open.ts")).open(context),
   );
-  const devices = command("devices", "list, revoke or renew paired devices")
+  const devices = command("devices", "list, revoke, renew or move paired devices")
     .option(...JSON_FLAG)
     .action(async () => (await import("./commands/devices.ts")).listDevices(context));
   devices
     .command("revoke <id>")
-    .description("unpair a device and end its link")
-    .action(async (id) => (await import("./commands/devices.ts")).revokeDevice(context, id));
+    .description("unpair a device and the successors that it made, and end their links")
+    .option("--keep-successors", "leave those paired")
+    .action(async (id, options) => (await import("./commands/devices.ts")).revokeDevice(context, id, options));
+  devices
+    .command("move <id>")
+    .description("let a plain-HTTP pairing move to the relay or to HTTPS")
+    .action(async (id) => (await import("./commands/devices.ts")).allowMove(context, id));
   devices
     .command("renew <id>")
     .description("give a plain-HTTP pairing its full scope for another 12 hours")
     .action(async (id) => (await import("./commands/devices.ts")).renewDevice(context, id));
+  const notifying = (): Promise<typeof import("./commands/notify.ts")> => import("./commands/notify.ts");
+  const notify = command("notify", "buzz a locked phone: show or set how")
+    .option(...JSON_FLAG)
+    .action(async () => (await notifying()).list(context));
+  const perDevice = (usage: string, description: string, otherwise = "all"): Command =>
+    notify.command(usage).description(description).option("--device <id>", `for this device (default: ${otherwise})`);
+  perDevice("ntfy [url]", "push through ntfy: a random topic on ntfy.sh, or your server or topic", "the last paired")
+    .option(...JSON_FLAG)
+    .action(async (url, options) => (await notifying()).ntfy(context, url, options));
+  perDevice("test", "send a test push").action(async (options) => (await notifying()).test(context, options));
+  perDevice("quiet <hours>", "hold pushes back every day, as in 22:00-07:00; or off").action(async (hours, options) =>
+    (await notifying()).quiet(context, hours, options),
+  );
+  perDevice("off", "stop the pushes").action(async (options) => (await notifying()).off(context, options));
+  notify
+    .command("server")
+    .description("name a push server of your own")
+    .addArgument(new Argument("<channel>").choices(["ntfy", "web-push", "expo"]))
+    .argument("<url>", 'its address, or "default"')
+    .action(async (channel, url) => (await notifying()).server(context, channel, url));
   command("connect [agents...]", "attach to agents (default: ask for each one found)")
     .option("-y, --yes", "say yes to every agent found, and to each setting suggested")
     .action(async (agents, options) => (await import("./commands/connect.ts")).connect(context, agents, options));
@@ -93,10 +127,24 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .option("--batch", "rate each {command, cwd} line of stdin, and print a JSON line for it")
     .option(...JSON_FLAG)
     .action(async (text, options) => (await import("./commands/risk.ts")).risk(context, text, options));
+  command("log", "show the decisions: what was asked, who decided, and when")
+    .option("--last <count>", "only the last so many (default: 50, and all with --json or --csv)", parseCount)
+    .option(...JSON_FLAG)
+    .addOption(new Option("--csv", "print CSV").conflicts("json"))
+    .action(async (options) => (await import("./commands/log.ts")).log(context, options))
+    .command("verify")
+    .description("check that no decision was changed or removed; exits with 1 if one was")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/log.ts")).verify(context));
+  defineRules(command("rules", "list, add, remove or test standing answers"), context);
   command("away", "show or set whether you are away from the desk")
     .addArgument(new Argument("[state]").choices(["on", "off"]))
     .option(...JSON_FLAG)
     .action(async (state) => (await import("./commands/away.ts")).away(context, state));
+  command("pause", "show or set whether every agent is held at its next action")
+    .addArgument(new Argument("[state]").choices(["on", "off"]))
+    .option(...JSON_FLAG)
+    .action(async (state) => (await import("./commands/pause.ts")).pause(context, state));
 
   program.commandsGroup("Sessions (the start of an id will do):");
   command("sessions", "list what each agent is doing, or show a timeline")
@@ -113,6 +161,19 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
   command("interrupt <id>", "end a session's turn").action(async (id) =>
     (await import("./commands/steer.ts")).interrupt(context, id),
   );
+
+  program.commandsGroup("Undo, in the current folder:");
+  command("checkpoints", "list the turns, destructive actions and undos that can be undone")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/checkpoints.ts")).listCheckpoints(context));
+  command("undo [id]", "take back what a turn did to the files (default: the last turn)")
+    .option("-y, --yes", "do not ask")
+    .option("--diff", "show each file's changes")
+    .option("--file <path>", "only this file or folder; may be repeated", collect)
+    .addOption(new Option("--overlaps <choice>", "for files in which later edits overlap").choices(["keep", "restore"]))
+    .option(...JSON_FLAG)
+    .addHelpText("after", "\nWith --yes and no --overlaps, overlapping files are kept, and it exits with 1.")
+    .action(async (id, options) => (await import("./commands/undo.ts")).undo(context, id, options));
 
   program.commandsGroup("The bridge:");
   const lifecycle = (): Promise<typeof import("./commands/lifecycle.ts")> => import("./commands/lifecycle.ts");
@@ -133,7 +194,7 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .command("remove")
     .description("undo that")
     .action(async () => (await import("./commands/service.ts")).remove(context));
-  command("settings [name] [value]", "show or change retention-days, keep-awake and auto-away")
+  command("settings [name] [value]", "show or change retention-days, keep-awake, auto-away and guard")
     .option(...JSON_FLAG)
     .action(async (name, value) => (await import("./commands/settings.ts")).settings(context, name, value));
   command("token", "print the bearer token for scripts").action(async () => (await lifecycle()).token(context));

@@ -1,4 +1,4 @@
-import { DEVICES_TABLE } from "../devices/schema.ts";
+import { DEVICES_GRANTS, DEVICES_TABLE } from "../devices/schema.ts";
 
 /** Migration N takes a database from schema version N to N + 1. A released one never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -37,5 +37,18 @@ export const MIGRATIONS: readonly string[] = [
    CREATE INDEX items_by_place ON items (session, at, place);
    CREATE INDEX open_items ON items (open) WHERE open;
    ${DEVICES_TABLE}`,
-  `ALTER TABLE requests ADD COLUMN detailed INTEGER;`,
+  `ALTER TABLE requests ADD COLUMN detailed INTEGER;
+   CREATE TABLE checkpoints (
+     place INTEGER PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     root TEXT NOT NULL,
+     session TEXT NOT NULL,
+     at REAL NOT NULL,
+     record TEXT NOT NULL
+   );
+   CREATE INDEX checkpoints_by_root ON checkpoints (root);
+   CREATE INDEX checkpoints_by_session ON checkpoints (session);
+   CREATE TABLE push_subscriptions (device TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
+   ${DEVICES_GRANTS}
+   CREATE TABLE decisions (number INTEGER PRIMARY KEY, request TEXT NOT NULL, hash TEXT NOT NULL);`,
 ];

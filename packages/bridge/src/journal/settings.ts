@@ -1,7 +1,21 @@
 import type { Database } from "./sqlite.ts";
 
 type SettingName =
-  "journal_id" | "port" | "away" | "paused" | "static_key" | "hosts" | "retention-days" | "keep-awake" | "auto-away";
+  | "journal_id"
+  | "port"
+  | "audit"
+  | "away"
+  | "guard"
+  | "paused"
+  | "static_key"
+  | "push-key"
+  | `push-server-${"ntfy" | "web" | "expo"}`
+  | "hosts"
+  | "https"
+  | "checkpoint-mb"
+  | "retention-days"
+  | "keep-awake"
+  | "auto-away";
 
 /** Single values that the bridge keeps across restarts. */
 export class Settings {

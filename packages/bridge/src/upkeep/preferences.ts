@@ -13,6 +13,14 @@ const PREFERENCES = [
   },
   { name: "keep-awake", description: "Keep the computer awake while a session works or waits", ...SWITCH },
   { name: "auto-away", description: "Turn Away on after 2 minutes without input at the desk", ...SWITCH },
+  { name: "guard", description: "Ask before a critical action, even in an agent's auto or bypass mode", ...SWITCH },
+  {
+    name: "checkpoint-mb",
+    description: "Megabytes that all checkpoints may take. The oldest are deleted first",
+    initial: "2048",
+    valid: /^[1-9]\d{0,6}$/,
+    expected: "a whole number from 1 to 9999999",
+  },
 ] as const;
 
 type Preference = (typeof PREFERENCES)[number];

@@ -2,9 +2,12 @@ import { Agent } from "node:http";
 import { type Home, readToken } from "@compa/local/home";
 import { socketAddress } from "@compa/local/socket";
 import { BridgeService } from "@compa/proto/bridge";
+import { CheckpointService } from "@compa/proto/checkpoint";
 import { CompanionService } from "@compa/proto/companion";
 import { DeviceService } from "@compa/proto/device";
+import { HttpsService } from "@compa/proto/https";
 import { InboxService } from "@compa/proto/inbox";
+import { PushService } from "@compa/proto/push";
 import { SessionService } from "@compa/proto/session";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
@@ -14,6 +17,9 @@ export interface OwnerClient {
   inbox: Client<typeof InboxService>;
   sessions: Client<typeof SessionService>;
   devices: Client<typeof DeviceService>;
+  push: Client<typeof PushService>;
+  https: Client<typeof HttpsService>;
+  checkpoints: Client<typeof CheckpointService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
 }
@@ -49,6 +55,9 @@ export function ownerClient(home: Home): OwnerClient {
     inbox: createClient(InboxService, transport),
     sessions: createClient(SessionService, transport),
     devices: createClient(DeviceService, transport),
+    push: createClient(PushService, transport),
+    https: createClient(HttpsService, transport),
+    checkpoints: createClient(CheckpointService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),
   };
