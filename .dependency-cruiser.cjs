@@ -39,7 +39,7 @@ module.exports = {
       from: { path: "^packages/cli/" },
       to: {
         path: "^packages/bridge/",
-        pathNot: "/src/(main|agents/(install/(installers|launcher)|hook-environment|[^/]+/events))\\.ts$",
+        pathNot: "/src/(main|audit/reader|agents/(install/(installers|launcher)|hook-environment|[^/]+/events))\\.ts$",
       },
     },
     {

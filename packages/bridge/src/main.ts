@@ -34,7 +34,9 @@ function runUntilSignal(bridge: Bridge): void {
 }
 
 /** `compa bridge`: prints the port of this user's bridge, and is that bridge unless one already runs. */
-export async function runBridge(options: Pick<BridgeOptions, "port" | "version" | "webRoot">): Promise<void> {
+export async function runBridge(
+  options: Pick<BridgeOptions, "port" | "version" | "webRoot" | "ratingThread">,
+): Promise<void> {
   const home = findHome();
   const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: process.platform, env: process.env };
   // The lock's holder may be still starting, or already stopping; either way one of the two checks soon succeeds.

@@ -5,7 +5,8 @@ import { type Installation, launchTarget } from "./installation.ts";
 
 /** `compa bridge`. */
 export async function serve(installation: Installation, port?: number): Promise<void> {
-  await runBridge({ port, version: installation.version, webRoot: installation.webRoot });
+  const { version, webRoot, ratingThread } = installation;
+  await runBridge({ port, version, webRoot, ratingThread });
   await refreshLauncher(findHome(), launchTarget(installation)).catch((error: unknown) => {
     console.error(`The hooks' launcher could not be written (${error}). Run "compa doctor".`);
   });

@@ -8,10 +8,17 @@ export interface Installation {
   bin: string;
   hook: string;
   webRoot: string;
+  ratingThread: string;
 }
 
 export function installationAt(dist: string, version: string): Installation {
-  return { version, bin: join(dist, "compa.cjs"), hook: join(dist, "hook.cjs"), webRoot: join(dist, "web") };
+  return {
+    version,
+    bin: join(dist, "compa.cjs"),
+    hook: join(dist, "hook.cjs"),
+    webRoot: join(dist, "web"),
+    ratingThread: join(dist, "rating-thread.cjs"),
+  };
 }
 
 export function launchTarget({ hook }: Installation): LaunchTarget {

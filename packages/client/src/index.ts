@@ -1,10 +1,11 @@
 export { type Offer, parseOffer } from "@compa/tunnel";
 export { Connection, type ConnectionView, emptyView, type GivenAnswer } from "./connection.ts";
-export { describeError, isOutOfReach } from "./errors.ts";
+export { describeError, describeOutOfReach, isOutOfReach, type OutOfReach } from "./errors.ts";
 export { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 export type { LinkState } from "./link-keeper.ts";
 export { answeredEffect, describeOutcome } from "./outcome.ts";
 export { type Pairing, pair } from "./pair.ts";
+export { levelWord, reasonTexts } from "./risk-words.ts";
 export { newKey, type Runtime } from "./runtime.ts";
 export { describeFollowUp, describeSessionState, isBusy, sessionTitle } from "./session-words.ts";
 export { emptySessions, reduceSessions } from "./sessions-view.ts";

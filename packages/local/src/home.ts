@@ -7,8 +7,10 @@ export interface Home {
   dir: string;
   bin: string;
   journal: string;
+  auditHead: string;
   lock: string;
   log: string;
+  rules: string;
   ownerToken: string;
   askToken: string;
 }
@@ -23,8 +25,10 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     dir: resolve(dir),
     bin: inside("bin"),
     journal: inside("journal.db"),
+    auditHead: inside("audit.head"),
     lock: inside("bridge.lock"),
     log: inside("bridge.log"),
+    rules: inside("rules.yaml"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),
   };

@@ -4,6 +4,7 @@ import type { Request } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
 import type { Holds } from "../inbox/holds.ts";
 import type { Inbox } from "../inbox/inbox.ts";
+import type { Intake } from "../inbox/intake.ts";
 import { askerKey, requestId } from "../inbox/request.ts";
 import type { Log } from "../log.ts";
 import type { Handlers } from "../server/api.ts";
@@ -15,6 +16,7 @@ import { scriptDraft } from "./script.ts";
 
 interface Parts {
   inbox: Inbox;
+  intake: Intake;
   holds: Holds;
   adapters: Adapters;
   log: Log;
@@ -25,7 +27,16 @@ interface Parts {
 
 type CallParts = Parameters<typeof hookCall>[3];
 
-export function askService({ inbox, holds, adapters, log, now, isAway, onHook }: Parts): Handlers<typeof AskService> {
+export function askService({
+  inbox,
+  intake,
+  holds,
+  adapters,
+  log,
+  now,
+  isAway,
+  onHook,
+}: Parts): Handlers<typeof AskService> {
   async function run(input: HookRequest, parts: CallParts): Promise<HookReply | undefined> {
     const [agent = "", event = ""] = input.agent.split(":");
     const adapter = await adapters.get(agent);
@@ -43,32 +54,43 @@ export function askService({ inbox, holds, adapters, log, now, isAway, onHook }:
   return {
     async *hook(input, { signal }) {
       const answered: Request[] = [];
-      let accept: (accepted: Accepted | undefined) => void = () => {};
-      const accepting = new Promise<Accepted | undefined>((resolve) => (accept = resolve));
+      const news: Accepted[] = [];
+      let wake = (): void => {};
+      let ended = false;
+      let waited = false;
+      const accept = (accepted: Accepted): void => {
+        waited ||= !accepted.provisional;
+        news.push(accepted);
+        wake();
+      };
       const replying = run(input, { signal, now, isAway, accept, willDeliver: (request) => answered.push(request) });
-      replying.then(
-        () => accept(undefined),
-        (error) => {
+      void replying
+        .catch((error) => {
           // Nobody reads a hook's stderr, so this is where the owner can learn why no card came.
           if (error instanceof ConnectError) log.warn(`A hook was refused: ${error.rawMessage}`);
-          accept(undefined);
-        },
-      );
-      const accepted = await accepting;
-      if (accepted) yield { event: { case: "accepted", value: accepted } };
+        })
+        .finally(() => {
+          ended = true;
+          wake();
+        });
+      while (!ended || news.length > 0) {
+        const value = news.shift();
+        if (value) yield { event: { case: "accepted", value } };
+        else await new Promise<void>((resolve) => (wake = resolve));
+      }
       const { stdout = "", stderr, exitCode } = (await replying) ?? {};
       // An event may be the evidence that closes a card.
-      if (!accepted) for (const session of adapters.takeReported()) holds.reviewSession(session);
+      if (!waited) for (const session of adapters.takeReported()) holds.reviewSession(session);
       yield { event: { case: "output", value: stdout }, errorOutput: stderr, exitCode };
       if (!signal.aborted) for (const request of answered) inbox.markDelivered(request);
     },
 
     async *ask(input, { signal }) {
       const id = requestId("", askerKey(input.key, toBinary(AskRequestSchema, input)));
-      const request = inbox.open(id, () => scriptDraft(input));
-      const settling = holds.wait(request, { signal });
-      yield { event: { case: "accepted", value: { requestId: id, expiresAt: request.expiresAt } } };
-      const settled = await settling;
+      const admitted = await intake.open(id, () => scriptDraft(input));
+      const settling = holds.wait(inbox.get(id), { signal });
+      yield { event: { case: "accepted", value: { requestId: id, expiresAt: admitted.request.expiresAt } } };
+      const settled = await settling.then((request) => request && intake.release(request, admitted));
       if (!settled?.status) return;
       yield { event: { case: "settled", value: settled.status } };
       if (!signal.aborted) inbox.markDelivered(settled);

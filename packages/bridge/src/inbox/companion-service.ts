@@ -1,10 +1,11 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { AgentEventSchema, CompanionService } from "@compa/proto/companion";
 import { AnswerRequestSchema } from "@compa/proto/inbox";
-import type { Action, Request } from "@compa/proto/request";
+import { type Action, Level, type Request } from "@compa/proto/request";
 import type { Handlers } from "../server/api.ts";
 import type { Feed } from "./feed.ts";
 import type { Inbox } from "./inbox.ts";
+import type { Intake } from "./intake.ts";
 
 /** The event type of an action, and its content as text. */
 function flatten(kind: Action["kind"] | undefined): { type: string; command?: string; content?: string } {
@@ -42,24 +43,27 @@ function toAgentEvent(request: Request): MessageInitShape<typeof AgentEventSchem
       description: [request.reason, content].filter(Boolean).join("\n\n"),
       command,
       directory: request.workspace,
+      riskLevel: request.risk && Level[request.risk.level]?.toLowerCase(),
       options: request.options.map(({ id, label, detail }) => ({ id, label: detail ? `${label}: ${detail}` : label })),
       allowsTextInput: true,
     },
   };
 }
 
-export function companionService(inbox: Inbox, feed: Feed): Handlers<typeof CompanionService> {
+export function companionService(inbox: Inbox, intake: Intake, feed: Feed): Handlers<typeof CompanionService> {
   return {
-    async *streamAgentEvents(_input, { signal }) {
-      for await (const { event } of feed.watch("", signal)) {
-        if (event?.case === "opened") yield toAgentEvent(inbox.get(event.value.id ?? ""));
+    async *streamAgentEvents(_input, { caller, signal }) {
+      for await (const { event } of feed.watch("", caller, signal)) {
+        // One that a rule answered as it opened asks for nothing.
+        const asks = event?.case === "opened" && !event.value.status?.answer;
+        if (asks) yield toAgentEvent(inbox.get(event.value.id ?? ""));
       }
     },
-    respondToIntervention({ eventId, selectedOptionId, feedbackText }, { caller }) {
+    async respondToIntervention({ eventId, selectedOptionId, feedbackText }, { caller }) {
       // This contract has no digest. A request never changes, so its id names what the script saw.
       const { digest } = inbox.get(eventId);
       const given = { requestId: eventId, digest, optionId: selectedOptionId, text: feedbackText };
-      return { success: inbox.answer(create(AnswerRequestSchema, given), caller).accepted };
+      return { success: (await intake.answer(create(AnswerRequestSchema, given), caller)).accepted };
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { WatchResponseSchema } from "@compa/proto/inbox";
 import type { Journal } from "../journal/journal.ts";
+import { type Caller, reaches } from "../server/access.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Presence } from "./presence.ts";
 
@@ -21,17 +22,17 @@ export class Feed {
     this.#presence = presence;
   }
 
-  async *watch(cursor: string, signal: AbortSignal): AsyncGenerator<FeedMessage> {
+  async *watch(cursor: string, caller: Caller, signal: AbortSignal): AsyncGenerator<FeedMessage> {
     const journal = this.#journal;
     const nextChange = journal.changes.follow(signal);
     let position = this.#position(cursor);
     if (position !== undefined) {
-      for (const end = journal.head; position < end; ) yield this.#entry(++position);
+      for (const end = journal.head; position < end; ) yield* this.#entry(++position, caller);
       yield* this.#synced(position);
     }
     while (!signal.aborted) {
-      if (position === undefined || journal.head - position > MAX_REPLAY) position = yield* this.#snapshot();
-      else if (position < journal.head) yield this.#entry(++position);
+      if (position === undefined || journal.head - position > MAX_REPLAY) position = yield* this.#snapshot(caller);
+      else if (position < journal.head) yield* this.#entry(++position, caller);
       else await nextChange();
     }
   }
@@ -47,13 +48,14 @@ export class Feed {
     return `${this.#journal.id}:${position}`;
   }
 
-  #entry(sequence: number): FeedMessage {
-    return { cursor: this.#cursor(sequence), event: this.#journal.read(sequence) };
+  *#entry(sequence: number, caller: Caller): Generator<FeedMessage> {
+    const { workspace, event } = this.#journal.read(sequence);
+    if (event.case === "presence" || reaches(caller, workspace)) yield { cursor: this.#cursor(sequence), event };
   }
 
-  *#snapshot(): Generator<FeedMessage, number> {
+  *#snapshot(caller: Caller): Generator<FeedMessage, number> {
     const position = this.#journal.head;
-    const pending = this.#inbox.pending();
+    const pending = this.#inbox.pending().filter(({ workspace }) => reaches(caller, workspace));
     yield { event: { case: "snapshot", value: {} } };
     for (const value of pending) yield { event: { case: "opened", value } };
     yield* this.#synced(position);

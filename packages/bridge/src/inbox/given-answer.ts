@@ -19,7 +19,7 @@ const MAX_KEY_LENGTH = 200;
 
 const invalid = (message: string): ConnectError => new ConnectError(message, Code.InvalidArgument);
 
-function findOption({ options }: Request, name: string): Option {
+export function findOption({ options }: Request, name: string): Option {
   const found =
     options.find(({ id }) => id === name) ??
     options.find(({ label }) => label === name) ??

@@ -1,12 +1,18 @@
 import { MAX_PENDING_REQUESTS } from "@compa/local/limits";
 import type { AnswerRequest } from "@compa/proto/inbox";
-import type { Request, Status } from "@compa/proto/request";
+import type { Answer, Details, Request, Status } from "@compa/proto/request";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Journal } from "../journal/journal.ts";
-import type { Caller } from "../server/access.ts";
+import type { Audit } from "../audit/audit.ts";
+import type { Append, Journal } from "../journal/journal.ts";
+import { type Caller, reaches } from "../server/access.ts";
 import { readGivenAnswer } from "./given-answer.ts";
-import { answerRequest, type Closing, closedStatus, type Draft, openRequest } from "./request.ts";
+import { answeredStatus, answerRequest, type Closing, closedStatus, type Draft, openRequest } from "./request.ts";
 import type { RequestStore } from "./request-store.ts";
+
+export interface Answered {
+  accepted: boolean;
+  status: Status | undefined;
+}
 
 /** The pending requests. Each change is in the journal before anyone learns of it. */
 export class Inbox {
@@ -15,12 +21,14 @@ export class Inbox {
   readonly #listeners: ((request: Request) => void)[] = [];
   readonly #journal: Journal;
   readonly #store: RequestStore;
+  readonly #audit: Audit;
   readonly #now: () => number;
   readonly #pending: Map<string, Request>;
 
-  constructor(journal: Journal, store: RequestStore, now: () => number) {
+  constructor(journal: Journal, store: RequestStore, audit: Audit, now: () => number) {
     this.#journal = journal;
     this.#store = store;
+    this.#audit = audit;
     this.#now = now;
     this.#pending = new Map(store.pending().map((request) => [request.id, request]));
   }
@@ -39,28 +47,47 @@ export class Inbox {
     return this.#pending.get(id) ?? this.#store.get(id);
   }
 
-  get(id: string): Request {
-    const request = this.find(id);
-    if (!request) throw new ConnectError('There is no such request. List them with "compa inbox".', Code.NotFound);
-    return request;
+  isPending(id: string): boolean {
+    return this.#pending.has(id);
   }
 
-  /** Opens the request with this id, unless it was opened before. */
-  open(id: string, draft: () => Draft): Request {
+  /** To a `caller`, a request outside its workspaces does not exist. */
+  get(id: string, caller?: Caller): Request {
+    const request = this.find(id);
+    if (request && (!caller || reaches(caller, request.workspace))) return request;
+    throw new ConnectError('There is no such request. List them with "compa inbox".', Code.NotFound);
+  }
+
+  /** Opens the request with this id, unless it was opened before. With a rule's `answer` it never waits. */
+  open(id: string, draft: Draft, answer?: Answer): Request {
     const known = this.find(id);
     if (known) return known;
-    if (this.#pending.size >= MAX_PENDING_REQUESTS) {
+    if (!answer && this.#pending.size >= MAX_PENDING_REQUESTS) {
       throw new ConnectError("1,000 requests are already waiting. Answer some first.", Code.ResourceExhausted);
     }
-    const request = openRequest(id, draft(), this.#now());
+    const request = openRequest(id, draft, this.#now());
+    if (answer) {
+      request.status = answeredStatus(answer, request.createdAt);
+      this.#settle(request, request.status, (append) => this.#store.add(append, request));
+      return request;
+    }
     this.#journal.commit((append) => this.#store.add(append, request));
     this.#pending.set(id, request);
     this.#tell(request);
     return request;
   }
 
-  answer(given: AnswerRequest, caller: Caller): { accepted: boolean; status: Status | undefined } {
-    const before = this.get(given.requestId);
+  /** Does nothing to a request that is already settled: nobody saw them. */
+  addDetails(id: string, details: Details): void {
+    const request = this.#pending.get(id);
+    if (!request || request.details) return;
+    this.#journal.commit((append) => this.#store.detail(append, request, details, this.#now()));
+    this.#pending.set(id, { ...request, details });
+  }
+
+  /** `onWinning` runs just before an answer that wins is stored. If it throws, the request stays pending. */
+  answer(given: AnswerRequest, caller: Caller, onWinning?: () => void): Answered {
+    const before = this.get(given.requestId, caller);
     const answer = readGivenAnswer(before, given, caller);
     this.beforeAnswer?.(before);
     const request = this.get(given.requestId);
@@ -71,6 +98,7 @@ export class Inbox {
       case "already-settled":
         return { accepted: outcome.won, status: request.status };
       case "settled":
+        if (outcome.won) onWinning?.();
         this.#settle(request, outcome.status);
         return { accepted: outcome.won, status: outcome.status };
     }
@@ -90,8 +118,15 @@ export class Inbox {
     this.#tell({ ...request, status });
   }
 
-  #settle(request: Request, status: Status): void {
-    this.#journal.commit((append) => this.#store.change(append, request, status, status.settledAt));
+  #settle(request: Request, status: Status, first?: (append: Append) => void): void {
+    let committed = (): void => {};
+    this.#journal.commit((append) => {
+      first?.(append);
+      this.#store.change(append, request, status, status.settledAt);
+      const link = this.#audit.add(request.id);
+      committed = () => this.#audit.committed(link);
+    });
+    committed();
     this.#pending.delete(request.id);
     this.#tell({ ...request, status });
   }

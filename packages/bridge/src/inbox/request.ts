@@ -1,7 +1,15 @@
 import { createHash } from "node:crypto";
-import { create, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { create, toBinary } from "@bufbuild/protobuf";
 import { MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES } from "@compa/local/limits";
-import { type Answer, type Request, RequestSchema, State, type Status, StatusSchema } from "@compa/proto/request";
+import {
+  type Action,
+  type Answer,
+  type Request,
+  RequestSchema,
+  State,
+  type Status,
+  StatusSchema,
+} from "@compa/proto/request";
 import { Code, ConnectError } from "@connectrpc/connect";
 
 // The life of a request, as pure functions: pending, then answered, withdrawn or expired, once.
@@ -12,8 +20,8 @@ const MAX_REQUEST_BYTES = MAX_MESSAGE_BYTES - 2 * MAX_COMMAND_BYTES;
 
 /** What an asker supplies; the inbox adds the rest. */
 export type Draft = Pick<Request, "agent" | "agentLabel" | "session" | "workspace" | "title" | "options"> &
-  Partial<Pick<Request, "subagent" | "reason" | "demo">> & {
-    action: NonNullable<MessageInitShape<typeof RequestSchema>["action"]>;
+  Partial<Pick<Request, "subagent" | "reason" | "demo" | "risk" | "heldBecause">> & {
+    action: Action;
     waitMs: number;
   };
 
@@ -38,12 +46,14 @@ export function requestId(session: string, key: string): string {
   return createHash("sha256").update(`${session}\0${key}`).digest("hex").slice(0, 16);
 }
 
-export function openRequest(id: string, { waitMs, ...draft }: Draft, now: number): Request {
-  const request = create(RequestSchema, { ...draft, id, createdAt: now, expiresAt: now + waitMs });
-  const kind = request.action?.kind;
-  if (kind?.case === "shell" && Buffer.byteLength(kind.value.command) > MAX_COMMAND_BYTES) {
+export function checkCommandLength({ kind }: Action): void {
+  if (kind.case === "shell" && Buffer.byteLength(kind.value.command) > MAX_COMMAND_BYTES) {
     throw new ConnectError("The command is longer than 1 MiB. Answer it at the computer.", Code.ResourceExhausted);
   }
+}
+
+export function openRequest(id: string, { waitMs, ...draft }: Draft, now: number): Request {
+  const request = create(RequestSchema, { ...draft, id, createdAt: now, expiresAt: now + waitMs });
   const shown = toBinary(RequestSchema, request);
   if (shown.length > MAX_REQUEST_BYTES) {
     throw new ConnectError("The request is larger than 14 MiB. Answer it at the computer.", Code.ResourceExhausted);
@@ -55,6 +65,10 @@ export function openRequest(id: string, { waitMs, ...draft }: Draft, now: number
 
 export function closedStatus({ state, reason }: Closing, now: number): Status {
   return create(StatusSchema, { state, reason, settledAt: now });
+}
+
+export function answeredStatus(answer: Answer, now: number): Status {
+  return create(StatusSchema, { state: State.ANSWERED, answer, settledAt: now });
 }
 
 export type Outcome =
@@ -70,9 +84,5 @@ export function answerRequest(request: Request, answer: Answer | undefined, dige
   if (now >= request.expiresAt) return { kind: "settled", won: false, status: closedStatus(NOBODY_ANSWERED, now) };
   if (digest !== request.digest) return { kind: "stale" };
   if (!answer) return { kind: "settled", won: true, status: closedStatus(SENT_TO_DESK, now) };
-  return {
-    kind: "settled",
-    won: true,
-    status: create(StatusSchema, { state: State.ANSWERED, answer, settledAt: now }),
-  };
+  return { kind: "settled", won: true, status: answeredStatus(answer, now) };
 }

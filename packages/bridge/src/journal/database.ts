@@ -4,11 +4,15 @@ import { type Database, openSqlite, transaction } from "./sqlite.ts";
 
 class NewerDatabase extends Error {}
 
-function migrate(database: Database, file: string, migrations: readonly string[]): void {
+/** Returns the schema version. */
+export function checkNotNewer(database: Database, file: string, migrations: readonly string[] = MIGRATIONS): number {
   const version: number = database.prepare("PRAGMA user_version").get().user_version;
-  if (version > migrations.length) {
-    throw new NewerDatabase(`${file} was written by a newer Code Compa. Update with "npm install -g code-compa".`);
-  }
+  if (version <= migrations.length) return version;
+  throw new NewerDatabase(`${file} was written by a newer Code Compa. Update with "npm install -g code-compa".`);
+}
+
+function migrate(database: Database, file: string, migrations: readonly string[]): void {
+  const version = checkNotNewer(database, file, migrations);
   // Deleting securely is always on, since each change to an item frees a copy of its text long before retention does.
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   for (const [index, migration] of migrations.entries()) {
@@ -28,7 +32,7 @@ export async function openDatabase(file: string, migrations: readonly string[] =
   } catch (error) {
     database.close();
     if (error instanceof NewerDatabase) throw error;
-    const next = "Check the disk's free space. If the file is damaged, move it aside and pair again.";
+    const next = "Check the disk's free space. If the file is damaged, move it and audit.head aside, and pair again.";
     throw new Error(`Cannot use ${file}: ${error instanceof Error ? error.message : error}. ${next}`);
   }
 }

@@ -42,7 +42,7 @@ export class Journal {
     this.#database = database;
     this.#log = log;
     this.#insert = database.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)");
-    this.#select = database.prepare("SELECT body FROM entries WHERE sequence = ?");
+    this.#select = database.prepare("SELECT workspace, body FROM entries WHERE sequence = ?");
     this.#head = database.prepare("SELECT coalesce(max(sequence), 0) AS head FROM entries").get().head;
   }
 
@@ -51,8 +51,9 @@ export class Journal {
     return this.#head;
   }
 
-  read(sequence: number): Event {
-    return decodeBody(this.#select.get(sequence).body);
+  read(sequence: number): { workspace: string; event: Event } {
+    const { workspace, body } = this.#select.get(sequence);
+    return { workspace, event: decodeBody(body) };
   }
 
   /** Runs `work` in one durable transaction. Feeds wake in a later microtask, so the caller goes first. */

@@ -1,6 +1,8 @@
 import type { Action, Option, Request } from "@compa/proto/request";
 import type { Progress } from "@compa/proto/session";
 import type { Asker } from "../inbox/holds.ts";
+import type { Judgement } from "../policy/policy.ts";
+import type { Subject } from "../policy/subject.ts";
 
 // All that an adapter may do with a session. Reports are cheap and never wait for the disk.
 
@@ -59,7 +61,16 @@ export interface Asking extends Asker {
   /** Called once the request is stored. */
   onOpen?(request: Request): void;
   /** Called only when the request first opens. With no options, the card says "waiting at the desk". */
-  draft(): { action: Action; options: Option[]; title?: string; reason?: string; subagent?: string; waitMs?: number };
+  draft(): {
+    action: Action;
+    options: Option[];
+    title?: string;
+    reason?: string;
+    subagent?: string;
+    waitMs?: number;
+    /** Why we ask where the agent would not have. No rule allows such a request. */
+    heldBecause?: string;
+  };
 }
 
 export interface FollowUpCommand {
@@ -98,7 +109,14 @@ export interface SessionHandle {
   /** Withdraws its requests and fails its follow-ups. A later report brings it back. */
   gone(at?: number): void;
 
-  /** Opens a request. Resolves when it settles, or with undefined if `signal` aborts first. Throws past a limit. */
+  /** What the rating and the rules say of an action, with no effect. Undefined for a question or a plan. */
+  judge(action: Action): Promise<Judgement | undefined>;
+  /** Waits, for 2 s at most, until undo covers the action. `ask` does this itself after an allow. */
+  protect(subject: Subject): Promise<void>;
+  /** Every agent is to be held at its next action. */
+  readonly paused: boolean;
+
+  /** Opens a request, which a rule may settle at once. Resolves when it settles, or with undefined if `signal` aborts first. Throws past a limit. */
   ask(asking: Asking): Promise<Request | undefined>;
   /** The agent took the answer; or, with a `failure` sentence, it did not. */
   delivered(requestId: string, failure?: string): void;

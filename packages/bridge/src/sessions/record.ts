@@ -20,7 +20,8 @@ export interface SessionRecord extends SessionFacts {
   beganAt: number;
   endedAt: number;
   stopping?: boolean;
-  announcement?: { at: number; text: string };
+  /** With no `outcome`, it is a notice. */
+  announcement?: { at: number; text: string; outcome?: "done" | "failed" };
   /** The ids under which the agent reported our last few follow-ups. */
   echoes?: string[];
 }

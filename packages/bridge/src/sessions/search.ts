@@ -44,6 +44,7 @@ export async function search(
   database: Database,
   { query, session, page }: SearchRequest,
   signal: AbortSignal,
+  isVisible: (session: string) => boolean,
 ): Promise<MessageInitShape<typeof SearchResponseSchema>> {
   if (query.trim() === "" || query.length > MAX_QUERY_LENGTH || query.includes("\0") || !/^\d{0,15}$/.test(page)) {
     throw new ConnectError(`Search for a text of 1 to ${MAX_QUERY_LENGTH} characters.`, Code.InvalidArgument);
@@ -59,7 +60,7 @@ export async function search(
   while (before > 0 && hits.length < HITS_PER_PAGE && !signal.aborted) {
     const from: number = sliceStart.get(session, before)?.version ?? 0;
     const row: Row | undefined = lastMatch.get(session, before, from, glob);
-    if (row) {
+    if (row && isVisible(row.session)) {
       hits.push({
         session: row.session,
         item: row.id,

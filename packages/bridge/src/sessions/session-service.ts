@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Item, SessionService, WatchTimelineRequest, WatchTimelineResponseSchema } from "@compa/proto/session";
 import type { Database } from "../journal/sqlite.ts";
-import { answerer } from "../server/access.ts";
-import type { Handlers } from "../server/api.ts";
+import { answerer, isLimited, reaches } from "../server/access.ts";
+import type { CallContext, Handlers } from "../server/api.ts";
 import { type SessionRecord, toSession } from "./record.ts";
 import { search } from "./search.ts";
 import type { SessionLog } from "./session-log.ts";
@@ -33,9 +33,9 @@ export function sessionService(
 
   async function* watchTimeline(
     { session, cursor }: WatchTimelineRequest,
-    signal: AbortSignal,
+    { caller, signal }: CallContext,
   ): AsyncGenerator<MessageInitShape<typeof WatchTimelineResponseSchema>> {
-    sessions.get(session);
+    sessions.get(session, caller);
     log.flush();
     const nextChange = log.changes.follow(signal);
     let shorten = continuations();
@@ -57,11 +57,12 @@ export function sessionService(
   }
 
   return {
-    async *watchSessions(_input, { signal }) {
+    async *watchSessions(_input, { caller, signal }) {
       const nextChange = log.changes.follow(signal);
       let sent: Map<string, SessionRecord> | undefined;
       while (!signal.aborted) {
-        const [before, all, away] = [sent, sessions.all(), sessions.away];
+        const [before, away] = [sent, sessions.away];
+        const all = sessions.all().filter(({ workspace }) => reaches(caller, workspace));
         const current = new Map(all.map(({ record }) => [record.id, record]));
         sent = current;
         const changed = all.filter(({ record }) => before?.get(record.id) !== record);
@@ -70,26 +71,34 @@ export function sessionService(
         else yield { sessions: changed.map(({ record, liveness }) => toSession(record, liveness, away)), removed };
       }
     },
-    watchTimeline: (input, { signal }) => watchTimeline(input, signal),
-    listItems(input) {
-      sessions.get(input.session);
+    watchTimeline,
+    listItems(input, { caller }) {
+      sessions.get(input.session, caller);
       log.flush();
       return log.items.page(input.session, input);
     },
-    readItem: ({ session, item, from }) => log.items.readText(session, item, from),
-    search(input, { signal }) {
+    readItem({ session, item, from }, { caller }) {
+      sessions.get(session, caller);
+      return log.items.readText(session, item, from);
+    },
+    search(input, { caller, signal }) {
       log.flush();
-      return search(database, input, signal);
+      return search(
+        database,
+        input,
+        signal,
+        (id) => !isLimited(caller) || reaches(caller, log.record(id)?.workspace ?? ""),
+      );
     },
     sendFollowUp({ session, text, key }, { caller }) {
-      return { item: log.item(session, sessions.get(session).send({ key, text, by: answerer(caller) })) };
+      return { item: log.item(session, sessions.get(session, caller).send({ key, text, by: answerer(caller) })) };
     },
-    cancelFollowUp({ session, item }) {
-      sessions.get(session).followUps.cancel(item);
+    cancelFollowUp({ session, item }, { caller }) {
+      sessions.get(session, caller).followUps.cancel(item);
       return {};
     },
-    interrupt({ session }) {
-      sessions.get(session).interrupt();
+    interrupt({ session }, { caller }) {
+      sessions.get(session, caller).interrupt();
       return {};
     },
   };

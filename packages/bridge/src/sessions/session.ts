@@ -1,18 +1,19 @@
 import { isRunning } from "@compa/local/process";
-import { type Request, State } from "@compa/proto/request";
+import { type Action, type Request, State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Holds } from "../inbox/holds.ts";
-import type { Inbox } from "../inbox/inbox.ts";
+import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Presence } from "../inbox/presence.ts";
-import { AGENT_GONE, LONGEST_WAIT_MS, requestId } from "../inbox/request.ts";
-import { cardTitleOf } from "../inbox/title.ts";
+import { AGENT_GONE } from "../inbox/request.ts";
+import type { Judgement } from "../policy/policy.ts";
+import type { Source, Subject } from "../policy/subject.ts";
 import { isTypedAtDesk } from "./attendance.ts";
 import { FollowUps, type NewFollowUp } from "./follow-ups.ts";
 import type * as Handle from "./handle.ts";
 import { lastWords, oneLine } from "./item-text.ts";
 import { Listeners } from "./listeners.ts";
 import { afterActivity, isBusy, type Liveness, type SessionRecord, whyNoFollowUp, whyNoInterrupt } from "./record.ts";
+import { type RequestParts, SessionRequests } from "./requests.ts";
 import type { SessionLog } from "./session-log.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -23,10 +24,9 @@ const SILENT_MS = 2 * 3600_000;
 /** How long a turn that was under way before a restart may stay silent and still count as under way. */
 const UNHEARD_MS = 30_000;
 
-export interface SessionParts {
+export interface SessionParts extends RequestParts {
   log: SessionLog;
-  inbox: Inbox;
-  holds: Holds;
+  checkpoints(): Promise<Checkpoints>;
   presence: Presence;
   now(): number;
 }
@@ -37,8 +37,9 @@ export class Session implements Handle.SessionHandle {
   readonly #parts: SessionParts;
   readonly #timeline: Timeline;
   readonly #listeners: Listeners;
-  readonly #requests = new Set<string>();
+  readonly #requests: SessionRequests;
   #record: SessionRecord;
+  #wasHeard = false;
   #lastReply = "";
   /** The follow-up that began this turn, until the agent has reported it as a prompt. */
   #expectedEcho: string | undefined;
@@ -50,6 +51,7 @@ export class Session implements Handle.SessionHandle {
     this.#parts = parts;
     this.#interruptDue = !!record.stopping;
     this.#unheardSince = record.phase === "working" ? parts.now() : undefined;
+    this.#requests = new SessionRequests(parts);
     this.#timeline = new Timeline(record.id, parts.log, parts.now);
     this.#listeners = new Listeners(parts.now, () => this.#change({}));
     this.followUps = new FollowUps(record.id, parts.log);
@@ -62,7 +64,7 @@ export class Session implements Handle.SessionHandle {
 
   get liveness(): Liveness {
     const reachable = this.#listeners.present || (this.#record.followUps === "wakes" && this.#listeners.expected);
-    return { hasRequest: this.#requests.size > 0, reachable, unheard: this.#unheardSince !== undefined };
+    return { hasRequest: this.#requests.any, reachable, unheard: this.#unheardSince !== undefined };
   }
 
   get nativeId(): string {
@@ -74,11 +76,20 @@ export class Session implements Handle.SessionHandle {
   }
 
   get busy(): boolean {
-    return isBusy(this.#record, { hasRequest: this.#requests.size > 0 });
+    return isBusy(this.#record, { hasRequest: this.#requests.any });
   }
 
   get stopping(): boolean {
     return !!this.#record.stopping;
+  }
+
+  get paused(): boolean {
+    return this.#parts.presence.paused;
+  }
+
+  get #source(): Source {
+    const { id, agent, agentLabel, workspace } = this.#record;
+    return { agent, agentLabel, session: id, workspace };
   }
 
   describe({ pid, title, open, ...rest }: Handle.SessionFacts): void {
@@ -107,6 +118,8 @@ export class Session implements Handle.SessionHandle {
     const now = this.#parts.now();
     if (isTypedAtDesk(this.#record, at, now)) this.#parts.presence.set(false, now);
     this.#change({ title: title || oneLine(text, TITLE_LENGTH) });
+    // A turn that was cut short at the desk has no end but the next prompt.
+    if (this.#record.phase === "working" && at > this.#record.beganAt) this.#markTurn("again", oneLine(text));
     this.#active(oneLine(text), origin, true);
   }
 
@@ -166,7 +179,7 @@ export class Session implements Handle.SessionHandle {
       stopping: false,
       updatedAt: this.#parts.now(),
       activity: oneLine(lastWords(text, ANNOUNCED_LENGTH / 2)),
-      ...(outcome !== "interrupted" && this.#announcing(said)),
+      ...(outcome !== "interrupted" && this.#announcing(said, outcome)),
     });
   }
 
@@ -177,19 +190,20 @@ export class Session implements Handle.SessionHandle {
       endedAt: Math.max(this.#record.endedAt, Math.min(at, this.#parts.now())),
       stopping: false,
     });
-    for (const id of [...this.#requests]) this.#parts.inbox.close(id, AGENT_GONE);
+    this.#requests.closeAll(AGENT_GONE);
     this.followUps.failAll("The session ended first.");
   }
 
+  judge(action: Action): Promise<Judgement | undefined> {
+    return this.#parts.intake.judge(this.#source, action);
+  }
+
+  protect(subject: Subject): Promise<void> {
+    return this.#parts.intake.protect(subject);
+  }
+
   ask(asking: Handle.Asking): Promise<Request | undefined> {
-    const { id, agent, agentLabel, workspace } = this.#record;
-    const request = this.#parts.inbox.open(requestId(id, asking.key), () => {
-      const { waitMs = LONGEST_WAIT_MS, ...draft } = asking.draft();
-      const title = draft.title ?? cardTitleOf(draft.action, workspace);
-      return { ...draft, agent, agentLabel, session: id, workspace, title, waitMs };
-    });
-    asking.onOpen?.(request);
-    return this.#parts.holds.wait(request, asking);
+    return this.#requests.ask(this.#source, asking);
   }
 
   delivered(requestId: string, failure?: string): void {
@@ -204,11 +218,10 @@ export class Session implements Handle.SessionHandle {
   /** Keeps the session in step with one of its requests. */
   requestChanged(request: Request): void {
     this.#timeline.request(request);
-    if (request.status?.state === State.PENDING) {
-      this.#requests.add(request.id);
-      const phase = this.#record.phase === "gone" ? "done" : this.#record.phase;
-      this.#change({ phase, activity: oneLine(request.title), updatedAt: this.#parts.now() });
-    } else if (this.#requests.delete(request.id)) this.#change({});
+    if (!this.#requests.follow(request)) return;
+    const phase = this.#record.phase === "gone" ? "done" : this.#record.phase;
+    const waits = request.status?.state === State.PENDING;
+    this.#change(waits ? { phase, activity: oneLine(request.title), updatedAt: this.#parts.now() } : {});
   }
 
   next(signal: AbortSignal): Promise<Handle.Command | undefined> {
@@ -220,6 +233,7 @@ export class Session implements Handle.SessionHandle {
     const followUp = this.followUps.take(now);
     if (!followUp) return undefined;
     this.#expectedEcho = followUp.text.trim();
+    if (this.#record.phase === "working") this.#markTurn("again", oneLine(followUp.text));
     this.#change({ phase: "working", stopping: false, activity: oneLine(followUp.text), updatedAt: now });
     return followUp;
   }
@@ -234,6 +248,8 @@ export class Session implements Handle.SessionHandle {
 
   /** Its adapter has had word from the agent. */
   heard(): void {
+    if (!this.#wasHeard) this.#markTurn("session");
+    this.#wasHeard = true;
     if (this.#unheardSince === undefined) return;
     this.#unheardSince = undefined;
     this.#change({});
@@ -251,8 +267,7 @@ export class Session implements Handle.SessionHandle {
     if (refusal) throw new ConnectError(refusal, Code.FailedPrecondition);
     this.#interruptDue = true;
     this.#change({ stopping: true });
-    for (const id of [...this.#requests])
-      this.#parts.inbox.close(id, { state: State.WITHDRAWN, reason: "Interrupted." });
+    this.#requests.closeAll({ state: State.WITHDRAWN, reason: "Interrupted." });
   }
 
   /** Notices what no report tells: a process that has ended, a listener that did not come back. */
@@ -275,8 +290,8 @@ export class Session implements Handle.SessionHandle {
     this.#handOver();
   }
 
-  #announcing(text: string): Pick<SessionRecord, "announcement"> {
-    return { announcement: { at: this.#parts.now(), text: lastWords(text, ANNOUNCED_LENGTH) } };
+  #announcing(text: string, outcome?: "done" | "failed"): Pick<SessionRecord, "announcement"> {
+    return { announcement: { at: this.#parts.now(), text: lastWords(text, ANNOUNCED_LENGTH), outcome } };
   }
 
   #active(activity: string, origin: Handle.Origin | undefined, begins: boolean): void {
@@ -286,8 +301,19 @@ export class Session implements Handle.SessionHandle {
     this.#change({ updatedAt: now, activity: isCurrent ? activity : this.#record.activity, ...turn });
   }
 
+  #markTurn(edge: "session" | "start" | "end" | "again", words = this.#record.activity): void {
+    const source = this.#source;
+    void this.#parts.checkpoints().then((checkpoints) => {
+      if (edge === "session") checkpoints.sessionStarted(source);
+      if (edge === "end" || edge === "again") checkpoints.turnEnded(source);
+      if (edge === "start" || edge === "again") checkpoints.turnStarted(source, words);
+    });
+  }
+
   #change(change: Partial<SessionRecord>): void {
+    const wasWorking = this.#record.phase === "working";
     this.#record = { ...this.#record, ...change };
+    if (wasWorking !== (this.#record.phase === "working")) this.#markTurn(wasWorking ? "end" : "start");
     this.#parts.log.putRecord(this.#record);
     // Later, since the rest of a batch of reports may yet show that the agent is not idle.
     if (this.#listeners.present && (this.followUps.waiting || this.#interruptDue)) setImmediate(() => this.#handOver());

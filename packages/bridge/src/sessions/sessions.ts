@@ -2,6 +2,7 @@ import { uptime } from "node:os";
 import type { Request } from "@compa/proto/request";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
+import { type Caller, reaches } from "../server/access.ts";
 import type { SessionRecord } from "./record.ts";
 import { Session, type SessionParts } from "./session.ts";
 
@@ -47,10 +48,11 @@ export class Sessions {
     return [...this.#listed.values()];
   }
 
-  get(id: string): Session {
+  /** To a `caller`, a session outside its workspaces does not exist. */
+  get(id: string, caller?: Caller): Session {
     const session = this.#find(id);
-    if (!session) throw new ConnectError('There is no such session. List them with "compa sessions".', Code.NotFound);
-    return session;
+    if (session && (!caller || reaches(caller, session.workspace))) return session;
+    throw new ConnectError('There is no such session. List them with "compa sessions".', Code.NotFound);
   }
 
   /** The session that an agent calls `nativeId`, made if it is new. */

@@ -1,3 +1,4 @@
+import { levelWord, reasonTexts } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
@@ -5,7 +6,8 @@ import { reachBridge } from "../owner.ts";
 import { requestText } from "../terminal/request-text.ts";
 import { printJson } from "../terminal/text.ts";
 
-function asJson({ id, agent, session, workspace, action, title, options, demo, subagent }: Request): object {
+function asJson(request: Request): object {
+  const { id, agent, session, workspace, action, title, risk, options, demo, subagent } = request;
   return {
     id,
     agent,
@@ -14,7 +16,8 @@ function asJson({ id, agent, session, workspace, action, title, options, demo, s
     kind: action?.kind.case ?? null,
     title,
     command: action?.kind.case === "shell" ? action.kind.value.command : null,
-    risk: null,
+    risk: risk ? { level: levelWord(risk.level), reasons: reasonTexts(request) } : null,
+    undo: request.details?.undo?.text ?? null,
     options: options.map((option) => ({ id: option.id, label: option.label })),
     subagent: subagent || null,
     demo,

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { levelWord, reasonTexts } from "@compa/client";
 import type { Action, Question, Request } from "@compa/proto/request";
 import { inLogicalOrder, oneLine, quoted } from "./text.ts";
 
@@ -15,6 +16,7 @@ export function actionText(action: Action | undefined): string[] {
     case "edit":
       return [
         kind.value.path,
+        ...kind.value.otherPaths,
         ...kind.value.hunks.flatMap(({ lines }) => ["@@", ...lines]),
         ...kind.value.notes.map((note) => `(${note})`),
       ];
@@ -44,6 +46,12 @@ export function requestPreview(request: Request): string {
   return oneLine(actionText(request.action)[0]?.slice(0, 500) ?? "");
 }
 
+function riskLines(request: Request): string[] {
+  const { risk, heldBecause, details } = request;
+  const rated = risk ? [`Risk: ${levelWord(risk.level)}`, ...reasonTexts(request).map((text) => `- ${text}`)] : [];
+  return [...rated, heldBecause, details?.undo?.text].flatMap((line) => (line ? `  ${oneLine(line)}` : []));
+}
+
 /** A request in full. A bar marks the agent's own lines. */
 export function requestText(request: Request): string {
   const options = request.options.map(
@@ -53,6 +61,7 @@ export function requestText(request: Request): string {
     `${request.id}  ${requestHeading(request)}`,
     ...(request.reason ? [`  Why: ${oneLine(request.reason)}`] : []),
     inLogicalOrder(quoted(actionText(request.action).join("\n"))),
+    ...riskLines(request),
     ...(options.length > 0 ? options : ["  Waiting at the desk: answer it in the agent's own prompt."]),
   ].join("\n");
 }

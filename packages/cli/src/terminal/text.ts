@@ -17,12 +17,15 @@ export function inLogicalOrder(shown: string): string {
   return shown.replace(RIGHT_TO_LEFT, "$&\u200e");
 }
 
-export function printJson(value: unknown, indent = 2): void {
+export function jsonText(value: unknown, indent: number): string {
   // JSON.stringify leaves C1 controls and direction marks as they are, and a terminal would obey them.
-  const escaped = JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
+  return JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u2028\u2029\p{Cf}]/gu, (character) =>
     character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
-  console.log(escaped);
+}
+
+export function printJson(value: unknown, indent = 2): void {
+  console.log(jsonText(value, indent));
 }
 
 export function count(amount: number, noun: string): string {

@@ -1,0 +1,56 @@
+import type { Settings } from "../journal/settings.ts";
+import { type Database, type Statement, transaction } from "../journal/sqlite.ts";
+import type { Log } from "../log.ts";
+import { CHAIN_START, EVIDENCE, type Link, nextLink, readHead, writeHead } from "./chain.ts";
+
+/** Adds each settled request to the chain of decisions. */
+export class Audit {
+  readonly #headFile: string;
+  readonly #log: Log;
+  readonly #evidence: Statement;
+  readonly #insert: Statement;
+  #last: Link;
+
+  constructor(database: Database, settings: Settings, headFile: string, log: Log) {
+    this.#headFile = headFile;
+    this.#log = log;
+    this.#evidence = database.prepare(`SELECT ${EVIDENCE} FROM requests WHERE id = ?`);
+    this.#insert = database.prepare("INSERT INTO decisions VALUES (?, ?, ?)");
+    const stored: Link =
+      database.prepare("SELECT number, hash FROM decisions ORDER BY number DESC LIMIT 1").get() ?? CHAIN_START;
+    // Following the file, or noting that it was lost, keeps a removed decision from being covered by the next one.
+    const head = readHead(headFile) ?? { ...CHAIN_START, number: stored.number };
+    this.#last = head.number >= stored.number ? head : stored;
+    if (!settings.get("audit")) this.#begin(database, settings);
+  }
+
+  /** Call in the transaction that settles the request, and `committed` after it. */
+  add(requestId: string, before: Link = this.#last): Link {
+    const link = nextLink(before, this.#evidence.get(requestId));
+    this.#insert.run(link.number, requestId, link.hash);
+    return link;
+  }
+
+  committed(link: Link): void {
+    this.#last = link;
+    try {
+      writeHead(this.#headFile, link);
+    } catch (error) {
+      this.#log.error("Could not store the head of the audit chain", error);
+    }
+  }
+
+  /** Takes in the decisions that were stored before there was a chain. */
+  #begin(database: Database, settings: Settings): void {
+    this.committed(this.#last);
+    const earlier: { id: string }[] = database
+      .prepare(`SELECT id FROM requests
+      WHERE settled IS NOT NULL AND id NOT IN (SELECT request FROM decisions) ORDER BY settled`)
+      .all();
+    const last = transaction(database, () => {
+      settings.set("audit", "begun");
+      return earlier.reduce((before, { id }) => this.add(id, before), this.#last);
+    });
+    this.committed(last);
+  }
+}
