@@ -1,20 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { type Address, DeviceService } from "@compa/proto/device";
 import { TunnelService } from "@compa/proto/tunnel";
-import { KEY_BYTES, type Peer } from "@compa/tunnel";
+import { KEY_BYTES, type Link, type Peer } from "@compa/tunnel";
 import { nodePrimitives } from "@compa/tunnel/node";
 import type { Settings } from "../journal/settings.ts";
 import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import type { Api } from "../server/api.ts";
-import { findAddresses } from "./addresses.ts";
+import { findAddresses, RELAY } from "./addresses.ts";
 import { hasExpired, type PairedDevice } from "./device.ts";
 import { deviceHandlers, type Listener } from "./device-service.ts";
 import { Gate } from "./gate.ts";
 import { NamedHosts } from "./hosts.ts";
 import { Links } from "./links.ts";
 import { Offers } from "./offers.ts";
+import { KnownRoutes, type Remote } from "./routes.ts";
 import { DeviceStore } from "./store.ts";
+import { Moves } from "./successors.ts";
 import { tunnelHandlers } from "./tunnel-service.ts";
 
 interface DevicesOptions {
@@ -33,11 +35,24 @@ export interface Devices {
   /** A device is paired that comes over the network. */
   wantsNetwork(): boolean;
   any(): boolean;
+  /** The devices that have not expired. */
+  paired(): PairedDevice[];
   /** Some device has a link now. */
   connected(): boolean;
   /** The owner named this host in an offer. */
   knowsHost(hostname: string): boolean;
   addresses(): Promise<Address[]>;
+  /** The bridge's own key. */
+  identity(): Peer;
+  /** Offers and welcomes follow it. With none, the links through a relay end. */
+  setRemote(remote: Remote | undefined): void;
+  /** Where the bridge is served over HTTPS. Offers and welcomes follow it. */
+  setHttpsOrigin(origin: string | undefined): void;
+  /**
+   * Takes a greeting that came through a relay, with the device's Origin header. `reply` goes down first; with no
+   * `link` it is a refusal. `wake` says that the link has a record to take, or has ended.
+   */
+  openRelayed(greeting: Uint8Array, origin: string | undefined, wake: () => void): { reply: Uint8Array; link?: Link };
   close(): void;
 }
 
@@ -59,20 +74,33 @@ export function serveDevices(options: DevicesOptions): Devices {
   const paired = (): PairedDevice[] => store.all().filter((device) => !hasExpired(device, now()));
   const offers = new Offers(now);
   const hosts = new NamedHosts(settings);
-  const gate = new Gate({ bridge, store, offers, log, now });
-  const links = new Links({ api, gate, store, log, now, version });
+  const moves = new Moves(now);
+  const routes = new KnownRoutes({ listener, addresses, now, changed: () => links.announceAll() });
+  const gate = new Gate({ bridge, store, offers, moves, log, now });
+  const links: Links = new Links({ api, gate, store, routes, log, now, version });
 
   api.add(TunnelService, tunnelHandlers(gate, links));
   api.add(
     DeviceService,
-    deviceHandlers({ bridge, addresses, paired, store, offers, links, hosts, listener, log, now }),
+    deviceHandlers({ bridge, addresses, paired, store, offers, moves, links, hosts, routes, listener, log, now }),
   );
   return {
     wantsNetwork: () => paired().some((device) => device.needsNetwork),
+    paired,
     any: () => paired().length > 0,
     connected: () => store.all().some((device) => links.isConnected(device)),
     knowsHost: (hostname) => hosts.has(hostname),
     addresses,
+    identity: bridge,
+    setRemote(remote) {
+      if (!remote) links.closeRelayed();
+      routes.setRemote(remote);
+    },
+    setHttpsOrigin: (origin) => routes.setHttpsOrigin(origin),
+    openRelayed(greeting, origin, wake) {
+      const { reply, candidate } = gate.greet(greeting, { address: "the relay", network: RELAY, origin });
+      return { reply, link: candidate && links.open(candidate, wake).end.link };
+    },
     close() {
       offers.close();
       links.close();

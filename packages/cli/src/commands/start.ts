@@ -1,5 +1,6 @@
 import type { Attachment, Installer } from "@compa/bridge/installers";
 import { refreshLauncher } from "@compa/bridge/launcher";
+import type { Device } from "@compa/proto/device";
 import { connectHint, findAgents, labelsOf, offerToConnect, untriedHint } from "../connecting.ts";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
@@ -57,7 +58,11 @@ export async function start(context: Context): Promise<void> {
   // The bridge may have been started by a Node or a copy of the package that is gone now.
   await refreshLauncher(context.home, launchTarget(context.installation));
   const notes = [...(await meetAgents(context)), ...(await offerService(context))];
-  if (context.interactive) await showLive(client, { offer: {}, withInbox: true, notes, leave: "quit" });
+  const setUpPush = async ({ id }: Device): Promise<string> =>
+    (await import("./notify.ts"))
+      .ntfy(context, undefined, { device: id })
+      .then(() => 'A test push was sent. "compa notify" shows the topic.', errorText);
+  if (context.interactive) await showLive(client, { offer: {}, withInbox: true, notes, leave: "quit", setUpPush });
   else {
     await printOffer(client, {}).catch((error: unknown) => console.error(errorText(error)));
     console.log(notes.join("\n"));

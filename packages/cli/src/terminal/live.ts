@@ -3,8 +3,9 @@ import type { OwnerClient } from "@compa/client/node";
 import type { Device } from "@compa/proto/device";
 import { followInbox } from "../feed.ts";
 import { keepOffering, type OfferRequest } from "../offers.ts";
+import { missingPush } from "../push-offer.ts";
 import { type Dashboard, renderDashboard } from "./dashboard.ts";
-import { openScreen } from "./screen.ts";
+import { openScreen, type Screen } from "./screen.ts";
 import { oneLine } from "./text.ts";
 
 export interface LiveOptions {
@@ -13,6 +14,8 @@ export interface LiveOptions {
   withInbox: boolean;
   notes: string[];
   leave: string;
+  /** Sets ntfy up, on the ordinary screen, and returns what to say of it. With this, a first pairing offers that. */
+  setUpPush?(device: Device): Promise<string>;
 }
 
 export function pairedText({ name }: Device): string {
@@ -22,18 +25,21 @@ export function pairedText({ name }: Device): string {
 /** The QR code, kept fresh, until a device pairs or the person leaves. Resolves with the device, if there is one. */
 export function showLive(
   client: OwnerClient,
-  { offer, withInbox, notes, leave }: LiveOptions,
+  { offer, withInbox, notes, leave, setUpPush }: LiveOptions,
 ): Promise<Device | undefined> {
   const inbox = withInbox ? { view: emptyInbox, linked: true } : undefined;
   const dashboard: Dashboard = { showLink: false, inbox, notes, leave };
   const open = new AbortController();
   let offering = new AbortController();
+  /** The device for which ntfy is on offer. */
+  let unbuzzed: Device | undefined;
+  let steppedAside = false;
 
   return new Promise((resolve) => {
     const update = (change: Partial<Dashboard>): void => {
       if (open.signal.aborted) return;
       Object.assign(dashboard, change);
-      screen.redraw();
+      if (!steppedAside) screen.redraw();
     };
     const finish = (device?: Device): void => {
       open.abort();
@@ -59,21 +65,42 @@ export function showLive(
         if (!withInbox) return finish(view.device);
         hideCode();
         update({ notes: [pairedText(view.device), ...notes] });
+        if (setUpPush) void offerPush(view.device);
       });
     };
-    const screen = openScreen(
-      (size) => renderDashboard(dashboard, size),
-      (key) => {
-        const shown = dashboard.offer;
-        if (key === "q" || key === "ctrl-d") finish();
-        else if (key === "ctrl-c") process.kill(process.pid, "SIGINT");
-        else if (key === "l") update({ showLink: !dashboard.showLink });
-        else if (key === "p" && withInbox) (shown ? hideCode : showCode)();
-        else if (key === "a" && shown?.kind === "open") {
-          showCode(shown.hosts[(shown.hosts.indexOf(shown.host) + 1) % shown.hosts.length]);
-        }
-      },
-    );
+    const offerPush = async (device: Device): Promise<void> => {
+      const missing = await missingPush(client, device).catch(() => undefined);
+      unbuzzed = missing ? device : undefined;
+      if (missing)
+        update({
+          notes: [pairedText(device), `${missing} Press n to set it up; pushes then leave your network.`, ...notes],
+        });
+    };
+    const acceptPush = async (device: Device): Promise<void> => {
+      unbuzzed = undefined;
+      steppedAside = true;
+      screen.close();
+      const outcome = await setUpPush?.(device);
+      screen = takeScreen();
+      steppedAside = false;
+      update({ notes: outcome ? [outcome, ...notes] : notes });
+    };
+    const takeScreen = (): Screen =>
+      openScreen(
+        (size) => renderDashboard(dashboard, size),
+        (key) => {
+          const shown = dashboard.offer;
+          if (key === "q" || key === "ctrl-d") finish();
+          else if (key === "ctrl-c") process.kill(process.pid, "SIGINT");
+          else if (key === "n" && unbuzzed) void acceptPush(unbuzzed);
+          else if (key === "l") update({ showLink: !dashboard.showLink });
+          else if (key === "p" && withInbox) (shown ? hideCode : showCode)();
+          else if (key === "a" && shown?.kind === "open") {
+            showCode(shown.hosts[(shown.hosts.indexOf(shown.host) + 1) % shown.hosts.length]);
+          }
+        },
+      );
+    let screen = takeScreen();
     showCode();
     if (withInbox) void followInbox(client, open.signal, (view, linked) => update({ inbox: { view, linked } }));
   });

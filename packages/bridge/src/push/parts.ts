@@ -1,0 +1,22 @@
+import type { Devices } from "../devices/index.ts";
+import type { Inbox } from "../inbox/inbox.ts";
+import type { Settings } from "../journal/settings.ts";
+import type { Database } from "../journal/sqlite.ts";
+import type { Log } from "../log.ts";
+import type { SessionLog } from "../sessions/session-log.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+
+/** What push needs of the bridge. */
+export interface PushParts {
+  database: Database;
+  settings: Settings;
+  inbox: Inbox;
+  sessions: Sessions;
+  sessionLog: SessionLog;
+  devices: Pick<Devices, "paired" | "addresses">;
+  log: Log;
+  now(): number;
+  listener: { readonly port: number };
+  /** Aborts when the bridge stops. */
+  signal: AbortSignal;
+}
