@@ -30,11 +30,11 @@ export interface Verdict {
   problems: string[];
 }
 
-/** With no database, an empty one. It is one snapshot, whatever a bridge writes meanwhile. */
+/** Undefined where no bridge has run yet. */
 async function open(home: Home): Promise<Database | undefined> {
   if (!existsSync(home.journal)) return undefined;
   const database = await openSqlite(home.journal);
-  database.exec("PRAGMA query_only = ON; PRAGMA busy_timeout = 5000; BEGIN");
+  database.exec("PRAGMA query_only = ON; PRAGMA busy_timeout = 5000");
   if (checkNotNewer(database, home.journal) >= FIRST_VERSION_WITH_CHAIN) return database;
   database.close();
   throw new Error('These decisions were stored by an earlier release. Run "compa restart" to bring them up to date.');
