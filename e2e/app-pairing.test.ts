@@ -21,7 +21,7 @@ test("S11: on plain HTTP a scan pairs with no click, leaves no secret behind, an
 
   const { settled } = await ask("npm test");
   await expect.poll(() => page.title()).toBe("(1) Code Compa");
-  expect(await page.locator('link[rel="icon"]').getAttribute("href")).toBe("/icon-waiting.svg");
+  expect(await page.locator('link[rel="icon"]').getAttribute("href")).toBe("./icon-waiting.svg");
   await page.reload();
   await button("Allow").tap();
   expect((await settled).answer.optionId).toBe("allow");

@@ -21,6 +21,8 @@ const precompress: Plugin = {
 };
 
 export default defineConfig({
+  // Relative addresses let the folder be hosted under any path.
+  base: "./",
   plugins: [precompress],
   // Tamagui reads a few settings from `process.env`, all of which stay unset.
   define: { "process.env.NODE_ENV": '"production"', "process.env": "{}" },

@@ -60,6 +60,14 @@ export interface ScannerProps {
   onScan(text: string): void;
 }
 
+/** The phone's own check of its owner. */
+export interface Biometrics {
+  /** Never rejects. `unavailable`: the phone has no biometrics and no passcode. */
+  check(reason: string): Promise<"passed" | "failed" | "unavailable">;
+  /** False in the background, in the app switcher and under a system prompt. */
+  isInFront(): boolean;
+}
+
 /** Everything that differs between the browser and the native app. */
 export interface Host {
   runtime: Runtime;
@@ -67,12 +75,18 @@ export interface Host {
   fonts: FontFamilies;
   /** The origin of a page that came over plain HTTP, which can reach only the computer that served it. */
   oneComputerAt?: string;
-  /** The phone's own check of its owner, for the app lock. */
-  guard?: {
-    /** Never rejects. `unavailable`: the phone has no biometrics and no passcode. */
-    check(reason: string): Promise<"passed" | "failed" | "unavailable">;
-    /** Whether the app is in front, and not in the app switcher or under a system prompt. */
-    isActive(): boolean;
+  /** For the app lock. A page has none: its keys are open to whoever holds the browser, so a lock would only hide them. */
+  biometrics?: Biometrics;
+  /** On an iPhone or iPad: whether this is a browser's tab, or the app on the Home Screen. */
+  homeScreen?: "needed" | "installed";
+  /** In a browser. */
+  page?: {
+    origin: string;
+    open(url: string): void;
+    /** Resolves to whether it worked. */
+    copy(text: string): Promise<boolean>;
+    /** Resolves to nothing if the person says no. */
+    paste?(): Promise<string>;
   };
   /** `read` and `write` fail where storage is blocked. */
   storage: {

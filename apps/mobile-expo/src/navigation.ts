@@ -1,4 +1,15 @@
-export const SCREENS = ["inbox", "sessions", "search", "decisions", "settings", "rules", "undo", "pair"] as const;
+export const SCREENS = [
+  "inbox",
+  "computer",
+  "move",
+  "sessions",
+  "search",
+  "decisions",
+  "settings",
+  "rules",
+  "undo",
+  "pair",
+] as const;
 
 /** Where the app is. */
 export interface Route {

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { act, render, screen, userEvent, waitFor } from "@testing-library/react-native";
 import { notificationAsync } from "expo-haptics";
+import { authenticateAsync, getEnrolledLevelAsync } from "expo-local-authentication";
 import { setBadgeCountAsync } from "expo-notifications";
 import { ExpoRoot } from "expo-router";
 import { requireContext } from "expo-router/internal/testing";
+import { AppState, type AppStateStatus } from "react-native";
 import { type Bridge, startBridge } from "./bridge.ts";
 
 // Only native modules are replaced. The router, the screens, the tunnel and the bridge are real.
@@ -26,8 +28,21 @@ jest.mock("expo-haptics", () => ({ NotificationFeedbackType: {}, notificationAsy
 jest.mock("expo-notifications", () => ({ requestPermissionsAsync: async () => ({}), setBadgeCountAsync: jest.fn() }));
 jest.mock("expo-secure-store", () => ({
   getItem: (key: string) => mockKeychain.get(key) ?? null,
-  setItemAsync: async (key: string, value: string) => mockKeychain.set(key, value),
+  async setItemAsync(key: string, value: string) {
+    if (Buffer.byteLength(value) > 2048 || !/^[\w.-]+$/.test(key)) throw new Error("The secure store refuses that.");
+    mockKeychain.set(key, value);
+  },
   deleteItemAsync: async (key: string) => mockKeychain.delete(key),
+}));
+jest.mock("expo-network", () => ({
+  getNetworkStateAsync: async () => ({ isConnected: true }),
+  getIpAddressAsync: async () => "0.0.0.0",
+  addNetworkStateListener: () => ({ remove() {} }),
+}));
+jest.mock("expo-local-authentication", () => ({
+  SecurityLevel: { NONE: 0 },
+  getEnrolledLevelAsync: jest.fn(async () => 3),
+  authenticateAsync: jest.fn(async () => ({ success: true })),
 }));
 jest.mock("expo-file-system", () => ({
   Paths: {},
@@ -51,16 +66,16 @@ beforeAll(async () => {
 afterAll(() => bridge.stop());
 
 /** The routes in app/. Expo's `renderRouter` would turn fake timers on, and the bridge lives in real time. */
-function launch(): void {
-  render(<ExpoRoot context={requireContext(join(__dirname, "../app"))} location="/" />);
+function launch(location = "/"): void {
+  render(<ExpoRoot context={requireContext(join(__dirname, "../app"))} location={location} />);
 }
 
-async function press(name: string | RegExp, role: "button" | "radio" = "button"): Promise<void> {
+async function press(name: string | RegExp, role: "button" | "radio" | "switch" = "button"): Promise<void> {
   await userEvent.press(await screen.findByRole(role, { name, disabled: false }, SLOWLY));
 }
 
-async function offer(): Promise<string> {
-  return JSON.parse((await bridge.compa("pair", "--host", "127.0.0.1", "--json")).stdout).url;
+async function offer(from = bridge): Promise<string> {
+  return JSON.parse((await from.compa("pair", "--host", "127.0.0.1", "--json")).stdout).url;
 }
 
 test("pairs by scanning, answers from the inbox and from an open card, steers a session, and keeps the pairing until it unpairs", async () => {
@@ -112,4 +127,100 @@ test("pairs by scanning, answers from the inbox and from an open card, steers a 
   await screen.findByText("Pair with your computer", {}, SLOWLY);
   await waitFor(async () => expect(JSON.parse((await bridge.compa("devices", "--json")).stdout)).toEqual([]), SLOWLY);
   expect(mockKeychain.size).toBe(0);
+});
+
+async function paste(url: string): Promise<void> {
+  await userEvent.paste(await screen.findByLabelText("Pairing link", {}, SLOWLY), url);
+  await press("Pair");
+}
+
+test("a second computer is added after a yes, shares the inbox, and is removed alone", async () => {
+  const second = await startBridge();
+  try {
+    launch();
+    await paste(await offer());
+    await press("Settings");
+    await press("Add a computer");
+    await paste(await offer(second));
+    await press("Add computer");
+    await screen.findByRole("switch", { name: "Away from all" }, SLOWLY);
+    screen.unmount();
+
+    launch();
+    const asked = second.compa("ask", "--command", "npm test");
+    await screen.findByText("npm test", {}, SLOWLY);
+    await press("Open");
+    await press("Deny");
+    expect((await asked).code).toBe(1);
+    await press("Settings");
+    // Both run on this machine, so they have one name.
+    await press(/ \(2\)$/);
+    await press("Unpair");
+    await press(/^Remove /);
+    await waitFor(async () => expect((await second.compa("devices", "--json")).stdout.trim()).toBe("[]"), SLOWLY);
+    await screen.findByText("Connected", {}, SLOWLY);
+    expect([...mockKeychain.keys()].filter((key) => key.startsWith("compa.pairing"))).toHaveLength(1);
+  } finally {
+    await second.stop();
+    mockKeychain.clear();
+  }
+});
+
+test("the lock hides everything until a check passes, closes after time away, and has a way out that deletes the keys", async () => {
+  const listeners = new Set<(state: AppStateStatus) => void>();
+  jest.spyOn(AppState, "addEventListener").mockImplementation((_event, listener) => {
+    listeners.add(listener);
+    return { remove: () => listeners.delete(listener) };
+  });
+  const turn = (state: AppStateStatus): Promise<void> =>
+    act(async () => {
+      AppState.currentState = state;
+      for (const listener of [...listeners]) listener(state);
+    });
+  const check = jest.mocked(authenticateAsync);
+  const expectLocked = async (): Promise<void> => {
+    await screen.findByText("Code Compa is locked");
+    expect(screen.queryByText("npm run lint")).toBeNull();
+    expect(screen.queryByRole("button", { name: "Allow" })).toBeNull();
+  };
+  launch();
+  await paste(await offer());
+  await press("Settings");
+  await press("App lock", "switch");
+  await screen.findByRole("switch", { name: "App lock", checked: true });
+  screen.unmount();
+
+  void bridge.compa("ask", "--command", "npm run lint");
+  check.mockResolvedValueOnce({ success: false, error: "lockout" }).mockRejectedValueOnce(new Error("No sensor."));
+  launch();
+  await screen.findByText("npm run lint", { includeHiddenElements: true }, SLOWLY);
+  await expectLocked();
+  await press("Unlock");
+  await expectLocked();
+  await press("Unlock");
+  await screen.findByText("npm run lint");
+
+  check.mockClear().mockResolvedValue({ success: false, error: "user_cancel" });
+  await turn("inactive");
+  await expectLocked();
+  await turn("active");
+  await screen.findByText("npm run lint");
+  expect(check).not.toHaveBeenCalled();
+  await turn("background");
+  const later = jest.spyOn(Date, "now").mockReturnValue(Date.now() + 61_000);
+  await turn("active");
+  later.mockRestore();
+  expect(check).toHaveBeenCalledTimes(1);
+  await turn("background");
+  await turn("active");
+  await expectLocked();
+
+  jest.mocked(getEnrolledLevelAsync).mockResolvedValue(0);
+  await press("Unlock");
+  await screen.findByText(/^This phone has no passcode/);
+  await expectLocked();
+  await press("I cannot unlock it");
+  await press("Unpair and start over");
+  await screen.findByText("Pair with your computer", {}, SLOWLY);
+  await waitFor(() => expect(mockKeychain.size).toBe(0));
 });

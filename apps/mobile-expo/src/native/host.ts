@@ -5,7 +5,9 @@ import { NotificationFeedbackType, notificationAsync } from "expo-haptics";
 import { requestPermissionsAsync, setBadgeCountAsync } from "expo-notifications";
 import { AccessibilityInfo, AppState, Platform, useColorScheme } from "react-native";
 import type { Host } from "../host.ts";
+import { biometrics } from "./biometrics.ts";
 import { Feed } from "./feed.tsx";
+import { isOnline, ownAddress, watchNetwork } from "./network.ts";
 import { Drawing, Frame, List, TextBox } from "./primitives.tsx";
 import { Scanner } from "./scanner.tsx";
 import { storage } from "./storage.ts";
@@ -23,13 +25,14 @@ async function badge(count: number): Promise<void> {
 function ignore(): void {}
 
 export const nativeHost: Host = {
-  runtime: { fetch, randomBytes: (length) => getRandomValues(new Uint8Array(length)) },
+  runtime: { fetch, isOnline, ownAddress, randomBytes: (length) => getRandomValues(new Uint8Array(length)) },
   deviceName: deviceName ?? modelName ?? "A phone",
   fonts: Platform.select({
     ios: { body: "System", mono: "Menlo" },
     default: { body: "sans-serif", mono: "monospace" },
   }),
   storage,
+  biometrics,
   alerts: {
     limits: "The phone vibrates for a new request or a finished turn while this app is open.",
     ring: () => void notificationAsync(NotificationFeedbackType.Warning).catch(ignore),
@@ -39,7 +42,11 @@ export const nativeHost: Host = {
   isVisible: () => AppState.currentState !== "background",
   watchLifecycle(onChange) {
     const subscription = AppState.addEventListener("change", onChange);
-    return () => subscription.remove();
+    const stop = watchNetwork(onChange);
+    return () => {
+      subscription.remove();
+      stop();
+    };
   },
   // An override ends with its line.
   leftToRight: (text) => text.replaceAll(/[^\n]+/g, "\u202d$&\u202c"),

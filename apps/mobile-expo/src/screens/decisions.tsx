@@ -2,13 +2,13 @@ import { useMedia, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { RequestRow } from "../card/request-row.tsx";
 import type { Navigation } from "../navigation.ts";
-import { useApp } from "../state/context.ts";
+import { AppContext, useHost } from "../state/context.ts";
 import { useDecisions } from "../state/use-decisions.ts";
 import { Button } from "../ui/button.tsx";
 import { Fill } from "../ui/layout.tsx";
 import { CentredMessage, Warning } from "../ui/message.tsx";
 import { CardScreen } from "./card.tsx";
-import { Panes, TopBar, Troubles } from "./chrome.tsx";
+import { AllTroubles, Panes, TopBar } from "./chrome.tsx";
 
 interface DecisionsProps {
   id?: string;
@@ -34,37 +34,39 @@ export function DecisionsScreen({ id, navigation }: DecisionsProps): ReactNode {
 }
 
 function DecisionList({ id, navigation }: DecisionsProps): ReactNode {
-  const { List } = useApp().host;
+  const { List } = useHost();
   const { wide } = useMedia();
-  const { requests, next, loading, problem, loadMore } = useDecisions();
+  const { rows, loaded, more, loading, problem, loadMore } = useDecisions();
   const open = wide ? navigation.replace : navigation.open;
   return (
     <Fill backgroundColor="$surface">
-      <TopBar title="Past decisions" navigation={navigation} />
-      <Troubles />
-      {requests.length > 0 ? (
+      <TopBar all title="Past decisions" navigation={navigation} />
+      <AllTroubles navigation={navigation} />
+      {rows.length > 0 ? (
         <Fill>
           <List
             label="Decisions, newest first"
-            items={requests}
-            keyOf={(request) => request.id}
-            draw={(request) => (
+            items={rows}
+            keyOf={({ app, request }) => `${app.id} ${request.id}`}
+            draw={({ app, request }) => (
               <View paddingHorizontal="$xs" $wide={{ paddingHorizontal: "$md" }}>
-                <RequestRow
-                  request={request}
-                  selected={request.id === id}
-                  onOpen={() => open({ name: "decisions", id: request.id })}
-                />
+                <AppContext value={app}>
+                  <RequestRow
+                    request={request}
+                    selected={request.id === id}
+                    onOpen={() => open({ name: "decisions", computer: app.id, id: request.id })}
+                  />
+                </AppContext>
               </View>
             )}
           />
         </Fill>
-      ) : next === undefined ? (
+      ) : !loaded ? (
         <CentredMessage icon="clock" title="Loading decisions" advice="They appear as soon as the computer answers." />
       ) : (
         <CentredMessage icon="clock" title="No decisions yet" advice="Answer a request, and it is kept here." />
       )}
-      {Boolean(next || problem) && (
+      {more && (
         <View padding="$lg" gap="$sm">
           {problem ? <Warning role="alert">{problem}</Warning> : null}
           <Button label={problem ? "Try again" : "Load older decisions"} disabled={loading} onPress={loadMore} />

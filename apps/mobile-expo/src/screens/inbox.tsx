@@ -1,12 +1,12 @@
-import type { Request } from "@compa/proto/request";
 import { useMedia, View } from "@tamagui/core";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useMemo } from "react";
 import { InboxCard } from "../card/inbox-card.tsx";
 import { RequestRow } from "../card/request-row.tsx";
-import type { Navigation } from "../navigation.ts";
+import { type Navigation, onComputer } from "../navigation.ts";
 import { PauseButton, PausedBanner } from "../rules/pause.tsx";
-import { waitingCount } from "../state/app.ts";
-import { useApp, useAppState } from "../state/context.ts";
+import type { App } from "../state/app.ts";
+import { AppContext, useAcross, useApp, useComputers, useEach, useHost } from "../state/context.ts";
+import type { Card } from "../state/one-inbox.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
@@ -15,7 +15,8 @@ import { Body, Heading } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
 import { Announcements } from "./announcements.tsx";
 import { CardScreen } from "./card.tsx";
-import { ConnectionStatus, Panes, TopBar, Troubles } from "./chrome.tsx";
+import { AllTroubles, ConnectionStatus, Panes, TopBar, useComputersTitle } from "./chrome.tsx";
+import { HomeScreenHint } from "./home-screen-hint.tsx";
 
 interface InboxProps {
   id?: string;
@@ -30,9 +31,10 @@ export function InboxScreen({ id, navigation }: InboxProps): ReactNode {
 }
 
 function Empty(): ReactNode {
-  const link = useAppState((state) => state.view.link.kind);
-  const loaded = useAppState((state) => state.view.inbox.loaded);
-  if (link === "offline") {
+  const reached = useEach(({ view: { link, inbox } }) =>
+    link.kind === "online" || link.kind === "connecting" ? inbox.loaded : undefined,
+  );
+  if (reached.every((loaded) => loaded === undefined)) {
     return (
       <CentredMessage
         icon="offline"
@@ -41,8 +43,10 @@ function Empty(): ReactNode {
       />
     );
   }
-  if (!loaded)
-    return <CentredMessage icon="computer" title="Reaching your computer" advice="Stay on the same network as it." />;
+  if (!reached.includes(true)) {
+    const title = `Reaching your computer${reached.length > 1 ? "s" : ""}`;
+    return <CentredMessage icon="computer" title={title} advice="Waiting requests appear in a moment." />;
+  }
   return (
     <CentredMessage
       icon="check"
@@ -53,46 +57,64 @@ function Empty(): ReactNode {
 }
 
 function LastDecision({ navigation }: InboxProps): ReactNode {
-  const last = useAppState((state) => state.view.inbox.settled[0]);
-  if (!last) return null;
+  const computers = useComputers();
+  const lasts = useEach((state) => state.view.inbox.settled[0]);
+  const times = lasts.map((request) => request?.status?.settledAt ?? 0);
+  const index = times.indexOf(Math.max(...times));
+  const [app, last] = [computers[index], lasts[index]];
+  if (!app || !last) return null;
   return (
     <Page paddingHorizontal="$md" paddingBottom="$lg" $wide={{ paddingHorizontal: "$md" }}>
       <Body kind="caption" muted fontWeight="$medium" paddingHorizontal="$md">
         Last decision
       </Body>
-      <RequestRow request={last} brief onOpen={() => navigation.open({ name: "decisions", id: last.id })} />
+      <AppContext value={app}>
+        <RequestRow
+          request={last}
+          brief
+          onOpen={() => navigation.open({ name: "decisions", computer: app.id, id: last.id })}
+        />
+      </AppContext>
     </Page>
   );
 }
 
-interface ItemProps {
-  request: Request;
+const keyOf = ({ app, request }: Card<App>): string => `${app.id} ${request.id}`;
+
+interface ItemProps extends Card<App> {
   navigation: Navigation;
   selected?: boolean;
 }
 
 // Both kinds of item are memoised, so that a change to one card draws that card alone.
-const PhoneCard = memo(({ request, navigation }: ItemProps) => (
+const PhoneCard = memo(({ app, request, navigation }: ItemProps) => (
   <Page paddingHorizontal="$md" paddingBottom="$md">
-    <InboxCard request={request} onOpen={() => navigation.open({ name: "inbox", id: request.id })} />
+    <AppContext value={app}>
+      <InboxCard
+        request={request}
+        onOpen={() => navigation.open({ name: "inbox", computer: app.id, id: request.id })}
+      />
+    </AppContext>
   </Page>
 ));
 
-const WideRow = memo(({ request, navigation, selected }: ItemProps) => (
+const WideRow = memo(({ app, request, navigation, selected }: ItemProps) => (
   <View paddingHorizontal="$md">
-    <RequestRow
-      request={request}
-      selected={selected}
-      onOpen={() => navigation.replace({ name: "inbox", id: request.id })}
-    />
+    <AppContext value={app}>
+      <RequestRow
+        request={request}
+        selected={selected}
+        onOpen={() => navigation.replace({ name: "inbox", computer: app.id, id: request.id })}
+      />
+    </AppContext>
   </View>
 ));
 
 function PhoneInbox({ navigation }: InboxProps): ReactNode {
-  const { List } = useApp().host;
-  const cards = useAppState((state) => state.cards);
-  const waiting = useAppState(waitingCount);
-  const computer = useAppState((state) => state.pairing?.computer ?? "");
+  const { List } = useHost();
+  const cards = useAcross((across) => across.cards);
+  const waiting = useAcross((across) => across.waiting);
+  const computer = useComputersTitle();
   return (
     <Fill>
       <View paddingLeft="$xl" paddingRight="$sm" paddingVertical="$md" borderBottomWidth="$line" borderColor="$border">
@@ -108,7 +130,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
           <IconButton label="Settings" icon="settings" onPress={() => navigation.open({ name: "settings" })} />
         </Row>
         <Row>
-          <ConnectionStatus />
+          <ConnectionStatus all />
           <Icon name="computer" size="iconSmall" />
           <Body kind="caption" muted numberOfLines={1} flexGrow={1}>
             <Visible text={computer} />
@@ -117,7 +139,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
         </Row>
       </View>
       <PausedBanner />
-      <Troubles />
+      <AllTroubles navigation={navigation} />
       <Announcements navigation={navigation} most={cards.length > 0 ? 1 : 2} />
       {cards.length > 0 ? (
         <Fill>
@@ -125,12 +147,13 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
             inverted
             label="Waiting requests"
             items={cards}
-            keyOf={(card) => card.id}
-            draw={(card) => <PhoneCard request={card} navigation={navigation} />}
+            keyOf={keyOf}
+            draw={(card) => <PhoneCard {...card} navigation={navigation} />}
           />
         </Fill>
       ) : (
         <>
+          <HomeScreenHint navigation={navigation} />
           <Empty />
           <LastDecision navigation={navigation} />
         </>
@@ -140,9 +163,12 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
 }
 
 function WideInbox({ id, navigation }: InboxProps): ReactNode {
-  const { List } = useApp().host;
-  const cards = useAppState((state) => state.cards);
-  const shown = id ?? cards[0]?.id;
+  const { List } = useHost();
+  const cards = useAcross((across) => across.cards);
+  const routed = useApp();
+  const app = id ? routed : (cards[0]?.app ?? routed);
+  const shown = id ?? cards[0]?.request.id;
+  const bound = useMemo(() => onComputer(navigation, app.id), [navigation, app]);
   const list = (
     <>
       <TopBar title="Inbox" navigation={navigation}>
@@ -154,8 +180,10 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
           <List
             label="Waiting requests"
             items={cards}
-            keyOf={(card) => card.id}
-            draw={(card) => <WideRow request={card} selected={card.id === shown} navigation={navigation} />}
+            keyOf={keyOf}
+            draw={(card) => (
+              <WideRow {...card} selected={card.app === app && card.request.id === shown} navigation={navigation} />
+            )}
           />
         )}
       </Fill>
@@ -165,16 +193,21 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
   );
   return (
     <Panes list={list}>
-      <Troubles />
+      <AllTroubles navigation={navigation} />
       {shown ? (
-        <CardScreen
-          key={shown}
-          id={shown}
-          navigation={navigation}
-          onDone={() => navigation.replace({ name: "inbox" })}
-        />
+        <AppContext value={app}>
+          <CardScreen
+            key={`${app.id} ${shown}`}
+            id={shown}
+            navigation={bound}
+            onDone={() => navigation.replace({ name: "inbox" })}
+          />
+        </AppContext>
       ) : (
-        <Empty />
+        <>
+          <HomeScreenHint navigation={navigation} />
+          <Empty />
+        </>
       )}
     </Panes>
   );

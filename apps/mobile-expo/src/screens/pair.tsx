@@ -1,4 +1,4 @@
-import { visibleText } from "@compa/client";
+import { parseOffer, visibleText } from "@compa/client";
 import { View } from "@tamagui/core";
 import { type ReactNode, useState } from "react";
 import type { Navigation } from "../navigation.ts";
@@ -18,6 +18,28 @@ const WELCOME = {
   advice: "Run `compa` on the computer and scan the code that it shows. Your agents’ requests then arrive here.",
 } as const;
 
+const INSTALLED = {
+  icon: "logo",
+  title: "Paste your pairing link",
+  advice:
+    "The Home Screen app starts unpaired. In the browser that is paired, open Settings, then Move to the home screen, and copy a pairing link. One from `compa pair` works too.",
+} as const;
+
+const ANOTHER = {
+  icon: "computer",
+  title: "Add a computer, or pair again",
+  advice: "Run `compa pair` on the computer and scan the code that it shows. Your other computers stay paired.",
+} as const;
+
+function isOffer(text: string): boolean {
+  try {
+    parseOffer(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** `navigation` is given when the person came here from a working app, which they can go back to. */
 export function PairScreen({ navigation }: { navigation?: Navigation }): ReactNode {
   const hub = useHub();
@@ -30,22 +52,37 @@ export function PairScreen({ navigation }: { navigation?: Navigation }): ReactNo
     );
   }
   if (step.kind === "confirming") {
-    const advice = `This device is paired with ${computer}, and that code is another computer’s. Switching ends the present pairing.`;
+    const switches = hub.host.oneComputerAt !== undefined;
+    const effect = switches
+      ? "Switching ends the present pairing."
+      : "Add it only if the code came from a computer that you know: its requests join your inbox.";
+    const advice = `This device is paired with ${computer}, and that code is another computer’s. ${effect}`;
     return (
-      <CentredMessage level={1} icon="computer" title="Switch to another computer?" advice={advice}>
+      <CentredMessage
+        level={1}
+        icon="computer"
+        title={switches ? "Switch to another computer?" : "Add another computer?"}
+        advice={advice}
+      >
         <View gap="$md">
-          <Button label="Switch computer" tone="primary" onPress={() => void acceptOffer(hub, step.offer)} />
+          <Button
+            label={switches ? "Switch computer" : "Add computer"}
+            tone="primary"
+            onPress={() => void acceptOffer(hub, step.offer)}
+          />
           <Button label="Cancel" onPress={() => hub.store.setState({ step: { kind: "idle" } })} />
         </View>
       </CentredMessage>
     );
   }
   const state = links.length === 1 ? links[0] : undefined;
+  const first = hub.host.homeScreen === "installed" ? INSTALLED : WELCOME;
+  const welcome = links.length > 0 && !hub.host.oneComputerAt ? ANOTHER : first;
   const obstacle = state && obstacleOf(state);
   return (
     <Fill justifyContent="center">
       <Scroll label="Pairing steps">
-        <Message level={1} {...(obstacle ?? WELCOME)}>
+        <Message level={1} {...(obstacle ?? welcome)}>
           {step.kind === "failed" && <Warning role="alert">{visibleText(step.message)}</Warning>}
           {obstacle && !hasEnded(state) && (
             <Button label="Try again" onPress={() => hub.computers[0]?.link.reconnect()} />
@@ -63,6 +100,9 @@ function OfferForm({ onTaken }: { onTaken?(): void }): ReactNode {
   const { host, store } = hub;
   const text = useHubState((state) => state.pastedOffer);
   const [scanning, setScanning] = useState(false);
+  // The camera app opens a code in the browser, never in a Home Screen app, so there pasting is the way.
+  const installed = host.homeScreen === "installed";
+  const paste = host.page?.paste;
   const take = (offer: string): void => {
     setScanning(false);
     void takeOffer(hub, offer.trim());
@@ -78,6 +118,14 @@ function OfferForm({ onTaken }: { onTaken?(): void }): ReactNode {
           tone={scanning ? "neutral" : "primary"}
           onPress={() => setScanning(!scanning)}
         />
+      ) : installed ? (
+        paste && (
+          <Button
+            label="Paste and pair"
+            tone="primary"
+            onPress={() => void paste().then((pasted) => pasted && take(pasted))}
+          />
+        )
       ) : (
         <Body kind="small" muted textAlign="center">
           This page cannot use the camera, so scan with the phone’s camera app.
@@ -86,9 +134,11 @@ function OfferForm({ onTaken }: { onTaken?(): void }): ReactNode {
       <host.TextBox
         verbatim
         label="Pairing link"
-        placeholder="Or paste the pairing link"
+        placeholder={installed && !paste ? "Tap here, then Paste" : "Or paste the pairing link"}
         value={text}
-        onChange={(pastedOffer) => store.setState({ pastedOffer })}
+        onChange={(pastedOffer) =>
+          installed && isOffer(pastedOffer) ? take(pastedOffer) : store.setState({ pastedOffer })
+        }
       />
       <Button
         label="Pair"

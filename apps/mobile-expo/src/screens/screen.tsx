@@ -1,9 +1,10 @@
 import { useMedia, View } from "@tamagui/core";
 import { type ReactNode, useMemo } from "react";
-import { onComputer, type ScreenProps } from "../navigation.ts";
+import { isAboutOneComputer, onComputer, type ScreenProps } from "../navigation.ts";
 import { AppContext, useAcross, useEach, useHub, useHubState } from "../state/context.ts";
 import { Fill } from "../ui/layout.tsx";
 import { lazyScreen } from "../ui/lazy-screen.tsx";
+import { ComputerScreen } from "./computer-settings.tsx";
 import { DecisionsScreen } from "./decisions.tsx";
 import { InboxScreen } from "./inbox.tsx";
 import { obstacleOf } from "./obstacles.ts";
@@ -12,9 +13,11 @@ import { SearchScreen } from "./search.tsx";
 import { SessionsScreen } from "./sessions.tsx";
 import { SettingsScreen } from "./settings.tsx";
 import { Sidebar } from "./sidebar.tsx";
+import { Unreachable } from "./unreachable.tsx";
 
 const RulesScreen = lazyScreen(async () => (await import("../rules/rules-screen.tsx")).RulesScreen);
 const UndoScreen = lazyScreen(async () => (await import("../undo/undo-screen.tsx")).UndoScreen);
+const MoveScreen = lazyScreen(async () => (await import("./move.tsx")).MoveScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
 export function Screen({ route, navigation }: ScreenProps): ReactNode {
@@ -24,6 +27,8 @@ export function Screen({ route, navigation }: ScreenProps): ReactNode {
   const busy = useHubState(({ step }) => step.kind === "confirming" || step.kind === "pairing");
   const blocked = useEach(({ view }) => obstacleOf(view.link) !== undefined);
   const bound = useMemo(() => (app ? onComputer(navigation, app.id) : navigation), [navigation, app]);
+  const stuck = app && blocked[hub.computers.indexOf(app)] && isAboutOneComputer(route) && route.name !== "computer";
+  const unknown = route.computer !== undefined && route.computer !== app?.id;
   const pairing = !app || busy || (blocked.length === 1 && blocked[0]) || route.name === "pair";
   return (
     <AppContext value={app}>
@@ -32,8 +37,14 @@ export function Screen({ route, navigation }: ScreenProps): ReactNode {
         <View role="main" flex={1} flexBasis={0} minWidth="$none">
           {pairing ? (
             <PairScreen navigation={route.name === "pair" ? navigation : undefined} />
+          ) : unknown || stuck ? (
+            <Unreachable unknown={unknown} navigation={navigation} />
           ) : (
-            <Content route={route} navigation={bound} />
+            <Content
+              key={isAboutOneComputer({ name: route.name }) ? app.id : undefined}
+              route={route}
+              navigation={bound}
+            />
           )}
         </View>
       </Fill>
@@ -45,8 +56,10 @@ function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "inbox") return <InboxScreen id={route.id} navigation={navigation} />;
   if (route.name === "decisions") return <DecisionsScreen id={route.id} navigation={navigation} />;
   if (route.name === "sessions") return <SessionsScreen route={route} navigation={navigation} />;
-  if (route.name === "rules") return <RulesScreen key={route.computer} route={route} navigation={navigation} />;
+  if (route.name === "rules") return <RulesScreen route={route} navigation={navigation} />;
   if (route.name === "undo") return <UndoScreen route={route} navigation={navigation} />;
   if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
+  if (route.name === "computer") return <ComputerScreen navigation={navigation} />;
+  if (route.name === "move") return <MoveScreen route={route} navigation={navigation} />;
   return <SettingsScreen navigation={navigation} />;
 }

@@ -4,18 +4,19 @@ import { Text } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { oneLine, projectName } from "../card/summary.ts";
 import type { ScreenProps } from "../navigation.ts";
-import { useHub, useHubState, useSession } from "../state/context.ts";
+import { AppContext, useComputerName, useHub, useHubState, useSession } from "../state/context.ts";
 import { useSearch } from "../state/use-search.ts";
 import { Button, Control } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage, Warning } from "../ui/message.tsx";
 import { Body } from "../ui/text.tsx";
 import { clockTime } from "../ui/time.ts";
-import { TopBar, Troubles } from "./chrome.tsx";
+import { AllTroubles, TopBar } from "./chrome.tsx";
 
 function HitRow({ hit, query, onOpen }: { hit: Hit; query: string; onOpen(): void }): ReactNode {
   const session = useSession(hit.session);
-  const where = session ? oneLine(`${projectName(session)} · ${sessionTitle(session)}`) : "An older session";
+  const title = session ? `${projectName(session)} · ${sessionTitle(session)}` : "An older session";
+  const where = oneLine([useComputerName(), title].filter(Boolean).join(" · "));
   const excerpt = visibleText(hit.excerpt.replaceAll(/[\r\n]+/g, " "));
   const start = excerpt.toLowerCase().indexOf(query.toLowerCase());
   const [from, to] = start < 0 ? [0, 0] : [start, start + query.length];
@@ -49,7 +50,7 @@ function HitRow({ hit, query, onOpen }: { hit: Hit; query: string; onOpen(): voi
 }
 
 export function SearchScreen({ route, navigation }: ScreenProps): ReactNode {
-  return <Search key={route.id} route={route} navigation={navigation} />;
+  return <Search key={`${route.computer} ${route.id}`} route={route} navigation={navigation} />;
 }
 
 function Search({ route, navigation }: ScreenProps): ReactNode {
@@ -57,11 +58,11 @@ function Search({ route, navigation }: ScreenProps): ReactNode {
   const typed = useHubState((state) => state.query);
   const query = typed.trim();
   const { results, loadMore } = useSearch(query, route.id);
-  const finished = results && !results.next && !results.problem;
+  const finished = results && !results.more && !results.awaited;
   return (
     <Fill backgroundColor="$surface">
-      <TopBar title="Search" navigation={navigation} />
-      <Troubles />
+      <TopBar all title="Search" navigation={navigation} />
+      <AllTroubles navigation={navigation} />
       <Page paddingBottom="$sm">
         <host.TextBox
           verbatim
@@ -77,14 +78,24 @@ function Search({ route, navigation }: ScreenProps): ReactNode {
           <host.List
             label="Results"
             items={results.hits}
-            keyOf={(hit) => `${hit.session} ${hit.item}`}
-            draw={(hit) => (
+            keyOf={({ app, hit }) => `${app.id} ${hit.session} ${hit.item}`}
+            draw={({ app, hit }) => (
               <Page>
-                <HitRow
-                  hit={hit}
-                  query={query}
-                  onOpen={() => navigation.open({ name: "sessions", id: hit.session, item: hit.item, page: hit.page })}
-                />
+                <AppContext value={app}>
+                  <HitRow
+                    hit={hit}
+                    query={query}
+                    onOpen={() =>
+                      navigation.open({
+                        name: "sessions",
+                        computer: app.id,
+                        id: hit.session,
+                        item: hit.item,
+                        page: hit.page,
+                      })
+                    }
+                  />
+                </AppContext>
               </Page>
             )}
           />
@@ -98,7 +109,7 @@ function Search({ route, navigation }: ScreenProps): ReactNode {
           advice="Prompts, replies, commands and output are matched as typed, in any letter case."
         />
       )}
-      {results && !finished && (
+      {results?.more && (
         <Page paddingVertical="$lg" gap="$sm">
           {results.problem ? <Warning role="alert">{results.problem}</Warning> : null}
           <Button label={results.problem ? "Try again" : "Search further back"} onPress={loadMore} />

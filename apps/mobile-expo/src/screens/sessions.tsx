@@ -4,21 +4,24 @@ import { useMedia, View } from "@tamagui/core";
 import { memo, type ReactNode, useState } from "react";
 import { oneLine, projectName, withoutBold } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
-import { useApp, useAppState } from "../state/context.ts";
+import type { App } from "../state/app.ts";
+import { AppContext, useApp, useAppState, useComputerName, useComputers, useEach } from "../state/context.ts";
 import { Marked, useStateMark } from "../timeline/session-state.tsx";
 import { Control, IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
-import { CentredMessage } from "../ui/message.tsx";
+import { CentredMessage, Warning } from "../ui/message.tsx";
 import { Body, Heading } from "../ui/text.tsx";
 import { useAge } from "../ui/time.ts";
-import { Panes, TopBar, Troubles } from "./chrome.tsx";
+import { AllTroubles, Panes, TopBar } from "./chrome.tsx";
 import { SessionScreen } from "./session.tsx";
 
 export function SessionsScreen({ route, navigation }: ScreenProps): ReactNode {
   const { wide } = useMedia();
   const { id, item } = route;
-  const session = id && <SessionScreen key={`${id} ${item}`} id={id} route={route} navigation={navigation} />;
+  const session = id && (
+    <SessionScreen key={`${route.computer} ${id} ${item}`} id={id} route={route} navigation={navigation} />
+  );
   const list = <SessionList route={route} navigation={navigation} />;
   if (!wide) return session || list;
   return (
@@ -30,32 +33,49 @@ export function SessionsScreen({ route, navigation }: ScreenProps): ReactNode {
   );
 }
 
+interface Listed {
+  id: string;
+  /** Its computer and workspace. */
+  group: string;
+  app: App;
+  session: Session;
+}
+
 /** By workspace, the most recent first. The order is kept while the list is open, so that busy rows do not trade places. */
-function useGroups(list: readonly Session[]): Session[] {
+function useGroups(list: readonly Listed[]): Listed[] {
   const [order, setOrder] = useState<readonly string[]>([]);
   const placed = new Set(order);
-  const added = list.flatMap(({ id }) => (placed.has(id) ? [] : id));
-  if (added.length > 0) setOrder([...added, ...order]);
-  const byId = new Map(list.map((session) => [session.id, session]));
-  const groups = new Map<string, Session[]>();
-  for (const session of order.flatMap((id) => byId.get(id) ?? [])) {
-    groups.set(session.workspace, [...(groups.get(session.workspace) ?? []), session]);
+  const added = list.filter(({ id }) => !placed.has(id)).sort((a, b) => b.session.updatedAt - a.session.updatedAt);
+  if (added.length > 0) setOrder([...added.map(({ id }) => id), ...order]);
+  const byId = new Map(list.map((listed) => [listed.id, listed]));
+  const groups = new Map<string, Listed[]>();
+  for (const listed of order.flatMap((id) => byId.get(id) ?? [])) {
+    groups.set(listed.group, [...(groups.get(listed.group) ?? []), listed]);
   }
   return [...groups.values()].flat();
 }
 
 function SessionList({ route, navigation }: ScreenProps): ReactNode {
-  const { List } = useApp().host;
+  const routed = useApp();
+  const { List } = routed.host;
   const { wide } = useMedia();
-  const { list, loaded, problem } = useAppState(({ view }) => view.sessions);
-  const sessions = useGroups(list);
-  const rows = sessions.map((session, index) => ({
-    session,
-    first: sessions[index - 1]?.workspace !== session.workspace,
-  }));
+  const views = useEach(({ view }) => view.sessions);
+  const listed = useGroups(
+    useComputers().flatMap((app, index) =>
+      (views[index]?.problem ? [] : (views[index]?.list ?? [])).map((session) => ({
+        id: `${app.id} ${session.id}`,
+        group: `${app.id} ${session.workspace}`,
+        app,
+        session,
+      })),
+    ),
+  );
+  const rows = listed.map((row, index) => ({ ...row, first: listed[index - 1]?.group !== row.group }));
+  const loaded = views.some((view) => view.loaded);
+  const problem = views.find((view) => view.problem)?.problem;
   return (
     <Fill backgroundColor="$surface">
-      <TopBar title="Sessions" navigation={navigation}>
+      <TopBar all title="Sessions" navigation={navigation}>
         {!wide && (
           <IconButton
             label="Search"
@@ -65,19 +85,28 @@ function SessionList({ route, navigation }: ScreenProps): ReactNode {
           />
         )}
       </TopBar>
-      <Troubles />
-      {problem ? (
+      <AllTroubles navigation={navigation} />
+      {problem && rows.length > 0 ? (
+        <Warning margin="$md">{`Some sessions cannot be shown. ${problem}`}</Warning>
+      ) : null}
+      {problem && rows.length === 0 ? (
         <CentredMessage icon="warning" title="Sessions cannot be shown" advice={problem} />
       ) : rows.length > 0 ? (
         <Fill>
           <List
             label="Sessions by workspace"
             items={rows}
-            keyOf={({ session }) => session.id}
-            draw={({ session, first }) => (
+            keyOf={({ id }) => id}
+            draw={({ app, session, first }) => (
               <View paddingHorizontal="$xs" $wide={{ paddingHorizontal: "$md" }}>
-                {first && <Workspace session={session} />}
-                <SessionRow session={session} selected={session.id === route.id} navigation={navigation} />
+                <AppContext value={app}>
+                  {first && <Workspace session={session} />}
+                  <SessionRow
+                    session={session}
+                    selected={app === routed && session.id === route.id}
+                    navigation={navigation}
+                  />
+                </AppContext>
               </View>
             )}
           />
@@ -110,7 +139,7 @@ function Workspace({ session }: { session: Session }): ReactNode {
         {oneLine(projectName(session))}
       </Heading>
       <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0}>
-        {oneLine(session.workspace)}
+        {oneLine([useComputerName(), session.workspace].filter(Boolean).join(" · "))}
       </Body>
     </Row>
   );
@@ -124,6 +153,7 @@ interface SessionRowProps {
 
 const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => {
   const { wide } = useMedia();
+  const computer = useApp().id;
   const mark = useStateMark(session);
   const age = useAge(session.updatedAt);
   const unsent = useAppState(({ outbox }) => outbox.filter((message) => message.session === session.id).length);
@@ -140,7 +170,7 @@ const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => 
       tone={selected ? "neutral" : "quiet"}
       padding="$md"
       marginBottom="$hair"
-      onPress={() => (wide ? navigation.replace : navigation.open)({ name: "sessions", id: session.id })}
+      onPress={() => (wide ? navigation.replace : navigation.open)({ name: "sessions", computer, id: session.id })}
     >
       <Fill gap="$xs">
         <Row>

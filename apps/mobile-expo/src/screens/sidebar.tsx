@@ -1,14 +1,13 @@
 import { View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import type { Navigation, Route } from "../navigation.ts";
-import { waitingCount } from "../state/app.ts";
-import { useAppState } from "../state/context.ts";
+import { useAcross } from "../state/context.ts";
 import { Control } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { Body } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
-import { ConnectionStatus } from "./chrome.tsx";
+import { ConnectionStatus, useComputersTitle } from "./chrome.tsx";
 
 const PLACES = [
   { name: "inbox", label: "Inbox", icon: "inbox" },
@@ -20,8 +19,8 @@ const PLACES = [
 ] as const;
 
 export function Sidebar({ route, navigation }: { route: Route; navigation: Navigation }): ReactNode {
-  const waiting = useAppState(waitingCount);
-  const computer = useAppState((state) => state.pairing?.computer ?? "");
+  const waiting = useAcross((across) => across.waiting);
+  const computer = useComputersTitle();
   return (
     <View role="navigation" width="$sidebar" paddingHorizontal="$md" borderRightWidth="$line" borderColor="$border">
       <Row height="$bar" paddingHorizontal="$sm">
@@ -61,7 +60,7 @@ export function Sidebar({ route, navigation }: { route: Route; navigation: Navig
         <Body kind="small" fontWeight="$medium" numberOfLines={1}>
           <Visible text={computer} />
         </Body>
-        <ConnectionStatus />
+        <ConnectionStatus all />
       </View>
     </View>
   );

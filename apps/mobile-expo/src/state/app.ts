@@ -66,7 +66,7 @@ export class App {
   /** Sends the option with the part of the draft that belongs to it. The draft is kept unless the answer wins. */
   async answer(request: Request, option: Option): Promise<void> {
     const { drafts, answering } = this.store.getState();
-    if (answering.has(request.id)) return;
+    if (answering.has(request.id) || this.#shared.store.getState().lock === "locked") return;
     const draft = drafts[request.id] ?? emptyDraft;
     this.store.setState({ answering: new Set(answering).add(request.id) });
     this.notify();

@@ -71,6 +71,7 @@ export function useAppState<Part>(select: (state: AppState) => Part): Part {
 
 /** This computer's name where there are several, and nothing where it is the only one. */
 export function useComputerName(): string {
-  const several = useAcross(({ computers }) => computers.length > 1);
-  return useAppState(({ pairing }) => (several ? pairing.computer : ""));
+  const hub = useHub();
+  const app = useApp();
+  return useAcross(({ computers }) => (computers.length > 1 ? hub.nameOf(app) : ""));
 }

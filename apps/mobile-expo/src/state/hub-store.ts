@@ -5,6 +5,7 @@ import type { Scheme } from "../host.ts";
 export interface Preferences {
   sound: boolean;
   theme: Scheme | "system";
+  homeScreenHint: boolean;
 }
 
 type PairingStep =

@@ -4,6 +4,7 @@ import type { Host } from "../host.ts";
 import { App, waitingCount } from "./app.ts";
 import type { HubState, HubStore, Preferences } from "./hub-store.ts";
 import { isUsable } from "./link.ts";
+import { Lock } from "./lock.ts";
 import { type Card, mergeCards } from "./one-inbox.ts";
 import { computerId, Saved } from "./saved.ts";
 import { alert, type Shared } from "./shared.ts";
@@ -27,6 +28,8 @@ export class Hub implements Shared {
   readonly host: Host;
   readonly store: HubStore;
   readonly saved: Saved;
+  /** Absent where the platform cannot offer one. */
+  readonly lock: Lock | undefined;
   readonly across: StoreApi<Across> = createStore<Across>(() => ({ computers: [], cards: [], waiting: 0 }));
   readonly #stops = new Map<App, () => void>();
   #rangAt = 0;
@@ -41,8 +44,9 @@ export class Hub implements Shared {
       storageBlocked: false,
       query: "",
       preferences: this.saved.preferences(),
-      lock: host.guard && this.saved.hasLock() ? "locked" : "off",
+      lock: host.biometrics && this.saved.hasLock() ? "locked" : "off",
     }));
+    this.lock = host.biometrics && new Lock(this, host.biometrics);
     this.#resume();
   }
 
@@ -55,6 +59,13 @@ export class Hub implements Shared {
     return id ? this.computers.find((app) => app.id === id) : this.computers[0];
   }
 
+  /** Computers of one name are numbered, in the order of pairing. */
+  nameOf(app: App): string {
+    const { computer } = app.store.getState().pairing;
+    const place = this.computers.filter((other) => other.store.getState().pairing.computer === computer).indexOf(app);
+    return place > 0 ? `${computer} (${place + 1})` : computer;
+  }
+
   /** Returns the function that stops it again. */
   start(): () => void {
     const { host, store } = this;
@@ -62,8 +73,13 @@ export class Hub implements Shared {
       for (const app of this.computers) app.link.wake();
     };
     const stops = [
+      this.lock?.start(),
       host.watchLifecycle(wake),
-      store.subscribe((state, before) => state.lock !== before.lock && wake()),
+      store.subscribe((state, before) => {
+        if (state.lock === before.lock) return;
+        wake();
+        this.#shift();
+      }),
       host.storage.watch?.(() => this.#resume()),
     ];
     this.#resume();
@@ -88,6 +104,11 @@ export class Hub implements Shared {
     const connection = this.#drop(app);
     await this.saved.forgetPairing(app.store.getState().pairing.bridgeKey);
     return leave(connection);
+  }
+
+  async removeAll(): Promise<boolean> {
+    for (const app of this.computers) void this.remove(app);
+    return this.saved.forgetPairings();
   }
 
   prefer(change: Partial<Preferences>): void {
@@ -147,7 +168,11 @@ export class Hub implements Shared {
     this.across.setState({ cards, waiting });
     this.host.alerts.badge(waiting);
     const moved = before.some(({ app, request }, at) => cards[at]?.app !== app || cards[at].request.id !== request.id);
-    if (moved) for (const app of this.computers) app.store.setState(({ shifts }) => ({ shifts: shifts + 1 }));
+    if (moved) this.#shift();
+  }
+
+  #shift(): void {
+    for (const app of this.computers) app.store.setState(({ shifts }) => ({ shifts: shifts + 1 }));
   }
 }
 

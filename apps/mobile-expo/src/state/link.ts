@@ -59,10 +59,19 @@ export class Link {
     const replaced = this.release();
     this.#store.setState({ ...unlinked, pairing });
     const connection: Connection = new Connection(pairing, this.#shared.host.runtime, (view) => {
-      if (this.#connection?.view === view) this.#follow(view);
+      if (this.#connection?.view !== view) return;
+      if (view.pairing && view.pairing !== this.#store.getState().view.pairing) this.#keep(view.pairing);
+      this.#follow(view);
     });
     this.#connection = connection;
     connection.setVisible(isWatched(this.#shared));
     return replaced;
+  }
+
+  /** Saves the addresses that the bridge has told of, unless another tab has paired anew or unpaired meanwhile. */
+  #keep(pairing: Pairing): void {
+    const { saved } = this.#shared;
+    this.#store.setState({ pairing });
+    if (saved.pairings().some(({ secretKey }) => secretKey === pairing.secretKey)) void saved.savePairing(pairing);
   }
 }

@@ -12,7 +12,7 @@ function stillPaired(hub: Hub): App[] {
 }
 
 function fail(hub: Hub, message: string): void {
-  const names = stillPaired(hub).map((app) => app.store.getState().pairing.computer);
+  const names = stillPaired(hub).map((app) => hub.nameOf(app));
   // A spent code, scanned again, must not hide an inbox that works.
   hub.store.setState({ step: names.length > 0 ? { kind: "idle" } : { kind: "failed", message } });
   if (names.length > 0) hub.notify(`Still paired with ${names.join(", ")}. ${message}`);
@@ -26,7 +26,8 @@ export async function takeOffer(hub: Hub, text: string): Promise<void> {
     const offer = parseOffer(text);
     const { oneComputerAt } = hub.host;
     if (hub.find(computerId(offer.bridgeKey)) || stillPaired(hub).length === 0) await acceptOffer(hub, offer);
-    else if (oneComputerAt && !offer.addresses.includes(oneComputerAt)) fail(hub, ONE_COMPUTER_ONLY);
+    else if (oneComputerAt && !offer.addresses.includes(oneComputerAt))
+      fail(hub, ONE_COMPUTER_ONLY.replaceAll("`", '"'));
     else hub.store.setState({ step: { kind: "confirming", offer } });
   } catch (error) {
     fail(hub, describeError(error));

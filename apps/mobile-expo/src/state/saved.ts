@@ -4,6 +4,8 @@ import type { Preferences } from "./hub-store.ts";
 import type { Unsent } from "./store.ts";
 
 const ID_LENGTH = 12;
+/** A secure store may refuse a value over 2,048 bytes. */
+const MAX_PAIRING_BYTES = 2000;
 
 /** Names a computer in routes and in storage. */
 export function computerId(bridgeKey: string): string {
@@ -12,6 +14,14 @@ export function computerId(bridgeKey: string): string {
 
 function isPairing(value: object): value is Pairing {
   return "bridgeKey" in value && typeof value.bridgeKey === "string" && "computer" in value;
+}
+
+/** Leaves out the last addresses, which are the least likely to answer, until it fits. */
+function fitted(pairing: Pairing): Pairing {
+  const fits = new TextEncoder().encode(JSON.stringify(pairing)).length <= MAX_PAIRING_BYTES;
+  return fits || pairing.addresses.length < 2
+    ? pairing
+    : fitted({ ...pairing, addresses: pairing.addresses.slice(0, -1) });
 }
 
 function isUnsent(value: unknown): value is Unsent {
@@ -46,7 +56,7 @@ export class Saved {
 
   async savePairing(pairing: Pairing): Promise<boolean> {
     const id = computerId(pairing.bridgeKey);
-    if (!(await this.#write(`compa.pairing.${id}`, pairing))) return false;
+    if (!(await this.#write(`compa.pairing.${id}`, fitted(pairing)))) return false;
     return this.#ids().includes(id) || this.#write("compa.computers", [...this.#ids(), id]);
   }
 
@@ -64,11 +74,18 @@ export class Saved {
     ]);
   }
 
+  /** Also works where nothing can be read. Resolves to whether no pairing can be found any more. */
+  async forgetPairings(): Promise<boolean> {
+    const keys = ["compa.computers", "compa.pairing", "compa.outbox"] as const;
+    return (await Promise.all(keys.map((key) => this.#write(key, undefined)))).every(Boolean);
+  }
+
   preferences(): Preferences {
     const value = this.#read("compa.preferences");
     const theme = "theme" in value ? value.theme : undefined;
     return {
       sound: !("sound" in value) || value.sound !== false,
+      homeScreenHint: !("homeScreenHint" in value) || value.homeScreenHint !== false,
       theme: theme === "light" || theme === "dark" ? theme : "system",
     };
   }

@@ -1,40 +1,78 @@
 import { describeError } from "@compa/client";
 import type { Hit } from "@compa/proto/session";
-import { useEffect, useState } from "react";
-import { useApp, useAppState } from "./context.ts";
+import { useCallback, useEffect, useRef, useState } from "react";
+import type { App } from "./app.ts";
+import { useApp, useComputers, useEach } from "./context.ts";
 
 const TYPING_PAUSE_MS = 250;
 
-interface Results {
-  /** What they are the results of. */
+/** What one computer has found. */
+interface Found {
   query: string;
   hits: Hit[];
   next: string;
   problem?: string;
 }
 
-/** Searches as one types. `results` is undefined until those of this very query are in. */
+interface Results {
+  /** Newest first. */
+  hits: { app: App; hit: Hit }[];
+  /** A computer that was asked has not answered yet. */
+  awaited: boolean;
+  /** There is more to look through, or a failure to try again. */
+  more: boolean;
+  problem?: string;
+}
+
+/**
+ * Searches as one types, in one session of this computer or on every computer that is connected. `results` is undefined
+ * until the first of this very query are in.
+ */
 export function useSearch(query: string, session?: string): { results?: Results; loadMore(): void } {
-  const { link } = useApp();
-  const online = useAppState((state) => state.view.link.kind === "online");
-  const [results, setResults] = useState<Results>();
-  const [more, setMore] = useState<Results>();
-  useEffect(() => {
-    if (!query || !online) return;
-    const earlier = more?.query === query ? more : { query, hits: [], next: "" };
-    let wanted = true;
-    const search = async (): Promise<void> => {
-      const found = await link.connection.search(query, session, earlier.next).then(
+  const own = useApp();
+  const computers = useComputers();
+  const online = useEach(({ view }) => view.link.kind === "online");
+  const [found, setFound] = useState<Record<string, Found>>({});
+  const latest = useRef(query);
+  const search = useCallback(
+    async (app: App, earlier: Found): Promise<void> => {
+      const { query } = earlier;
+      const result = await app.link.connection.search(query, session, earlier.next).then(
         ({ hits, nextPage }) => ({ query, hits: [...earlier.hits, ...hits], next: nextPage }),
         (error: unknown) => ({ ...earlier, problem: describeError(error) }),
       );
-      if (wanted) setResults(found);
-    };
-    const timer = setTimeout(search, earlier.next ? 0 : TYPING_PAUSE_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [link, online, query, session, more]);
-  return { results: results?.query === query ? results : undefined, loadMore: () => setMore(results) };
+      if (latest.current === query) setFound((all) => ({ ...all, [app.id]: result }));
+    },
+    [session],
+  );
+  useEffect(() => {
+    latest.current = query;
+    if (!query) return;
+    const timer = setTimeout(() => {
+      for (const [index, app] of computers.entries()) {
+        if (online[index] && (!session || app === own)) void search(app, { query, hits: [], next: "" });
+      }
+    }, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [computers, online, own, query, session, search]);
+
+  const answers = computers.flatMap((app, index) => {
+    const answer = found[app.id];
+    return answer?.query === query ? { app, answer, online: online[index] } : [];
+  });
+  const unfinished = answers.filter(({ answer, online }) => online && (answer.next || answer.problem));
+  const results = {
+    hits: answers
+      .flatMap(({ app, answer }) => answer.hits.map((hit) => ({ app, hit })))
+      .sort((a, b) => b.hit.at - a.hit.at),
+    awaited: !session && computers.some(({ id }, index) => online[index] && found[id]?.query !== query),
+    more: unfinished.length > 0,
+    problem: unfinished.find(({ answer }) => answer.problem)?.answer.problem,
+  };
+  return {
+    results: answers.length > 0 ? results : undefined,
+    loadMore() {
+      for (const { app, answer } of unfinished) void search(app, answer);
+    },
+  };
 }

@@ -40,7 +40,7 @@ export const alerts: Host["alerts"] = {
   badge(count) {
     document.title = count ? `(${count}) Code Compa` : "Code Compa";
     // Two files, since the CSP allows no data: image.
-    document.querySelector('link[rel="icon"]')?.setAttribute("href", count ? "/icon-waiting.svg" : "/icon.svg");
+    document.querySelector('link[rel="icon"]')?.setAttribute("href", count ? "./icon-waiting.svg" : "./icon.svg");
   },
   announce(text) {
     document.getElementById("announcer")?.replaceChildren(text);

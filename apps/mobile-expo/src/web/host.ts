@@ -3,6 +3,7 @@ import type { Host, Scheme } from "../host.ts";
 import { alerts } from "./alerts.ts";
 import { Feed } from "./feed.tsx";
 import { List } from "./list.tsx";
+import { homeScreen, page } from "./page.ts";
 import { Drawing, Frame, TextBox } from "./primitives.tsx";
 
 // The first match wins, since each browser also names those it descends from.
@@ -29,9 +30,12 @@ export const webHost: Host = {
     // The one part of Web Crypto that a plain-HTTP page has.
     randomBytes: (length) => crypto.getRandomValues(new Uint8Array(length)),
     pageOrigin: location.origin,
+    isOnline: () => navigator.onLine,
   },
   deviceName: [named(BROWSERS) ?? "A browser", named(SYSTEMS)].filter(Boolean).join(" on "),
   oneComputerAt: location.protocol === "https:" ? undefined : location.origin,
+  homeScreen: homeScreen(),
+  page,
   fonts: {
     body: '-apple-system, BlinkMacSystemFont, Inter, "Segoe UI", Roboto, system-ui, sans-serif',
     mono: 'ui-monospace, "SF Mono", Menlo, Consolas, "Noto Sans Mono", monospace',
@@ -46,7 +50,7 @@ export const webHost: Host = {
   watchLifecycle(onChange) {
     const stops = [
       listen(document, ["visibilitychange", "resume"], onChange),
-      listen(window, ["focus", "online", "pageshow"], onChange),
+      listen(window, ["focus", "online", "offline", "pageshow"], onChange),
     ];
     return () => {
       for (const stop of stops) stop();

@@ -7,6 +7,9 @@ import { takeOffer } from "../state/offers.ts";
 import { webHost } from "./host.ts";
 import { navigation, routeOf, takeFragment, watchAddress } from "./router.ts";
 
+// A static host sends no `frame-ancestors`, and a page that frames ours could steer a tap onto Allow.
+if (window.top !== window) throw new Error("Code Compa does not run inside another page.");
+
 const hub = new Hub(webHost);
 
 function takeOpenedOffer(): void {
@@ -27,6 +30,8 @@ function Routes(): ReactNode {
   return <Screen route={routeOf(search)} navigation={navigation} />;
 }
 
+// An iPhone may start its Home Screen app at the address that was first opened, whose code is long spent.
+if (webHost.homeScreen === "installed") takeFragment();
 takeOpenedOffer();
 addEventListener("hashchange", takeOpenedOffer);
 
