@@ -13,13 +13,30 @@ import { pairedPhone } from "./support/phone.ts";
 
 export const WIDE = { viewport: { width: 1440, height: 900 }, isMobile: false, hasTouch: false, deviceScaleFactor: 1 };
 
+/** Asks with no process of its own, for size and speed. A call resolves once the request is stored. */
+export function askerOf(computer) {
+  const home = findHome(join(computer.home, ".compa"));
+  const asker = localTransport(home, home.askToken);
+  return async (action, more = {}) => {
+    const kind = typeof action === "string" ? { case: "shell", value: { command: action } } : action;
+    const asking = { key: randomUUID(), workspace: computer.workspace, action: { kind }, ...more };
+    const call = await asker.stream(AskService.method.ask, undefined, undefined, undefined, Readable.from([asking]));
+    const messages = call.message[Symbol.asyncIterator]();
+    const { value } = await messages.next();
+    const settled = messages.next().then(
+      (last) => last.value?.event.value,
+      () => undefined,
+    );
+    return { id: value.event.value.requestId, settled };
+  };
+}
+
 /** A bridge and a phone paired with it. The test fails on any uncaught error or breach of the CSP. */
 export async function newScene(options = {}, pairArgs = []) {
   const computer = newComputer();
   const bridge = await computer.startBridge();
   const phone = await pairedPhone(computer, options, pairArgs);
   const home = findHome(join(computer.home, ".compa"));
-  const asker = localTransport(home, home.askToken);
   onTestFinished(() => expect(phone.problems).toEqual([]));
   await phone.page.getByText("Nothing is waiting").waitFor();
   return {
@@ -34,19 +51,7 @@ export async function newScene(options = {}, pairArgs = []) {
       const { done } = computer.hook(claudePayload(`permission-request-${name}`, changes));
       return done.then(({ stdout }) => stdout && JSON.parse(stdout).hookSpecificOutput.decision);
     },
-    /** Asks with no process of its own, for size and speed. Resolves once the request is stored. */
-    async ask(action, more = {}) {
-      const kind = typeof action === "string" ? { case: "shell", value: { command: action } } : action;
-      const asking = { key: randomUUID(), workspace: computer.workspace, action: { kind }, ...more };
-      const call = await asker.stream(AskService.method.ask, undefined, undefined, undefined, Readable.from([asking]));
-      const messages = call.message[Symbol.asyncIterator]();
-      const { value } = await messages.next();
-      const settled = messages.next().then(
-        (last) => last.value?.event.value,
-        () => undefined,
-      );
-      return { id: value.event.value.requestId, settled };
-    },
+    ask: askerOf(computer),
   };
 }
 

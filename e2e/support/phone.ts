@@ -2,20 +2,25 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium, devices } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { TRUST_FLAG } from "./certificate.ts";
 
 const ARTIFACTS = join(import.meta.dirname, "../artifacts");
 const PHONE = { ...devices["Pixel 7"], viewport: { width: 390, height: 844 }, deviceScaleFactor: 2 };
 
 /**
  * Real Chromium in the phone's network namespace, closed when the test ends. `problems` collects the pages' uncaught
- * errors and breaches of the content security policy. `options` are those of a Playwright context.
+ * errors and breaches of the content security policy. `options` are those of a Playwright context, and `flags`
+ * for Chromium.
  */
-export async function newPhone(computer, options = {}) {
-  const namespace = process.env.E2E_PHONE_NAMESPACE;
+export async function newPhone(computer, { flags = [], ...options } = {}, namespace = process.env.E2E_PHONE_NAMESPACE) {
   if (!namespace) throw new Error('Run these tests with "npm run test:e2e".');
   const executablePath = join(computer.home, "chromium");
   writeFileSync(executablePath, `#!/bin/sh\nexec nsenter --target=${namespace} --net chromium "$@"\n`, { mode: 0o755 });
-  const browser = await chromium.launch({ executablePath, env: computer.env, args: ["--disable-gpu"] });
+  const browser = await chromium.launch({
+    executablePath,
+    env: computer.env,
+    args: ["--disable-gpu", TRUST_FLAG, ...flags],
+  });
   onTestFinished(() => browser.close());
   const context = await browser.newContext({ ...PHONE, ...options });
   context.setDefaultTimeout(20_000);
