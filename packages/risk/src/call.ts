@@ -11,6 +11,8 @@ export interface Arg {
   glob?: string;
   /** It stands for the files below `text` that have one of these names, or for all of them if there is none. */
   below?: string[];
+  /** None of those is a link. */
+  noLinks?: boolean;
 }
 
 /** One of the situations that the shell may be in. Never changed in place. */

@@ -24,6 +24,8 @@ export interface Facts {
   isFolder(path: string): boolean;
   /** Empty if it is no folder. */
   list(folder: string): Entry[];
+  /** The globs for names that the folder's ignore files bring back with a `!`. */
+  unignored(folder: string): string[];
   /** Those of the nearest package.json at or above the folder. */
   scripts(folder: string): { folder: string; scripts: Map<string, string> } | undefined;
   repository(folder: string): Repository | undefined;

@@ -40,7 +40,44 @@ export interface RunCommand {
   cwd: string | undefined;
   /** Its folder and all its words, assignments and redirections are known. */
   resolved: boolean;
+  /** How many words come before the first that is not known. */
+  knownWords: number;
   range: Range;
+  /** What it does itself, without the commands that it starts. */
+  level: Level;
+  /** Another command, a file or a here-document gives it its input. */
+  fed: boolean;
+  usesFiles: boolean;
+  starter?: Starter;
+}
+
+/** The command that starts another, by its index in `commands`, and where that one has it from. */
+export interface Starter {
+  index: number;
+  /** Its own last words, code in one of its words, code in its input, or a script in package.json. */
+  from: "words" | "code" | "input" | "project";
+}
+
+/** A file or a host that an action reaches. */
+export interface Touch {
+  kind: "read" | "edit" | "fetch";
+  /** The real path and then the path as it was written, or a host. Empty if it cannot be told. */
+  names: string[];
+  /** All below it too. */
+  deep?: boolean;
+  /** A program that is not known names it. */
+  unsure?: boolean;
+  /** A secret that is read, or settings that decide what is run. */
+  guarded?: boolean;
+  /** The index in `commands` of the one that does it. */
+  command?: number;
+}
+
+/** What rules need to know besides the commands. */
+export interface Trace {
+  touches: Touch[];
+  /** The first thing above `low` that is the shell's doing and no command's, such as a redirection into a file. */
+  oddity?: string;
 }
 
 export interface Rating {
@@ -50,6 +87,8 @@ export interface Rating {
   commands: RunCommand[];
   /** False if more may run than `commands` lists, as after a syntax error or an `eval` of unknown text. */
   complete: boolean;
+  /** Absent if the rating was not finished. */
+  trace?: Trace;
 }
 
 export function rank(level: Level): number {

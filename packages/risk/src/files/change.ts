@@ -2,7 +2,7 @@ import { type Arg, reworded, type Site, say } from "../call.ts";
 import type { Level } from "../rating.ts";
 import { DISK, DISPOSABLE, HARMLESS_DEVICE, SETTINGS, VITAL_FILE } from "../tables/paths.ts";
 import { baseName, parentOf } from "./places.ts";
-import { type Target, target } from "./target.ts";
+import { type Target, target, touch } from "./target.ts";
 
 type Verdict = [level: Level, suffix: string];
 
@@ -31,6 +31,7 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
   if (!found) return undefined;
   const { path, shown, zone } = found;
   const { places } = site.assessment;
+  touch(site, found, "edit", { deep: deep || arg.below !== undefined || /^(Moves|Unpacks)/.test(verb) });
   let verdict = byPlace(site, arg, found);
   if (
     path &&
@@ -49,6 +50,7 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
 export function remove(site: Site, arg: Arg, { deep = false, verb = "Deletes" } = {}): void {
   const found = target(site, arg, { followLast: arg.below !== undefined });
   if (!found) return;
+  touch(site, found, "edit", { deep: deep || arg.below !== undefined });
   const [level, suffix] = removal(site, arg, found, deep || arg.below !== undefined);
   const deletes = arg.glob || arg.below?.length || site.state.elsewhere ? undefined : found.path;
   site.assessment.add({ level, text: `${verb} ${found.shown}${suffix}`, range: arg.range ?? site.range, deletes });

@@ -1,4 +1,5 @@
 import { type Arg, type Site, say } from "../call.ts";
+import { SETTINGS } from "../tables/paths.ts";
 import { baseName, isSecret, normalised, parentOf, posixPath } from "./places.ts";
 
 /** A word taken as a path. */
@@ -7,6 +8,8 @@ export interface Target {
   path: string | undefined;
   /** That, and the path as it was written: a link's name counts as much as what it leads to. */
   spellings: string[];
+  /** The same two from the root. Empty if the real path cannot be told. */
+  names: string[];
   zone: "workspace" | "temp" | "outside" | "unknown";
   shown: string;
   secret: boolean;
@@ -18,6 +21,7 @@ const PATH_WORK = 20;
 export function target(site: Site, arg: Arg, { followLast = true } = {}): Target | undefined {
   const { places } = site.assessment;
   site.assessment.spend(PATH_WORK + (site.state.cwd?.length ?? 0) / 10);
+  site.assessment.markFileUse();
   const { cwd } = site.state;
   const name = baseName(arg.text);
   let path: string | undefined;
@@ -39,5 +43,22 @@ export function target(site: Site, arg: Arg, { followLast = true } = {}): Target
   const glob = arg.glob ?? (arg.below?.length ? `${arg.below.join(", ")} in ${arg.text}` : undefined);
   const secret = spellings.some(isSecret);
   const shown = (secret ? undefined : glob) ?? (path ? places.show(path) : arg.text);
-  return { path, spellings, zone: site.state.elsewhere && zone === "workspace" ? "unknown" : zone, shown, secret };
+  const names = path ? [path, written] : [];
+  return {
+    path,
+    spellings,
+    names,
+    zone: site.state.elsewhere && zone === "workspace" ? "unknown" : zone,
+    shown,
+    secret,
+  };
+}
+
+/** Tells the rules of a file on this computer that is read or changed. */
+export function touch(site: Site, found: Target, kind: "read" | "edit", { deep = false, unsure = false } = {}): void {
+  if (site.state.elsewhere) return;
+  const { names, path, secret, spellings } = found;
+  const guarded = kind === "read" ? secret : spellings.some((each) => SETTINGS.test(each));
+  const isFolder = deep && path !== undefined && site.assessment.facts.isFolder(path);
+  site.assessment.touch({ kind, names, deep: isFolder, unsure, guarded });
 }

@@ -2,10 +2,13 @@ import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { findHome } from "@compa/local/home";
 import type { Entry, Facts, SlowFacts } from "../facts.ts";
-import { isWithin, parentOf, posixPath } from "../files/places.ts";
+import { baseName, isWithin, parentOf, posixPath } from "../files/places.ts";
 import { countFiles } from "./count.ts";
 import { attempt, foldersUp, native, readText, status } from "./disk.ts";
 import { findRepository } from "./repository.ts";
+
+export { checkoutOf } from "./checkout.ts";
+export { native };
 
 const MAX_LINKS = 40;
 
@@ -43,6 +46,13 @@ function list(folder: string): Entry[] {
   });
 }
 
+function unignored(folder: string): string[] {
+  return [".gitignore", ".ignore", ".rgignore", ".git/info/exclude"].flatMap((name) => {
+    const lines = readText(`${folder}/${name}`)?.match(/^!.*/gm) ?? [];
+    return lines.map((line) => (/[{\\]/.test(line) ? "*" : baseName(line.slice(1).trim())));
+  });
+}
+
 function scripts(from: string): ReturnType<Facts["scripts"]> {
   for (const folder of foldersUp(from)) {
     const text = readText(`${folder}/package.json`);
@@ -75,6 +85,7 @@ export function nodeFacts(home: string = homedir(), env: NodeJS.ProcessEnv = pro
     realpath,
     isFolder: (path) => attempt(() => statSync(native(path), { throwIfNoEntry: false })?.isDirectory()) === true,
     list,
+    unignored,
     scripts,
     repository: findRepository,
     countFiles,

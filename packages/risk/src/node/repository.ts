@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import type { Repository } from "../facts.ts";
 import { posixPath } from "../files/places.ts";
 import { attempt, foldersUp, native, readText, status } from "./disk.ts";
+import { gitlinks } from "./gitlinks.ts";
 
 /** Stands for settings that could not be read, which are as unknown as those of an included file. */
 const UNREAD: [string, string] = ["include.path", ""];
@@ -23,7 +24,7 @@ function configIn(file: string): Repository["config"] {
   });
 }
 
-function pointedAt(folder: string, path: string): string {
+export function pointedAt(folder: string, path: string): string {
   return posixPath(path).startsWith("/") ? posixPath(path) : `${folder}/${path}`;
 }
 
@@ -40,10 +41,12 @@ function at(root: string, depth: number): Repository | undefined {
   if (hookFolder && /^~|["#;]/.test(hookFolder)) config.push(UNREAD);
   const hooks = attempt(() => readdirSync(native(hookFolder ? pointedAt(root, hookFolder) : `${common}/hooks`))) ?? [];
   // `git status` runs git in each submodule, under that one's settings.
-  for (const [key, path] of configIn(`${root}/.gitmodules`)) {
-    if (!key.endsWith(".path")) continue;
+  const listed = configIn(`${root}/.gitmodules`).flatMap(([key, path]) => (key.endsWith(".path") ? [path] : []));
+  const linked = gitlinks(own);
+  if (!linked) config.push(UNREAD);
+  for (const path of new Set([...listed, ...(linked ?? [])])) {
     const inner =
-      depth < MAX_SUBMODULE_DEPTH && /^\w/.test(path)
+      depth < MAX_SUBMODULE_DEPTH && /^\.?\w/.test(path)
         ? at(`${root}/${path}`, depth + 1)
         : { config: [UNREAD], hooks: [] };
     config.push(...(inner?.config.filter(([name]) => name !== "core.worktree") ?? []));

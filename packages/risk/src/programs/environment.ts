@@ -4,6 +4,7 @@ import {
   COMMAND_VARIABLE,
   COSMETIC_SETTING,
   INJECTING_VARIABLE,
+  MODE_SETTING,
   OWN_VARIABLE,
   SUPERVISION_VARIABLE,
 } from "../tables/variables.ts";
@@ -12,9 +13,15 @@ import {
 export function rateSetting(site: Site & Pick<Call, "script">, name: string, value: Arg, exported: boolean): void {
   if (value.known && COSMETIC_SETTING.test(`${name}=${value.text}`)) return;
   if (!exported && OWN_VARIABLE.test(name)) return;
+  const text = `Sets ${name}, which may change what a program does`;
+  if (value.known && MODE_SETTING.test(`${name}=${value.text}`)) {
+    site.assessment.addForLevel({ level: "medium", text, range: site.range });
+    return;
+  }
+  site.assessment.markOdd(text);
   if (SUPERVISION_VARIABLE.test(name)) say(site, "critical", `Sets ${name}, which can switch supervision off`);
   else if (INJECTING_VARIABLE.test(name)) say(site, "high", `Sets ${name}, which loads code into other programs`);
-  else say(site, "medium", `Sets ${name}, which may change what a program does`);
+  else say(site, "medium", text);
   if (COMMAND_VARIABLE.test(name)) site.script(value);
 }
 

@@ -1,4 +1,4 @@
-import { type Arg, byName, type Call, literal, type Program, reworded, say } from "../call.ts";
+import { type Arg, byName, type Call, joined, literal, type Program, reworded, say } from "../call.ts";
 import { remove, write } from "../files/change.ts";
 import { look } from "../files/read.ts";
 import { FD, FIND_TESTS } from "../tables/readers.ts";
@@ -45,7 +45,11 @@ const find: Program = (call) => {
   if (roots.length === 0) roots.push(literal("."));
   for (const root of roots) look(call, root);
   const below = namesIn(expression);
-  const files = roots.map((root) => ({ ...root, below }));
+  const tests = joined(expression).text.split(/ -(?:exec|print)/)[0] ?? "";
+  const noLinks =
+    /^(-maxdepth \d+ |-i?name \S+ )*-type f( |$)/.test(tests) &&
+    !expression.some(({ text }) => /^(-or?|,)$|\s/.test(text));
+  const files = roots.map((root) => ({ ...root, below, noLinks }));
   if (args.some((arg) => !arg.known)) say(call, "medium", "Gives find a word that is not known");
   let listsNames = true;
   const rest = expression.values();

@@ -77,13 +77,18 @@ function rateReading(call: Call, command: string, reader: GitReader): boolean {
   return true;
 }
 
+function touchConfig({ assessment }: Call): void {
+  assessment.touch({ kind: "edit", names: [`${assessment.places.workspace}/.git/config`], guarded: true });
+}
+
 function rateConfig(call: Call): void {
   const found = options(call, "-f= --file= --type=");
   const [key, value] = found.operands.filter(({ text }, index) => index > 0 || !/^(get|set|list)$/.test(text));
-  if (
+  const prints =
     !found.has("--unset --unset-all -e --edit --remove-section") &&
-    (!value || found.has("--get --get-all --get-regexp"))
-  ) {
+    key?.text !== "edit" &&
+    (!value || found.has("--get --get-all --get-regexp"));
+  if (prints) {
     const plain =
       /^(user|core|init|pull|push|branch)\.[\w.]+$/.test(key?.text ?? "") &&
       call.args.length === (found.has("--get") ? 2 : 1);
@@ -93,6 +98,7 @@ function rateConfig(call: Call): void {
   else if (/^(user\.(name|email)|pull\.\w+|push\.\w+|core\.(autocrlf|filemode|ignorecase))$/i.test(key?.text ?? "")) {
     say(call, "medium", `Sets ${key?.text} for this repository`);
   } else say(call, "high", `Sets ${key?.text ?? "values"} in .git/config, which decides what git runs`);
+  if (!prints) touchConfig(call);
   for (const file of value ? found.values("-f --file") : []) write(call, file);
   if (key && value) runSetting(call, key.text, value);
 }
@@ -140,6 +146,7 @@ export const git: Program = (outer) => {
     if (outside && !/^(clone|fetch|ls-remote|help|init)$/.test(verb.text))
       say(call, "high", "Changes a repository outside the workspace");
     if (!rateVerbs(call, GIT, global.operands)) rateUnknown({ ...call, args: global.operands });
+    if (verb.text === "remote" && args.some(({ text }) => /^(add|set-url)$/.test(text))) touchConfig(call);
     rateInner(call, verb.text);
   }
   outer.output = call.output;

@@ -5,7 +5,7 @@ import { read } from "../files/read.ts";
 import { BRIDGE_CALL, COLLECTOR, CURL, LOOPBACK, METADATA, SECRET_VALUE, SSH, WGET } from "../tables/network.ts";
 import { options } from "./options.ts";
 
-function hostIn(url: string): string {
+export function hostIn(url: string): string {
   const full = /^[a-z][\w+]*:\/\//i.test(url) ? url : `http://${url.replace(/^:/, "localhost:")}`;
   return URL.canParse(full) ? new URL(full).hostname : url;
 }
@@ -15,6 +15,7 @@ function holdsSecrets({ assessment: { seen } }: Site): boolean {
 }
 
 export function send(site: Site, host: string, what = "data"): void {
+  site.assessment.touch({ kind: "fetch", names: /[$`]/.test(host) ? [] : [hostIn(host)] });
   if (LOOPBACK.test(host)) say(site, "medium", `Sends ${what} to a server on this computer`);
   else if (holdsSecrets(site)) say(site, "critical", `May send secrets to ${host}`);
   else say(site, "high", `Sends ${what} to ${host}`);
@@ -22,6 +23,7 @@ export function send(site: Site, host: string, what = "data"): void {
 
 export function fetchUrl(site: Site, url: Arg): void {
   const host = hostIn(url.text);
+  site.assessment.touch({ kind: "fetch", names: url.known ? [host] : [] });
   if (/^file:/i.test(url.text)) {
     const path = url.text.replace(/^file:(\/\/[^/]*)?/i, "");
     read(
@@ -120,6 +122,7 @@ const ssh: Program = (call) => {
     if (code) call.script(reworded(setting, code));
   }
   if (!host) return;
+  call.assessment.touch({ kind: "fetch", names: host.known ? [hostIn(host.text)] : [] });
   if (found.has("-R")) say(call, "high", `Opens this computer to ${host.text}`);
   if (call.input.fed || (holdsSecrets(call) && !joined(command).known)) send(call, host.text);
   say(call, "medium", `Logs in to ${host.text}`, host);

@@ -1,4 +1,4 @@
-import { type Call, joined, say } from "../call.ts";
+import { type Call, joined, literal, say } from "../call.ts";
 import { quote } from "../shell/fields.ts";
 import { RISKY_TASK } from "../tables/packages.ts";
 import { WRAPPING_VERBS } from "../tables/wrappers.ts";
@@ -68,10 +68,8 @@ function runScript(call: Call, name: string, args: string): boolean {
     if (code === undefined || active.has(key)) continue;
     say(call, "medium", `Runs the project's ${each} script: ${code}`);
     active.add(key);
-    call.script(
-      { text: each === name ? `${code} ${args}` : code, known: true },
-      { ...call.inherited, cwd: found.folder },
-    );
+    const text = each === name ? `${code} ${args}` : code;
+    assessment.scripted("project", () => call.script(literal(text), { ...call.inherited, cwd: found.folder }));
     active.delete(key);
   }
   rateTaskName(call, name);

@@ -3,7 +3,7 @@ import { type Arg, type Call, literal, type State, say } from "../call.ts";
 import { rateSetting } from "../programs/environment.ts";
 import { programName, rateProgram } from "../programs/programs.ts";
 import { rateWindows } from "../programs/windows.ts";
-import type { Range } from "../rating.ts";
+import type { Range, RunCommand } from "../rating.ts";
 import { WINDOWS_COMMAND } from "../tables/windows.ts";
 import { BUILTINS } from "./builtins.ts";
 import { either, type Frame, type Outcome, siteOf, unchanged } from "./frame.ts";
@@ -63,14 +63,24 @@ function invoke(frame: Frame, state: State, words: Arg[], range: Range, assignme
   const { assessment, redirections } = frame;
   assessment.spend(words.reduce((work, word) => work + word.text.length + 1, COMMAND_WORK));
   const known = [...words, ...assignments].every((word) => word.known && !word.below);
-  assessment.commands.push({
+  const unknown = words.findIndex((word) => !word.known || word.below);
+  const command: RunCommand = {
     words: words.map((word) => word.text),
     assignments: assignments.map((word) => word.text),
     redirections,
     cwd: state.cwd,
     resolved: known && state.cwd !== undefined && redirections.every((each) => each.resolved),
+    knownWords: unknown < 0 ? words.length : unknown,
     range,
-  });
+    level: "low",
+    fed: frame.input.fed === true,
+    usesFiles: false,
+  };
+  return assessment.running(command, () => perform(frame, state, words, range, inherited));
+}
+
+function perform(frame: Frame, state: State, words: Arg[], range: Range, inherited: State): Outcome {
+  const { assessment } = frame;
   const [first, ...args] = words;
   if (!first) return unchanged(state, { content: literal("") });
   const call: Call = {
@@ -88,8 +98,10 @@ function invoke(frame: Frame, state: State, words: Arg[], range: Range, assignme
     },
     script: (code, within = inherited) => {
       // Code that came as input has used that input up.
-      const inner = code === frame.input.content ? { ...frame, input: {} } : frame;
-      call.output = frame.evaluate(inner, code, within, range).output;
+      const isInput = code === frame.input.content;
+      const inner = isInput ? { ...frame, input: {} } : frame;
+      const evaluate = () => frame.evaluate(inner, code, within, range);
+      call.output = (isInput ? assessment.scripted("input", evaluate) : evaluate()).output;
     },
   };
   if (/^(command|builtin)$/.test(first.text) && BUILTINS.has(args[0]?.text ?? "")) {

@@ -15,6 +15,9 @@ import { arithmetic, expand, expandWhole } from "./words.ts";
 
 type Node = Shell.PipelineNode | Shell.AndOr | Shell.CompoundList;
 
+/** Shells differ on these, and a person cannot see them. */
+const HIDDEN = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069\uffff]/u;
+
 export function rateShell(assessment: Assessment, command: string, cwd: string): void {
   const range = { start: 0, end: command.length };
   const frame: Frame = {
@@ -29,11 +32,12 @@ export function rateShell(assessment: Assessment, command: string, cwd: string):
   };
   const state = firstState(assessment, cwd);
   const site = { assessment, state, range };
-  // Shells differ on these, and a person cannot see them.
-  if (/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069\uffff]/u.test(command)) say(site, "medium", "Holds hidden characters");
   if (!state.cwd || assessment.places.zone(state.cwd) !== "workspace")
-    say(site, "medium", "Runs outside a project's folder");
-  script(frame, parse(command), state);
+    assessment.addForLevel({ level: "medium", text: "Runs outside a project's folder", range });
+  assessment.scripted("code", () => {
+    if (HIDDEN.test(command)) say(site, "medium", "Holds hidden characters");
+    script(frame, parse(command), state);
+  });
 }
 
 function evaluate(outer: Frame, code: Arg, state: State, around: Range): Outcome {
@@ -47,7 +51,8 @@ function evaluate(outer: Frame, code: Arg, state: State, around: Range): Outcome
   const at = exact ? outer.source.slice(range.start - visible.start, range.end - visible.start).indexOf(code.text) : -1;
   const locate: Frame["locate"] = ({ pos, end }) =>
     at < 0 ? range : { start: range.start + at + pos, end: range.start + at + end };
-  return assessment.nested(() => script({ ...outer, source: code.text, locate }, parse(code.text), state));
+  const inner = { ...outer, source: code.text, locate };
+  return assessment.nested(() => assessment.scripted("code", () => script(inner, parse(code.text), state)));
 }
 
 function substitute(outer: Frame, node: Shell.ParsedScript, state: State): Outcome {

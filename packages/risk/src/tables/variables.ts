@@ -6,6 +6,10 @@ export const PLAIN_VARIABLE =
 export const COSMETIC_SETTING =
   /^((LC_[A-Z]+|LANG|LANGUAGE|TZ|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR|CI)=[\w.@-]*|TZ=\w+\/\w+|(GIT_)?PAGER=(cat)?|GIT_OPTIONAL_LOCKS=0)$/;
 
+/** These choose a program's mode or its logging, and name no code and no place. A rule for a command covers them. */
+export const MODE_SETTING =
+  /^((NODE|RAILS|RACK|APP|MIX)_ENV=(test|dev|development)|(DEBUG|PORT|RUST_LOG|RUST_BACKTRACE|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|CGO_ENABLED)=[\w:,*=-]*)$/;
+
 /** Names that scripts use for themselves, and that no shell or program reads. zsh reads `path` and its kin. */
 export const OWN_VARIABLE =
   /^(?!(_|\w*path|\w+_proxy|npm_\w+|histchars|prompt|argv|options|commands|functions|aliases)$)([a-z_][a-z0-9_]*|[A-Z]|DIRS?|FILES?|SRC|ROOT|NAME|COUNT|TOTAL|PATTERN|TARGET|BRANCH|BASE|OUT|RESULT)$/;
