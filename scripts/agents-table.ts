@@ -9,6 +9,7 @@ const TABLE = /(?<=<!-- npm run docs:agents -->\n\n)(?:\|.*\n)+/;
 const COLUMNS: [string, keyof Capabilities][] = [
   ["Approve", "approve"],
   ["Deny", "deny"],
+  ["Guard", "guard"],
   ["Question", "question"],
   ["Plan", "plan"],
   ["Timeline", "timeline"],

@@ -26,11 +26,11 @@ test("each real agent's request is a command card whose options go by kind", asy
   const { answered } = await working();
   const theirIds = {
     claude: { allow: "allow-once", deny: "reject" },
-    codex: { allow: "allow_once", deny: "cancel", "allow-always": "accept_execpolicy_amendment" },
-    copilot: { allow: "allow_once", deny: "reject_once", "allow-always": "allow_always" },
-    gemini: { allow: "proceed_once", deny: "cancel", "allow-always": "proceed_always" },
-    "opencode-v1": { allow: "once", deny: "reject", "allow-always": "always" },
-    "opencode-v2": { allow: "once", deny: "reject", "allow-always": "always" },
+    codex: { allow: "allow_once", deny: "cancel" },
+    copilot: { allow: "allow_once", deny: "reject_once" },
+    gemini: { allow: "proceed_once", deny: "cancel" },
+    "opencode-v1": { allow: "once", deny: "reject" },
+    "opencode-v2": { allow: "once", deny: "reject" },
   };
   for (const [name, ids] of Object.entries(theirIds)) {
     for (const [ours, theirs] of Object.entries(ids)) {
@@ -38,10 +38,19 @@ test("each real agent's request is a command card whose options go by kind", asy
       expect(result, name).toEqual(selected(theirs));
       expect(card.agentLabel).toBe("Scripted Agent");
       expect(card.action.kind.value).toMatchObject({ command: "touch a.txt", cwd: "/home/dev/shop" });
-      expect(card.options.map(({ id }) => id)).toEqual(Object.keys(ids));
-      for (const { id, lasting, detail } of card.options) expect(lasting && !!detail).toBe(id === "allow-always");
+      expect(card.options.slice(0, 2).map(({ id }) => id)).toEqual(["allow", "deny"]);
+      for (const { id, lasting, detail } of card.options)
+        expect([lasting, !!detail]).toEqual(Array(2).fill(!(id in ids)));
     }
   }
+});
+
+test("the agent's own lasting option stays where no rule of ours can stand for the action, and is replaced elsewhere", async () => {
+  const { answered } = await working();
+  const asked = acpPayload("request-permission-opencode-v1");
+  const noted = { toolCallId: "2", kind: "execute", rawInput: { command: "touch a.txt", unsandboxed: true } };
+  expect((await answered({ ...asked, toolCall: noted }, "allow-always")).result).toEqual(selected("always"));
+  expect((await answered(asked, "allow-always")).result).toEqual(selected("once"));
 });
 
 test("when the phone is first, the editor's dialog is cancelled and its late reply is dropped", async () => {
@@ -67,8 +76,9 @@ test("S3: when the editor is first, the card closes as answered at the computer 
 test("an editor that answers at once leaves no card, and nor does an agent that takes its request back", async () => {
   const { bridge, rig } = await working();
   rig.editor.send({ id: rig.ask(CLAUDE).id, result: selected("allow-once") });
-  const second = rig.ask(acpPayload("request-permission-codex"));
-  await soon(async () => (await bridge.pending()).map(({ options }) => options.length)).toEqual([3]);
+  const toolCall = { toolCallId: "2", kind: "execute", rawInput: { command: "touch b.txt" } };
+  const second = rig.ask({ ...CLAUDE, toolCall });
+  await soon(() => bridge.pending()).toMatchObject([{ action: { kind: { value: { command: "touch b.txt" } } } }]);
   const card = await rig.card();
   rig.agent.send({ method: "$/cancel_request", params: { requestId: second.id } });
   await soon(() => bridge.status(card)).toMatchObject({ state: State.WITHDRAWN, reason: "The agent stopped waiting." });
@@ -109,7 +119,8 @@ test("a card hides nothing that the call would do", async () => {
   const edit = await shown({ kind: "edit", content: [diff("/home/dev/shop/a.js")] });
   expect([edit.title, edit.action.kind.value.hunks[0].lines]).toEqual(["Edit a.js", [" a", "-b", "+c"]]);
   const both = await shown({ kind: "edit", content: [diff("/a.js"), diff("/b.js")] });
-  expect(both.action.kind.value.input).toMatch(/a\.js.*b\.js/s);
+  expect(both.action.kind.value).toMatchObject({ path: "/a.js", otherPaths: ["/b.js"] });
+  expect(both.action.kind.value.hunks[0].lines.join("\n")).toMatch(/a\.js.*newText.*b\.js.*newText/s);
   const plan = await shown({ kind: "switch_mode", rawInput: { plan: "# Steps" } });
   expect([plan.action.kind.value.markdown, ...plan.options.map(({ label }) => label)]).toEqual([
     "# Steps",
@@ -173,6 +184,6 @@ test.each([
   ["fetch", { url: "https://example.invalid", method: "DELETE" }, {}],
 ])("input that the card of a %s would hide is shown whole instead", (kind, rawInput, more) => {
   const { kind: shown } = proposedAction({ toolCallId: "1", kind, rawInput, ...more }, "/shop");
-  expect(shown.case).toBe("tool");
-  expect(shown.value.input).toContain(Object.keys(rawInput).at(-1));
+  expect(shown.case).toBe(kind === "edit" ? "edit" : "tool");
+  expect(shown.value.input ?? shown.value.hunks[0].lines.join("\n")).toContain(Object.keys(rawInput).at(-1));
 });

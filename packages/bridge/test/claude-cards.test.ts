@@ -41,6 +41,8 @@ test("a denial carries its note", async () => {
 test("a suggestion is put in words, and one that cannot be is not sent back", async () => {
   const bridge = await startTestBridge();
   const payload = claudePayload("permission-request-bash-rule");
+  // Its note keeps a rule of ours from taking the suggestion's place.
+  payload.tool_input.dangerouslyDisableSandbox = true;
   const [known] = payload.permission_suggestions;
   payload.permission_suggestions.push({ type: "setMode", mode: "bypassPermissions", destination: "userSettings" });
   const { request, output } = await bridge.hook(payload);

@@ -32,7 +32,7 @@ test("S1: five requests, two the same, appear in order and each answer releases 
   }
   const waiting = new Set(hooks);
   for (const index of [3, 0, 4, 1, 2]) {
-    expect(await bridge.pending()).toEqual([...waiting].map(({ request }) => request));
+    expect((await bridge.pending()).map(({ id }) => id)).toEqual([...waiting].map(({ request }) => request.id));
     await bridge.answer(hooks[index].request, "deny", { text: `note ${index}` });
     expect(await hooks[index].output).toContain(`note ${index}`);
     const tool_input = { command: hooks[index].request.action.kind.value.command };

@@ -85,7 +85,8 @@ test("a denial goes out even if its note is refused, and always-allow sends the 
   const denied = daemon.request(COMMAND);
   await bridge.answer(await card(), "deny", { text: "Not now" });
   expect(await denied.result).toEqual({ decision: "decline" });
-  const allowed = daemon.request(COMMAND);
+  // Its note keeps a rule of ours from taking the place of Codex's.
+  const allowed = daemon.request(COMMAND, { networkApprovalContext: { host: "example.com" } });
   const shown = await card();
   expect(shown.options.at(-1)).toMatchObject({ lasting: true, detail: expect.stringContaining('starts with "touch"') });
   await bridge.answer(shown, "allow-always");
@@ -102,8 +103,9 @@ test("a change to several files shows them all", async () => {
     { path: "/home/dev/shop/old.js", kind: { type: "delete" }, diff: "old\n" },
   ];
   daemon.request("item-file-change-request-approval", { itemId: daemon.item("started-file-change", { changes }) });
-  const { hunks, notes } = (await card()).action.kind.value;
-  expect(notes).toEqual(["Changes price.js", "Creates src/new.js", "Deletes old.js"]);
+  const { hunks, notes, path, otherPaths } = (await card()).action.kind.value;
+  expect([path, ...otherPaths]).toEqual(changes.map((change) => change.path));
+  expect(notes).toEqual(["Deletes old.js"]);
   expect(hunks.flatMap(({ lines }) => lines)).toEqual([
     ...["\\ Changes price.js", "-export const TAX = 0.21;", "+export const TAX = 0.22;"],
     ...["\\ Creates src/new.js", "+@@ new", "\\ Deletes old.js", "-old"],

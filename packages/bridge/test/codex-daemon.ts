@@ -68,7 +68,7 @@ export function codexDaemon(bridge) {
     calls: (method) => calls.filter((call) => call.method === method),
     clients: () => sockets.clients.size,
     called: (method) => vi.waitUntil(() => daemon.calls(method).at(-1), { timeout: 10_000, interval: 5 }),
-    consent: () => writeFileSync(consentFile(bridge.home), JSON.stringify({ socket })),
+    consent: () => writeFileSync(consentFile(bridge.home), JSON.stringify({ socket, guard: true })),
     /** Runs one of Codex's hooks, with some fields replaced. */
     hook: (name, changes = {}) => bridge.hook({ ...codexPayload(`hook-${name}`), ...changes }, { agent: "codex" }),
     async listen() {

@@ -2,8 +2,8 @@ import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changesAction, patchChanges } from "../src/agents/codex/changes.ts";
 import { bareCommand } from "../src/agents/codex/items.ts";
+import { changesAction, patchChanges } from "../src/agents/patch.ts";
 import { codexDaemon } from "./codex-daemon.ts";
 import { claudePayload } from "./harness.ts";
 import { oneSessionBridge, optionIds, soon } from "./one-session.ts";
@@ -60,7 +60,7 @@ test("another agent's payload makes no session and no card", async () => {
   expect(await bridge.sessions()).toEqual([]);
 });
 
-test("a patch shows every line that it changes, or is not shown as an edit at all", () => {
+test("a patch shows every line that it changes, or is not drawn as a diff at all", () => {
   const starts = [
     "+",
     "-",

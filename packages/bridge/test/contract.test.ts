@@ -5,6 +5,7 @@ import { Delivery, Progress, SessionState } from "@compa/proto/session";
 import { Code } from "@connectrpc/connect";
 import { describe, expect, test, vi } from "vitest";
 import { AGENTS } from "../src/agents/agents.ts";
+import { CRITICAL, guardRig } from "./guard-rig.ts";
 import { startTestBridge } from "./harness.ts";
 
 const PATIENCE = { timeout: 10_000, interval: 10 };
@@ -77,6 +78,31 @@ describe.each(AGENTS.filter((agent) => agent.adapter).map((agent) => [agent.name
     expect((await onlyCard()).action.kind.case).toBe("tool");
     expect((await bridge.owner.bridge.getDiagnostics({})).problems).toEqual([]);
   });
+
+  if (can.guard) {
+    test("at the desk, a deny rule holds and is recorded, and a critical command and a pause each make a card", async () => {
+      const { bridge, driver } = await play(agent, { away: false });
+      const { rule, pause, held, decisions } = guardRig(bridge);
+      // The point before the agent's own policy, where that is not the one at which it asks.
+      const attempt = driver.gateShell ?? driver.askShell;
+      await rule("DENY", "npm publish *");
+      expect(await (await attempt("npm publish --tag next")).verdict).toMatchObject({
+        effect: "deny",
+        note: expect.stringContaining("npm publish *"),
+      });
+      expect((await decisions())[0].status.answer.by.ruleId).not.toBe("");
+
+      for (const [command, because] of [
+        [CRITICAL, "critical"],
+        ["ls", "paused"],
+      ]) {
+        await pause(because === "paused");
+        const { verdict } = await attempt(command);
+        await bridge.answer(await held(because), "deny");
+        expect((await verdict).effect).toBe("deny");
+      }
+    });
+  }
 
   if (can.question) {
     test("a question is answered with the choice that was made", async () => {

@@ -22,11 +22,15 @@ export async function copilotPlayer(home, pending = []) {
       ui: { handlePendingElicitation: tell, handlePendingUserInput: tell },
     },
   };
-  const reporter = await attach(home.dir, async () => session);
+  let hooks = {};
+  const reporter = await attach(home.dir, async (config) => {
+    hooks = config.hooks;
+    return session;
+  });
   onTestFinished(() => reporter.close());
   const emit = (name, changes = {}) =>
     hear({ type: events[name]?.type ?? name, data: { ...events[name]?.data, ...changes } });
   const ask = (changes, name = "askShell") =>
     emit(name, { permissionRequest: { ...events[name].data.permissionRequest, ...changes } });
-  return { sessionId, told, emit, ask };
+  return { sessionId, told, emit, ask, hooks };
 }

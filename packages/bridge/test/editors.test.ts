@@ -90,8 +90,8 @@ test("an edit shows as a diff, unless a field that we do not know could change i
   };
   expect((await card("a")).value.hunks[0].lines).toEqual([" one", "-two", "+2"]);
   expect(await card("b", { everywhere: true })).toMatchObject({
-    case: "tool",
-    value: { input: expect.stringContaining("everywhere") },
+    case: "edit",
+    value: { path: filePath, hunks: [{ lines: expect.arrayContaining([expect.stringContaining("everywhere")]) }] },
   });
 });
 

@@ -71,7 +71,7 @@ test("our entries come after other tools', laid out like the rest of the file", 
   expect(hooks.PermissionRequest).toEqual([{ hooks: [{ type: "command", command, timeout: 86_400 }] }]);
   expect(hooks.PreToolUse).toEqual([
     ...THEIRS.hooks.PreToolUse,
-    { hooks: [{ type: "command", command, timeout: 10 }] },
+    { hooks: [{ type: "command", command: `${command}:patient`, timeout: 86_400 }] },
   ]);
   expect(hooks.Stop).toEqual([{ hooks: [{ type: "command", command, async: true }] }]);
   expect(text).toBe(JSON.stringify(JSON.parse(text), null, "\t").replaceAll("\n", "\r\n"));

@@ -60,6 +60,7 @@ export async function secondLine(home, own = directory) {
       },
     },
     permission: { hook: async () => {}, reply: async (reply) => replies.add(reply) },
+    tool: { hook: async () => {} },
     session: { get: async () => ({ location: { directory } }) },
   });
   onTestFinished(stop);

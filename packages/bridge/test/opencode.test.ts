@@ -137,12 +137,15 @@ describe("2.x", () => {
       "+two",
     ],
     ["a deletion", [{ file: "a", patch: "-one", status: "deleted" }], "deleted"],
-  ])("a patch of %s is shown whole, and not as an edit of one file", async (_name, files, words) => {
+  ])("a patch of %s is shown whole, with every path that it touches", async (_name, files, words) => {
     const { agent, card } = await play(secondLine);
     agent.emit("askEdit", { metadata: { files } });
     expect((await card()).action.kind).toMatchObject({
-      case: "tool",
-      value: { input: expect.stringContaining(words) },
+      case: "edit",
+      value: {
+        otherPaths: files.slice(1).map(({ file }) => `/home/dev/shop/${file}`),
+        hunks: [{ lines: expect.arrayContaining([expect.stringContaining(words)]) }],
+      },
     });
   });
 

@@ -7,6 +7,8 @@ import { socketAddress } from "./socket.ts";
 // run time of a hook, and even node:http adds a fifth. HTTP/1.0 makes the bridge send a plain body and then close.
 
 const RETRY_MS = 200;
+/** Lets the bridge close an expired request and reply itself. */
+const LAST_WORD_MS = 1000;
 const ENVELOPE_BYTES = 5;
 const END_OF_STREAM = 2;
 const END_OF_HEAD = "\r\n\r\n";
@@ -14,11 +16,20 @@ const END_OF_HEAD = "\r\n\r\n";
 /** The bridge understood the call and said no, so trying again would not help. */
 export class Refusal extends Error {}
 
+/** What a hook prints, and how it exits. */
+export interface HookOutput {
+  output?: string;
+  errorOutput?: string;
+  exitCode?: number;
+}
+
 /** `codecompa.v1.Accepted` as JSON. */
 export interface Accepted {
   requestId: string;
   expiresAt: number;
   patienceMs?: number;
+  fallback?: HookOutput;
+  provisional?: boolean;
 }
 
 export interface Call {
@@ -111,14 +122,18 @@ function lastMessage<Last extends object>(call: Call, onAccepted: (accepted: Acc
 /**
  * Makes a call of `AskService` and returns its last message. Until the bridge accepts the request, any failure is
  * thrown. After that the call is repeated across restarts, and the result is undefined if time runs out first.
+ * `onAccepted` hears of the first acceptance that is not provisional, and `onEach` of all.
  */
 export async function callUntilAnswered<Last extends object>(
   call: Call,
   onAccepted?: (accepted: Accepted) => void,
+  onEach?: (accepted: Accepted) => void,
 ): Promise<Last | undefined> {
-  const progress: { accepted?: Accepted; lostAt?: number } = {};
+  const progress: { accepted?: Accepted; lostAt?: number; told?: boolean } = {};
   const accept = (accepted: Accepted): void => {
-    if (!progress.accepted) onAccepted?.(accepted);
+    onEach?.(accepted);
+    if (!progress.told && !accepted.provisional) onAccepted?.(accepted);
+    progress.told ||= !accepted.provisional;
     progress.accepted = accepted;
     progress.lostAt = undefined;
   };
@@ -134,6 +149,34 @@ export async function callUntilAnswered<Last extends object>(
     if (Date.now() >= Math.min(expiresAt, progress.lostAt + patienceMs) || !existsSync(call.tokenFile))
       return undefined;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/**
+ * Makes a hook's call. Once the bridge has named a fallback, that is the result of every failure and of running out of
+ * time: an agent runs the tool after a hook that is silent or late.
+ */
+export async function callHook(call: Omit<Call, "method" | "tokenFile">): Promise<HookOutput | undefined> {
+  const ending = new AbortController();
+  const end = (): void => ending.abort();
+  call.signal?.throwIfAborted();
+  call.signal?.addEventListener("abort", end);
+  let fallback: HookOutput | undefined;
+  let deadline: NodeJS.Timeout | undefined;
+  const note = (accepted: Accepted): void => {
+    fallback = accepted.fallback ?? fallback;
+    clearTimeout(deadline);
+    if (fallback || accepted.provisional) deadline = setTimeout(end, accepted.expiresAt - Date.now() + LAST_WORD_MS);
+  };
+  try {
+    const asking = { ...call, method: "AskService/Hook", tokenFile: call.home.askToken, signal: ending.signal };
+    return (await callUntilAnswered<HookOutput>(asking, undefined, note)) ?? fallback;
+  } catch (error) {
+    if (fallback) return fallback;
+    throw error;
+  } finally {
+    clearTimeout(deadline);
+    call.signal?.removeEventListener("abort", end);
   }
 }
 

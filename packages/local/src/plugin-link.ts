@@ -1,4 +1,4 @@
-import { callUntilAnswered, newAskKey } from "./call.ts";
+import { callHook, newAskKey } from "./call.ts";
 import { fitPayload } from "./fit-payload.ts";
 import type { Home } from "./home.ts";
 
@@ -10,6 +10,16 @@ const BATCH_LENGTH = 256 * 1024;
 const BACKLOG_LENGTH = 32 * 1024 * 1024;
 /** Long enough for a restart. With no bridge for longer, reports are dropped as they come. */
 const KEEP_MS = 15_000;
+
+/** A bridge that is stuck holds up a tool for these two together. */
+const GATE_FLUSH_MS = 1000;
+const GATE_CONTACT_MS = 3000;
+
+interface HookFields {
+  payload: string;
+  batch?: boolean;
+  cut?: boolean;
+}
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms).unref());
 
@@ -52,6 +62,13 @@ export class PluginLink {
     return this.#hook({ payload: JSON.stringify(payload) }, signal).catch(() => "");
   }
 
+  /** The same, for a call that the agent's tool waits for. */
+  async gate(payload: unknown, signal: AbortSignal): Promise<string> {
+    await Promise.race([this.flush(), pause(GATE_FLUSH_MS)]);
+    const { text, cut } = fitPayload(JSON.stringify(payload));
+    return this.#hook({ payload: text, cut }, signal, GATE_CONTACT_MS).catch(() => "");
+  }
+
   /** Makes that call again and again, also across bridges, until `signal` aborts. `take` gets each output. */
   async listen(payload: () => unknown, take: (output: string) => unknown, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
@@ -61,10 +78,9 @@ export class PluginLink {
     }
   }
 
-  async #hook(fields: { payload: string; batch?: boolean }, signal?: AbortSignal): Promise<string> {
+  async #hook(fields: HookFields, signal?: AbortSignal, timeoutMs = TIMEOUT_MS): Promise<string> {
     const input = { ...fields, key: newAskKey(), agent: this.#agent, startedAt: Date.now() };
-    const call = { home: this.#home, tokenFile: this.#home.askToken, method: "AskService/Hook", timeoutMs: TIMEOUT_MS };
-    return (await callUntilAnswered<{ output?: string }>({ ...call, input, signal }))?.output ?? "";
+    return (await callHook({ home: this.#home, input, timeoutMs, signal }))?.output ?? "";
   }
 
   #drop(count: number): string[] {

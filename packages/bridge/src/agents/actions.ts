@@ -1,5 +1,5 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { type Action, ActionSchema } from "@compa/proto/request";
+import { type Action, ActionSchema, type Edit } from "@compa/proto/request";
 
 // The ways that adapters make an action, and the text of a tool's result.
 
@@ -7,14 +7,38 @@ export function action(kind: MessageInitShape<typeof ActionSchema>["kind"]): Act
   return create(ActionSchema, { kind });
 }
 
-export function shellAction(command: string, cwd: string, notes: string[] = []): Action {
-  return action({ case: "shell", value: { command, cwd, notes } });
+/** Where an agent does not name its shell, it uses the system's. */
+export function shellAction(
+  command: string,
+  cwd: string,
+  notes: string[] = [],
+  windows = process.platform === "win32",
+): Action {
+  return action({ case: "shell", value: { command, cwd, notes, windows } });
 }
 
 /** The generic card, which shows the whole input. A name like `mcp__SERVER__TOOL` is taken apart. */
 export function toolAction(toolName: string, input: unknown, knownServer = ""): Action {
   const [, server = knownServer, name = toolName] = /^mcp__(.+?)__(.+)$/s.exec(toolName) ?? [];
   return action({ case: "tool", value: { name, server, input: JSON.stringify(input ?? {}, null, 2) } });
+}
+
+/** An edit of known files that cannot be drawn as a diff. It shows the whole input, and rules still see its paths. */
+export function undrawnEdit([path = "", ...otherPaths]: string[], input: unknown): Action {
+  const text = typeof input === "string" ? input : JSON.stringify(input ?? {}, null, 2);
+  const hunks = [{ lines: text.split("\n").map((line) => ` ${line}`) }];
+  const notes = ["The change cannot be shown as a diff, so this is the agent's whole input"];
+  return action({ case: "edit", value: { path, otherPaths, hunks, notes } });
+}
+
+/** The edit that `draw` gives. One that it cannot draw, or finds too large, must still reach the gate. */
+export function orUndrawn(paths: string[], input: unknown, draw: () => Edit | undefined): Action {
+  try {
+    const value = draw();
+    return value ? action({ case: "edit", value }) : undrawnEdit(paths, input);
+  } catch {
+    return undrawnEdit(paths, input);
+  }
 }
 
 /**

@@ -10,6 +10,8 @@ export interface AgentHost {
   now(): number;
   /** The person has left the desk, so a hook that hides the agent's own prompt may be held. */
   isAway(): boolean;
+  /** The setting `guard`: a `critical` action asks in every mode. */
+  guardsCritical(): boolean;
   /** The session that the agent calls `id`, made if it is new. Cheap: call it for each event. */
   session(id: string, workspace: string): SessionHandle;
   /** This agent's sessions that are not gone, such as those from before a restart. */
@@ -34,6 +36,8 @@ export interface HookCall {
    * and an answer counts as delivered once the reply has been written, unless `confirmsDelivery` is set.
    */
   ask(session: SessionHandle, asking: HookAsking): Promise<Request | undefined>;
+  /** Tells the hook to wait until `deadline`, though there is no request, and what to print if it gives up. */
+  waitUntil(deadline: number, fallback?: HookReply): void;
   /** `SessionHandle.next` for this call, which the hook keeps up across restarts. */
   listen(session: SessionHandle, listening?: Listening): Promise<Command | undefined>;
 }
@@ -43,6 +47,10 @@ export interface HookAsking extends Omit<Asking, "key" | "signal" | "onOpen"> {
   mayHidePrompt?: boolean;
   /** The adapter will call `SessionHandle.delivered` itself, when the agent has confirmed. */
   confirmsDelivery?: boolean;
+  /** What the hook prints if it gives up. Without one, it prints nothing. */
+  fallback?: HookReply;
+  /** Tells apart the requests of a call that makes several in turn. */
+  stage?: string;
 }
 
 export interface Listening {

@@ -15,6 +15,7 @@ interface Parts {
   sessions: Sessions;
   now(): number;
   isAway(): boolean;
+  guardsCritical(): boolean;
 }
 
 /** Each agent's adapter, loaded when it is first needed. */

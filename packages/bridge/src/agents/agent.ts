@@ -7,6 +7,8 @@ export type Support = boolean | string;
 export interface Capabilities {
   approve: Support;
   deny: Support;
+  /** Deny rules, Pause and the asking for `critical` actions hold in every mode of the agent. */
+  guard: Support;
   question: Support;
   plan: Support;
   timeline: Support;

@@ -5,7 +5,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { BRIEF_HOLD_MS } from "../inbox/desk.ts";
 import { askerKey, LONGEST_WAIT_MS } from "../inbox/request.ts";
 import type { Command, SessionHandle } from "../sessions/handle.ts";
-import type { HookAsking, HookCall, Listening } from "./adapter.ts";
+import type { HookAsking, HookCall, HookReply, Listening } from "./adapter.ts";
 
 const LISTEN_CHECK_MS = 500;
 
@@ -21,6 +21,10 @@ interface Parts {
   willDeliver(request: Request): void;
 }
 
+function onWire(reply: HookReply | undefined): Accepted["fallback"] {
+  return reply && { output: reply.stdout, errorOutput: reply.stderr, exitCode: reply.exitCode };
+}
+
 /** One event of a hook's call, as its adapter sees it. */
 export function hookCall(input: HookRequest, event: string, payload: unknown, parts: Parts): HookCall {
   const { signal, now, isAway, accept } = parts;
@@ -30,10 +34,16 @@ export function hookCall(input: HookRequest, event: string, payload: unknown, pa
       throw new ConnectError("The payload is larger than 16 MiB. Answer at the computer.", Code.ResourceExhausted);
     }
     const patienceMs = asking.mayHidePrompt ? BRIEF_HOLD_MS : 0;
-    const onOpen = ({ id, expiresAt }: Request): void => accept({ requestId: id, expiresAt, patienceMs });
-    const settled = await session.ask({ ...asking, key: askerKey(input.key, input.payload), signal, onOpen });
+    const fallback = onWire(asking.fallback);
+    const onOpen = ({ id, expiresAt }: Request): void => accept({ requestId: id, expiresAt, patienceMs, fallback });
+    const key = askerKey(input.key, input.payload) + (asking.stage ?? "");
+    const settled = await session.ask({ ...asking, key, signal, onOpen });
     if (settled && !asking.confirmsDelivery) parts.willDeliver(settled);
     return settled;
+  }
+
+  function waitUntil(expiresAt: number, fallback?: HookReply): void {
+    accept({ expiresAt, patienceMs: BRIEF_HOLD_MS, fallback: onWire(fallback), provisional: true });
   }
 
   async function listen(session: SessionHandle, listening: Listening = {}): Promise<Command | undefined> {
@@ -49,5 +59,6 @@ export function hookCall(input: HookRequest, event: string, payload: unknown, pa
   }
 
   const { environment, parentPid } = input;
-  return { payload, event, environment, parentPid, startedAt: input.startedAt || now(), signal, ask, listen };
+  const startedAt = input.startedAt || now();
+  return { payload, event, environment, parentPid, startedAt, signal, ask, waitUntil, listen };
 }

@@ -1,6 +1,7 @@
 import { vi } from "vitest";
 import { claudeAgent } from "../claude-agent.ts";
 
+const PATIENT = { agent: "claude-code:patient" };
 const decisionIn = (output) => (output ? JSON.parse(output).hookSpecificOutput.decision : undefined);
 
 export default (bridge) => {
@@ -19,6 +20,16 @@ export default (bridge) => {
     tool: agent.tool,
     endTurn: agent.endTurn,
     askShell: (command) => ask("permission-request-bash", { tool_input: { command } }),
+    async gateShell(command) {
+      const { output } = await agent.hook("pre-tool-use-bash", { tool_input: { command } }, PATIENT);
+      const verdict = output.then(async (text) => {
+        const { permissionDecision: effect, permissionDecisionReason: note } = JSON.parse(text).hookSpecificOutput;
+        return effect === "ask"
+          ? (await ask("permission-request-bash", { tool_input: { command } })).verdict
+          : { effect, note };
+      });
+      return { verdict };
+    },
     askUnknownTool: () => ask("permission-request-bash", { tool_name: "Teleport", tool_input: { to: "Mars" } }),
     unknownEvent: () => agent.hook("stop", { hook_event_name: "Daydream" }),
     async askQuestion(question, labels) {

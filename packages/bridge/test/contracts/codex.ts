@@ -26,6 +26,13 @@ export default async function codex(bridge) {
         daemon.request("item-command-execution-request-approval", { command: `/bin/bash -lc '${command}'` }),
       );
     },
+    async gateShell(command) {
+      const { output } = await daemon.hook("pre-tool-use-bash", { tool_input: { command } });
+      const given = output.then((text) => JSON.parse(text).hookSpecificOutput);
+      return {
+        verdict: given.then((reply) => ({ effect: reply.permissionDecision, note: reply.permissionDecisionReason })),
+      };
+    },
     askUnknownTool: async () => verdict(daemon.request("mcp-server-elicitation-request")),
     unknownEvent: async () => daemon.notify("thread/weather/changed", { item: "rain" }),
     async askQuestion(question, labels) {

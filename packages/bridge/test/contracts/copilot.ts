@@ -4,7 +4,7 @@ import { copilotPlayer } from "../copilot-player.ts";
 const EFFECTS = { "approve-once": "allow", reject: "deny" };
 
 export default async function copilot(bridge) {
-  const { sessionId, told, emit, ask } = await copilotPlayer(bridge.home);
+  const { sessionId, told, emit, ask, hooks } = await copilotPlayer(bridge.home);
   function asking(request) {
     ask(request);
     return { verdict: told.next().then(({ result }) => ({ effect: EFFECTS[result.kind], note: result.feedback })) };
@@ -24,6 +24,12 @@ export default async function copilot(bridge) {
       emit("idle");
     },
     askShell: async (fullCommandText) => asking({ fullCommandText }),
+    async gateShell(command) {
+      const given = hooks.onPreToolUse({ toolName: "bash", toolArgs: { command } });
+      return {
+        verdict: given.then((reply) => ({ effect: reply?.permissionDecision, note: reply?.permissionDecisionReason })),
+      };
+    },
     askUnknownTool: async () => asking({ kind: "teleport", to: "Mars" }),
     unknownEvent: async () => emit("session.lunch_taken"),
     async askQuestion(message, labels) {

@@ -4,7 +4,7 @@ import { firstLine } from "../opencode-player.ts";
 const EFFECTS = { once: "allow", reject: "deny" };
 
 export default async function opencode(bridge) {
-  const { sessionID, posted, emit, part, prompt, tool } = await firstLine(bridge.home);
+  const { sessionID, hooks, posted, emit, part, prompt, tool } = await firstLine(bridge.home);
   async function ask(changes) {
     await emit("askShell", changes);
     return { verdict: posted.next().then(({ body }) => ({ effect: EFFECTS[body.reply], note: body.message })) };
@@ -18,6 +18,15 @@ export default async function opencode(bridge) {
       await emit("idle");
     },
     askShell: (command) => ask({ metadata: { command }, patterns: [command] }),
+    async gateShell(command) {
+      const passing = hooks["tool.execute.before"]({ sessionID, callID: command, tool: "bash" }, { args: { command } });
+      return {
+        verdict: passing.then(
+          () => ({ effect: "none" }),
+          ({ message }) => ({ effect: "deny", note: message }),
+        ),
+      };
+    },
     askUnknownTool: () => ask({ permission: "teleport", metadata: { to: "Mars" } }),
     unknownEvent: () => emit("message.lunch.taken"),
     async askQuestion(question, labels) {

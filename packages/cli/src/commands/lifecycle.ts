@@ -1,17 +1,23 @@
 import { existsSync } from "node:fs";
+import { ownerClient } from "@compa/client/node";
 import { readToken } from "@compa/local/home";
 import { checkBridge, restartBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
+import { relayJson, relayStatus, relayText } from "../relay-status.ts";
 import { count, printJson } from "../terminal/text.ts";
+import { PAUSED } from "./pause.ts";
 
 export async function status(context: Context): Promise<void> {
   const bridge = await checkBridge(context);
+  const relay = bridge && (await relayStatus(ownerClient(context.home)));
   if (context.json) {
-    const { pid = null, port = null, version = null, pending = null, away = null } = bridge ?? {};
-    printJson({ running: bridge !== undefined, pid, port, version, pending, away });
+    const { pid = null, port = null, version = null, pending = null, away = null, paused = null } = bridge ?? {};
+    printJson({ running: bridge !== undefined, pid, port, version, pending, away, paused, relay: relayJson(relay) });
   } else if (bridge) {
     console.log(`The bridge is running: version ${bridge.version}, port ${bridge.port}, process ${bridge.pid}.`);
     console.log(`${count(bridge.pending, "request")} waiting. Away is ${bridge.away ? "on" : "off"}.`);
+    if (relay) console.log(relayText(relay));
+    if (bridge.paused) console.log(PAUSED);
   } else console.log('The bridge is not running. Start it with "compa".');
 }
 

@@ -1,9 +1,10 @@
 import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
-import { callUntilAnswered, newAskKey, Refusal } from "@compa/local/call";
+import { callHook, newAskKey, Refusal } from "@compa/local/call";
 import { fitPayload } from "@compa/local/fit-payload";
 import { findHome } from "@compa/local/home";
 
 // Whatever goes wrong, a hook prints nothing and exits 0: to an agent, any other exit is an error or a denial.
+// The exception is an action that the guard holds, for which the bridge names what to print.
 
 /** A bridge that is stuck must not hold up the agent's tools for longer than this. */
 const FIRST_CONTACT_MS = 3000;
@@ -37,8 +38,7 @@ async function forward(): Promise<void> {
     startedAt,
     parentPid: process.ppid,
   };
-  const call = { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: FIRST_CONTACT_MS };
-  const last = await callUntilAnswered<{ output?: string; errorOutput?: string; exitCode?: number }>(call);
+  const last = await callHook({ home, input, timeoutMs: FIRST_CONTACT_MS });
   if (last?.output) process.stdout.write(last.output);
   if (last?.errorOutput) process.stderr.write(last.errorOutput);
   process.exitCode = last?.exitCode;

@@ -56,7 +56,8 @@ function keys({ offer, showLink, inbox, leave }: Dashboard): string[] {
 function inboxText({ view, linked }: NonNullable<Dashboard["inbox"]>, { columns, rows }: Size): string[] {
   if (!linked) return wrap([bold("The bridge is not running"), 'Start it with "compa restart".'], columns);
   if (!view.loaded) return [bold("Inbox")];
-  const heading = `Inbox: ${view.pending.length || "nothing"} waiting${view.away ? " (away)" : ""}`;
+  const switches = `${view.away ? " (away)" : ""}${view.paused ? " (all agents paused)" : ""}`;
+  const heading = `Inbox: ${view.pending.length || "nothing"} waiting${switches}`;
   const shown = view.pending.slice(0, Math.max(0, Math.floor((rows - 2) / 2)));
   const hidden = view.pending.length - shown.length;
   const lines = [

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { State } from "@compa/proto/request";
+import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import type { Closing } from "../../inbox/request.ts";
 import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
@@ -92,8 +93,10 @@ export class AcpAdapter implements Adapter {
       method === "elicitation/create"
         ? elicitationCard(params)
         : permissionCard(params, session.workspace, (asked) => proxied.timeline.toolCalled(session, asked, origin));
+    const draft = card.draft();
+    const { heldBecause } = await atOwnPrompt(this.#host, session, draft);
     const request = await call.ask(session, {
-      draft: () => ({ ...card.draft(), subagent }),
+      draft: () => ({ ...draft, subagent, heldBecause }),
       confirmsDelivery: true,
       look() {
         const closing = proxied.lost.get(key);

@@ -7,6 +7,7 @@ export const acp: Agent = {
   capabilities: {
     approve: true,
     deny: true,
+    guard: "only what it asks about",
     question: "if the editor takes forms",
     plan: true,
     timeline: true,

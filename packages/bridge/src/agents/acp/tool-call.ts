@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { action, shellAction, textOf, toolAction } from "../actions.ts";
+import { action, shellAction, textOf, toolAction, undrawnEdit } from "../actions.ts";
 import { describeChange, describeWrite } from "../file-edit.ts";
 import { blockText, contentBlock, lenient, someText } from "./content.ts";
 
@@ -128,7 +128,14 @@ export function isDescribed(call: ToolCall): boolean {
 
 /** For a card. The call has not run, so its content says what it would do. */
 export function proposedAction(call: ToolCall, workspace: string): Action {
-  return specificAction(call, workspace, true) ?? genericAction(call, true);
+  const specific = specificAction(call, workspace, true);
+  if (specific) return specific;
+  const generic = genericAction(call, true);
+  const changes = diffsOf(call).length > 0 || ["edit", "move", "delete"].includes(call.kind ?? "");
+  const paths = new Set([...diffsOf(call), ...(call.locations ?? [])].map(({ path }) => resolve(workspace, path)));
+  // Rules and the rating go by an edit's paths.
+  if (!changes || paths.size === 0 || generic.kind.case !== "tool") return generic;
+  return undrawnEdit([...paths], `${generic.kind.value.name}\n${generic.kind.value.input}`);
 }
 
 /** For the timeline, where the content is the output. Undefined if the title says all that is known. */

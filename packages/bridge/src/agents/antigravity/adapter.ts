@@ -59,6 +59,8 @@ export function newAdapter(host: AgentHost, agent: Agent): Adapter {
     },
     // Never "allow": it approves in some releases and abstains in others.
     allow: jsonReply({ decision: "auto_approve" }),
+    // A plain "ask" gives way to "Always Allow".
+    ask: (reason) => jsonReply({ decision: "force_ask", reason }),
     deny: (reason) => jsonReply({ decision: "deny", reason }),
     stopAfterStep: jsonReply({ terminationBehavior: "terminate" }),
     followUp: (reason) => jsonReply({ decision: "continue", reason }),

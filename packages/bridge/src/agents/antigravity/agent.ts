@@ -7,6 +7,7 @@ export const antigravity: Agent = {
   capabilities: {
     approve: "commands, while away",
     deny: "commands, while away",
+    guard: "commands",
     question: false,
     plan: false,
     timeline: "tool calls only",

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Action, ActionSchema } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { action, toolAction } from "../actions.ts";
+import { action, toolAction, undrawnEdit } from "../actions.ts";
 import { describeReplacement, describeWrite, readTextFile } from "../file-edit.ts";
 
 interface Described {
@@ -28,13 +28,14 @@ const SHELL_FLAGS = new Map([
   ["run_in_background", "Keeps running in the background"],
 ]);
 
-function shell(...always: string[]): Translation {
+function shell(windows: boolean): Translation {
   const schema = z.looseObject({ command: text, description: optionalText });
   return tool(schema, ({ command, description, timeout: _, ...rest }, cwd) => {
     const notes = Object.entries(rest)
       .filter(([, value]) => value !== false)
       .map(([name, value]) => SHELL_FLAGS.get(name) ?? `${name}: ${JSON.stringify(value)}`);
-    return { kind: { case: "shell", value: { command, cwd, notes: [...always, ...notes] } }, reason: description };
+    if (windows) notes.unshift("Runs in PowerShell");
+    return { kind: { case: "shell", value: { command, cwd, notes, windows } }, reason: description };
   });
 }
 
@@ -47,8 +48,8 @@ const question = z.object({
 
 const TOOLS = new Map<string, Translation>(
   Object.entries({
-    Bash: shell(),
-    PowerShell: shell("Runs in PowerShell"),
+    Bash: shell(false),
+    PowerShell: shell(true),
     Edit: tool(
       z.object({ file_path: text, old_string: text, new_string: text, replace_all: z._default(z.boolean(), false) }),
       (input, cwd) => {
@@ -63,6 +64,9 @@ const TOOLS = new Map<string, Translation>(
     ),
     Write: tool(z.object({ file_path: text, content: text }), (input, cwd) => ({
       kind: { case: "edit", value: describeWrite(resolve(cwd, input.file_path), input.content) },
+    })),
+    NotebookEdit: tool(z.looseObject({ notebook_path: text }), (input, cwd) => ({
+      kind: undrawnEdit([resolve(cwd, input.notebook_path)], input).kind,
     })),
     Read: tool(z.object({ file_path: text }), (input, cwd) => ({
       kind: { case: "read", value: { path: resolve(cwd, input.file_path) } },

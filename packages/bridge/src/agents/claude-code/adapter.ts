@@ -1,4 +1,6 @@
-import { DESK } from "../../inbox/options.ts";
+import { passGate } from "../../guard/gate.ts";
+import { atOwnPrompt } from "../../guard/own-prompt.ts";
+import { ALLOW, DESK } from "../../inbox/options.ts";
 import { LONGEST_WAIT_MS } from "../../inbox/request.ts";
 import { pathWithin } from "../../inbox/title.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
@@ -6,19 +8,26 @@ import { readPayload, unreadablePayload } from "../payload.ts";
 import { describeCall } from "./actions.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { Conversation } from "./conversation.ts";
-import { hookOutput, interruptOutput, optionsFor } from "./decision.ts";
+import { hookOutput, interruptOutput, optionsFor, preToolOutput } from "./decision.ts";
 import type { ClaudeEnvironment } from "./environment.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS, PATIENT } from "./events.ts";
 import { isForeign, type Payload, payloadSchema } from "./payload.ts";
+import { quickAction } from "./tool-reports.ts";
 import { RequestWatch } from "./watch.ts";
 
 const CONVERSATIONS_KEPT = 100;
 /** Just under the hook's timeout, so that the request ends as expired before Claude Code ends the hook. */
 const WAIT_MS = LONGEST_WAIT_MS - 10_000;
+/** The same for a pre-tool entry of release 0.1.0, with time left for a checkpoint or for the hook to give up. */
+const OLD_ENTRY_MS = 7000;
 
 /** The project's folder, unless the agent has left it. */
 function workspaceOf({ cwd }: Payload, { CLAUDE_PROJECT_DIR: project }: ClaudeEnvironment): string {
   return project && pathWithin(project, cwd) !== undefined ? project : cwd;
+}
+
+function subagentOf({ agent_id: id, agent_type: kind }: Payload): string {
+  return id === undefined ? "" : kind || "subagent";
 }
 
 export class ClaudeCodeAdapter implements Adapter {
@@ -30,7 +39,7 @@ export class ClaudeCodeAdapter implements Adapter {
     this.#host = host;
   }
 
-  hook(call: HookCall): HookReply | undefined | Promise<HookReply> {
+  hook(call: HookCall): HookReply | undefined | Promise<HookReply | undefined> {
     if (isForeign(call.payload)) return undefined;
     const payload = readPayload(payloadSchema, call.payload);
     const event = payload.hook_event_name;
@@ -41,7 +50,7 @@ export class ClaudeCodeAdapter implements Adapter {
     if (waits && conversation.interrupts(payload, call.startedAt)) return { stdout: interruptOutput(event) };
     if (event === "PermissionRequest") return this.#ask(call, payload, conversation);
     conversation.report(payload, call.startedAt);
-    return undefined;
+    return event === "PreToolUse" ? this.#gate(call, payload, conversation) : undefined;
   }
 
   stop(): void {
@@ -64,6 +73,20 @@ export class ClaudeCodeAdapter implements Adapter {
     return conversation;
   }
 
+  async #gate(call: HookCall, payload: Payload, conversation: Conversation): Promise<HookReply | undefined> {
+    const { tool_name: name = "tool", tool_input: input, cwd } = payload;
+    const { reply } = await passGate(this.#host, call, conversation.session, {
+      action: quickAction(payload, cwd),
+      shown: () => describeCall(name, input, cwd).action,
+      subagent: subagentOf(payload),
+      limitMs: call.event === PATIENT ? WAIT_MS : OLD_ENTRY_MS,
+      deny: (note) => ({ stdout: preToolOutput("deny", note) }),
+      ask: (reason) => ({ stdout: preToolOutput("ask", reason) }),
+      promptIsRaced: true,
+    });
+    return conversation.interrupts(payload, this.#host.now()) ? { stdout: interruptOutput("PreToolUse") } : reply;
+  }
+
   async #ask(call: HookCall, payload: Payload, conversation: Conversation): Promise<HookReply> {
     const { agent_id: subagent, tool_name: toolName } = payload;
     if (!toolName) throw unreadablePayload('has no "tool_name"');
@@ -79,6 +102,9 @@ export class ClaudeCodeAdapter implements Adapter {
       turnEnded: () => calls.turnEndedAfter(call.startedAt),
       subagentInForeground: () => conversation.callsOf(undefined).awaitsSubagent(),
     });
+    const asked = { action: quickAction(payload, payload.cwd), options: [ALLOW] };
+    const { cleared, heldBecause } = await atOwnPrompt(this.#host, conversation.session, asked);
+    if (cleared) return { stdout: hookOutput(cleared, payload) };
     const mayHidePrompt = isSubagent && !headless;
     const request = await call.ask(conversation.session, {
       mayHidePrompt,
@@ -87,13 +113,7 @@ export class ClaudeCodeAdapter implements Adapter {
       draft() {
         const { action, reason } = describeCall(toolName, payload.tool_input, payload.cwd);
         const options = [...optionsFor(action, payload), ...(mayHidePrompt ? [DESK] : [])];
-        return {
-          action,
-          reason,
-          options,
-          subagent: isSubagent ? payload.agent_type || "subagent" : "",
-          waitMs: WAIT_MS,
-        };
+        return { action, reason, options, heldBecause, subagent: subagentOf(payload), waitMs: WAIT_MS };
       },
     });
     const interrupted = request && !request.status?.answer && conversation.interrupts(payload, this.#host.now());

@@ -7,6 +7,7 @@ export const claudeCode: Agent = {
   capabilities: {
     approve: true,
     deny: true,
+    guard: true,
     question: true,
     plan: true,
     timeline: true,

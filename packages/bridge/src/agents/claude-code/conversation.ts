@@ -16,7 +16,8 @@ const STOPPING_MS = 5000;
 const OWN_PROMPT = /^\s*<task-notification>/;
 
 function whyWatchOnly({ permission_mode: mode }: Payload, entrypoint: string, hasAsked: boolean): string {
-  if (mode === "bypassPermissions") return "It runs with permissions bypassed, so it asks nobody before it acts.";
+  if (mode === "bypassPermissions")
+    return "It runs with permissions bypassed, so it asks only about what the guard, a rule or Pause holds.";
   if (hasAsked || entrypoint === "cli" || entrypoint === "sdk-cli") return "";
   return "It runs in an editor or an app, which may ask there without telling us. No request has reached us yet.";
 }

@@ -66,6 +66,12 @@ export function hookOutput(request: Request, payload: Payload): string {
     : "";
 }
 
+/** What the pre-tool hook prints. It never allows. */
+export function preToolOutput(permissionDecision: "deny" | "ask", permissionDecisionReason: string): string {
+  const hookSpecificOutput = { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason };
+  return `${JSON.stringify({ hookSpecificOutput })}\n`;
+}
+
 const INTERRUPTED = "The user interrupted this from Code Compa.";
 
 /** Ends the turn from either of the two hooks that wait. `continue: false` alone would let the call run first. */

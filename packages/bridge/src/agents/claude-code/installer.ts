@@ -10,7 +10,7 @@ import { hookCommand } from "../install/launcher.ts";
 import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
 import { claudeCode } from "./agent.ts";
-import { EVENTS } from "./events.ts";
+import { EVENTS, PATIENT } from "./events.ts";
 
 const NAME = claudeCode.name;
 
@@ -19,12 +19,15 @@ function settingsFile(): string {
 }
 
 function entries(home: Home): Edit {
-  const command = hookCommand(home, NAME);
+  const commandFor = (event: string): string => hookCommand(home, event === "PreToolUse" ? `${NAME}:${PATIENT}` : NAME);
   return hookEntries({
     file: settingsFile(),
     agent: NAME,
     handlers: Object.fromEntries(
-      Object.entries(EVENTS).map(([event, options]) => [event, { type: "command", command, ...options }]),
+      Object.entries(EVENTS).map(([event, options]) => [
+        event,
+        { type: "command", command: commandFor(event), ...options },
+      ]),
     ),
   });
 }

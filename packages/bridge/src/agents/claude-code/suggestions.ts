@@ -47,5 +47,9 @@ export function grantsFrom(suggestions: unknown[]): Grant[] {
     const sentences = updates.map((update) => `Allows ${whatItAllows(update)} ${PLACES[update.destination]}.`);
     return updates.length > 0 ? [{ id, label, detail: sentences.join(" "), updates }] : [];
   };
-  return [...grant("allow-session", "Allow for this session", true), ...grant("allow-always", "Always allow", false)];
+  // A rule of ours takes the place of `allow-session`, but none can switch the agent's mode.
+  const forSession = known.some(({ type }) => type === "setMode")
+    ? grant("allow-edits", "Allow and accept edits", true)
+    : grant("allow-session", "Allow for this session", true);
+  return [...forSession, ...grant("allow-always", "Always allow", false)];
 }

@@ -43,7 +43,7 @@ const TODO_PROGRESS = new Map([
 const progressOf = (status: string): Progress => TODO_PROGRESS.get(status) ?? Progress.PENDING;
 
 /** No file is read and nothing is compared, since the agent waits for this hook. */
-function quickAction({ tool_name: name = "tool", tool_input: input }: ToolCall, cwd: string): Action {
+export function quickAction({ tool_name: name = "tool", tool_input: input }: ToolCall, cwd: string): Action {
   const change = FILE_TOOLS.has(name) ? fileChange.safeParse(input).data : undefined;
   if (!change) return describeCall(name, input, cwd).action;
   const to = change.new_string ?? change.content ?? "";

@@ -9,6 +9,7 @@ export const codex: Agent = {
   capabilities: {
     approve: true,
     deny: true,
+    guard: "once its hooks are trusted",
     question: true,
     plan: true,
     timeline: true,

@@ -1,5 +1,6 @@
 import { Effect, type Request, State } from "@compa/proto/request";
 import * as z from "zod/mini";
+import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import { chosenOption } from "../../inbox/options.ts";
 import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
@@ -80,10 +81,12 @@ export class Approvals {
     const { host, session, subagent } = this.#parts;
     const { action, options, reason = "" } = card;
     const since = host.now();
+    const { cleared, heldBecause } = await atOwnPrompt(host, session, card);
+    if (cleared) return cleared;
     const request = await session.ask({
       key,
       signal,
-      draft: () => ({ action, options, reason, subagent }),
+      draft: () => ({ action, options, reason, subagent, heldBecause }),
       explainExit: () => ({ state: State.WITHDRAWN, reason: String(signal.reason) }),
     });
     const isOld = request?.status?.state === State.WITHDRAWN && request.status.settledAt < since;

@@ -5,7 +5,8 @@ import * as z from "zod/mini";
 import { ALLOW, DENY, lastingAllow, questionOptions } from "../../inbox/options.ts";
 import { action, shellAction, toolAction } from "../actions.ts";
 import { formContent, formQuestions } from "../form.ts";
-import { changesAction, daemonChanges } from "./changes.ts";
+import { changesAction } from "../patch.ts";
+import { daemonChanges } from "./changes.ts";
 import { bareCommand } from "./items.ts";
 import { type Item, optionalText } from "./protocol.ts";
 

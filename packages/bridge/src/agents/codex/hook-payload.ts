@@ -2,7 +2,7 @@ import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { shellAction, toolAction } from "../actions.ts";
 import { readJsonLines } from "../json-lines.ts";
-import { changesAction, patchChanges } from "./changes.ts";
+import { applyPatchAction } from "../patch.ts";
 import { optionalText } from "./protocol.ts";
 
 export const payloadSchema = z.object({
@@ -30,7 +30,7 @@ const replySchema = z.object({ payload: z.object({ role: z.literal("assistant"),
 export function describeCall({ tool_name: name, tool_input: input, cwd }: Payload): { action: Action; reason: string } {
   const { command, description: reason = "" } = commandSchema.safeParse(input).data ?? {};
   if (command && name === "Bash") return { action: shellAction(command, cwd), reason };
-  const edit = command && name === "apply_patch" && changesAction(patchChanges(command, cwd));
+  const edit = command && name === "apply_patch" && applyPatchAction(command, cwd);
   return { action: edit || toolAction(name, input), reason };
 }
 

@@ -1,6 +1,8 @@
 import { lastInputAt, terminalOf } from "@compa/local/terminal";
 import { Effect } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
+import { STEP_MS } from "../../guard/gate.ts";
+import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import { ALLOW, chosenOption, DENY, DESK, denialNote } from "../../inbox/options.ts";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
 import { textOf } from "../actions.ts";
@@ -8,6 +10,7 @@ import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { DeskCards } from "../desk-cards.ts";
 import { readPayload } from "../payload.ts";
 import { cardFor } from "./cards.ts";
+import { gate } from "./gate.ts";
 import { callName, describeCall, lastReplyId, type Payload, payloadSchema } from "./hook-payload.ts";
 import { APPROVALS_OFF, firstPromptId, reportSteps } from "./items.ts";
 
@@ -31,7 +34,7 @@ function originOf({ agent_id: id, agent_type: kind }: Payload, { startedAt }: Ho
   return { at: startedAt, subagent: id && (kind || "subagent") };
 }
 
-/** The sessions that the daemon does not serve: `codex exec` and `codex --no-daemon`. */
+/** The gate, and the sessions that the daemon does not serve: `codex exec` and `codex --no-daemon`. */
 export class HookRoute {
   readonly #host: AgentHost;
   readonly #watched = new Map<string, Watched>();
@@ -48,7 +51,9 @@ export class HookRoute {
       for (const session of this.#host.liveSessions()) if (session.nativeId === id) session.gone(call.startedAt);
     }
     // Other agents use the same names for their events, but have no turn id.
-    if (!EVENTS.includes(event) || !payload.turn_id || (await isCovered(id))) return undefined;
+    if (!EVENTS.includes(event) || !payload.turn_id) return undefined;
+    if (event === "PreToolUse") return this.#beforeTool(payload, call, isCovered);
+    if (await isCovered(id)) return undefined;
     const watched = this.#watch(payload, call);
     if (event === "PermissionRequest") return this.#ask(watched, payload, call);
     if (event === "Stop") return this.#stop(watched, payload, call.startedAt);
@@ -60,6 +65,21 @@ export class HookRoute {
   handOver(id: string): void {
     this.#watched.get(id)?.cards.close(Number.POSITIVE_INFINITY, undefined, "Replaced by a card that can be answered.");
     this.#watched.delete(id);
+  }
+
+  /** The daemon has no point before a tool, so this hook counts for its sessions too. */
+  async #beforeTool(
+    payload: Payload,
+    call: HookCall,
+    isCovered: (session: string) => Promise<boolean>,
+  ): Promise<HookReply | undefined> {
+    call.waitUntil(this.#host.now() + STEP_MS);
+    const watched = (await isCovered(payload.session_id)) ? undefined : this.#watch(payload, call);
+    if (watched) this.#note(watched, payload, call);
+    const session = watched?.session ?? this.#host.session(payload.session_id, payload.cwd);
+    const { reply, refused } = await gate(this.#host, call, session, payload, originOf(payload, call).subagent);
+    if (watched && refused) session.tool(payload.tool_use_id, { progress: Progress.FAILED, output: "Denied." });
+    return reply;
   }
 
   #watch({ session_id: id, cwd, permission_mode: mode }: Payload, { parentPid }: HookCall): Watched {
@@ -103,13 +123,17 @@ export class HookRoute {
 
   /** While this hook waits, Codex shows no dialog of its own. */
   async #ask({ session, cards }: Watched, payload: Payload, call: HookCall): Promise<HookReply | undefined> {
-    const shown = { ...describeCall(payload), subagent: originOf(payload, call).subagent };
-    if (this.#host.isAway()) {
+    const described = describeCall(payload);
+    const options = [ALLOW, DENY, DESK];
+    const { cleared, heldBecause, ruled } = await atOwnPrompt(this.#host, session, { ...described, options });
+    if (cleared) return deciding({ behavior: "allow" });
+    const shown = { ...described, heldBecause, subagent: originOf(payload, call).subagent };
+    if (ruled || this.#host.isAway()) {
       const terminal = terminalOf(call.parentPid);
       const request = await call.ask(session, {
         mayHidePrompt: true,
         look: () => ({ kind: "hiding-prompt", lastInputAt: terminal ? lastInputAt(terminal) : undefined }),
-        draft: () => ({ ...shown, options: [ALLOW, DENY, DESK] }),
+        draft: () => ({ ...shown, options }),
       });
       const effect = request && chosenOption(request)?.effect;
       const message = denialNote(request);

@@ -16,7 +16,7 @@ import { consentFile } from "./consent.ts";
 /** Timeouts are in seconds; Codex does not wait for an `async` hook. Any change here makes it ask for trust again. */
 const EVENTS: Record<string, { timeout: number } | { async: true }> = {
   UserPromptSubmit: { async: true },
-  PreToolUse: { async: true },
+  PreToolUse: { timeout: 86_400 },
   PermissionRequest: { timeout: 86_400 },
   PostToolUse: { async: true },
   Stop: { timeout: 10 },
@@ -36,7 +36,7 @@ function hooks(home: Home): Edit {
 
 function consent(home: Home): Edit {
   const socket = codexPath("app-server-control", "app-server-control.sock");
-  return ownJsonFile(consentFile(home), { about: OWN_FILE_MARK, socket });
+  return ownJsonFile(consentFile(home), { about: OWN_FILE_MARK, socket, guard: true });
 }
 
 export const codexInstaller = defineInstaller({
@@ -49,6 +49,6 @@ export const codexInstaller = defineInstaller({
     return readSettings(file, hasComment) ? [`Codex ignores ${file}, because it holds comments. Take them out.`] : [];
   },
   notes: [
-    'Codex will show "Hooks need review" at its next start. Trust ours, or "codex exec" and "codex --no-daemon" stay off the phone. A plain "codex" needs no hooks.',
+    'Codex will show "Hooks need review" at its next start. Trust ours, or the guard, deny rules and Pause hold only where it asks, and "codex exec" and "codex --no-daemon" stay off the phone.',
   ],
 });

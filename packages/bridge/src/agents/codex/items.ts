@@ -3,13 +3,15 @@ import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
 import { action, shellAction, textOf, toolAction } from "../actions.ts";
-import { changesAction, daemonChanges } from "./changes.ts";
+import { changesAction } from "../patch.ts";
+import { daemonChanges } from "./changes.ts";
 import { type Item, optionalText } from "./protocol.ts";
 
 /** Starts the `clientId` of what we say for an answer, which the timeline has already. */
 export const OUR_MESSAGE = "compa-";
 
-export const APPROVALS_OFF = "Codex was started with approvals turned off.";
+export const APPROVALS_OFF =
+  "Codex was started with approvals turned off, so only what the guard, a rule or Pause holds comes here.";
 
 const UNSHOWN = new Set(["reasoning", "hookPrompt", "functionCallOutput", "subAgentActivity"]);
 

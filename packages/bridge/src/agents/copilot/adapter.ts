@@ -6,7 +6,7 @@ import { pluginMessage } from "../plugins/messages.ts";
 import { cardOf } from "./cards.ts";
 import type { Answer } from "./extension.ts";
 import { type HookPayload, HookWatch, hookPayload } from "./hook-watch.ts";
-import { READERS } from "./timeline.ts";
+import { proposedAction, READERS } from "./timeline.ts";
 
 /** An extension finds a new bridge within about a second. Until then, no hook can show that a session has none. */
 const RETURN_MS = 2000;
@@ -22,7 +22,7 @@ export class CopilotAdapter implements Adapter {
 
   constructor(host: AgentHost) {
     this.#host = host;
-    this.#reporter = new PluginAdapter(host, { readers: READERS, card: cardOf });
+    this.#reporter = new PluginAdapter(host, { readers: READERS, card: cardOf, proposed: proposedAction });
     this.#timer = setTimeout(() => this.#hearEarlyHooks(), RETURN_MS).unref();
   }
 

@@ -7,6 +7,7 @@ export const copilot: Agent = {
   capabilities: {
     approve: true,
     deny: true,
+    guard: true,
     question: true,
     plan: true,
     timeline: true,

@@ -40,7 +40,18 @@ interface Session {
   };
 }
 
-type JoinSession = (config: { onPermissionRequest(): { kind: string }; streaming: boolean }) => Promise<Session>;
+interface ToolUse {
+  toolName: string;
+  toolArgs: unknown;
+  agentId?: string;
+  agentType?: string;
+}
+
+type JoinSession = (config: {
+  onPermissionRequest(): { kind: string };
+  hooks: { onPreToolUse(use: ToolUse): Promise<object | undefined> };
+  streaming: boolean;
+}) => Promise<Session>;
 
 const FORWARDED =
   /^(?:user\.message|assistant\.(?:message|message_delta|turn_start)|tool\.execution_(?:start|partial_result|complete)|session\.(?:idle|error|title_changed|mode_changed))$/;
@@ -60,7 +71,7 @@ function slim(data: object): object {
   return Object.fromEntries(Object.entries(data).filter(([name]) => !BULKY.has(name)));
 }
 
-function forward(session: Session, link: PluginLink): PluginSession {
+function forward(session: Session, link: PluginLink, endTurn: () => void): PluginSession {
   const { permissions, ui, plan } = session.rpc;
   const responders: Partial<Record<string, (requestId: string, answer: Answer) => ReturnType<Respond>>> = {
     permission: (requestId, result) => permissions.handlePendingPermissionRequest({ requestId, result }),
@@ -94,6 +105,7 @@ function forward(session: Session, link: PluginLink): PluginSession {
     if (type === "assistant.turn_start" && !agentId) reporter.working = true;
     if (type === "session.idle" && !agentId) {
       reporter.working = false;
+      endTurn();
       for (const open of dialogs) if (dialogs.delete(open)) reporter.settled(open, TURN_OVER);
     }
     if (type === "session.todos_changed") {
@@ -120,8 +132,30 @@ function forward(session: Session, link: PluginLink): PluginSession {
 
 /** Resolves with nothing if the person does not let us handle permissions. Then the hooks watch the session. */
 export async function attach(homeFolder: string, joinSession: JoinSession): Promise<PluginSession | undefined> {
-  // "no-result" subscribes to requests and leaves Copilot's own dialog in place. Without `streaming`, replies come whole.
-  const joining = joinSession({ onPermissionRequest: () => ({ kind: "no-result" }), streaming: true });
-  const session = await joining.catch(() => undefined);
-  return session && forward(session, new PluginLink(findHome(homeFolder), "copilot"));
+  let turn = new AbortController();
+  async function onPreToolUse({ toolName, toolArgs, agentId, agentType }: ToolUse): Promise<object | undefined> {
+    const refusal = await (await attaching)?.gate(
+      toolName,
+      toolArgs,
+      agentId && (agentType ?? "subagent"),
+      turn.signal,
+    );
+    // Never "allow", which overrides the person's own deny rules.
+    return refusal ? { permissionDecision: "deny", permissionDecisionReason: refusal } : undefined;
+  }
+  function endTurn(): void {
+    turn.abort();
+    turn = new AbortController();
+  }
+  const attaching: Promise<PluginSession | undefined> = joinSession({
+    // "no-result" subscribes to requests and leaves Copilot's own dialog in place.
+    onPermissionRequest: () => ({ kind: "no-result" }),
+    hooks: { onPreToolUse },
+    // Without it, replies come whole.
+    streaming: true,
+  }).then(
+    (session) => forward(session, new PluginLink(findHome(homeFolder), "copilot"), endTurn),
+    () => undefined,
+  );
+  return attaching;
 }

@@ -2,7 +2,9 @@ import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
-import { action, shellAction, toolAction } from "../actions.ts";
+import { action, orUndrawn, shellAction, toolAction } from "../actions.ts";
+import { describeReplacement, describeWrite } from "../file-edit.ts";
+import { applyPatchAction } from "../patch.ts";
 import { type Reader, reader, withData } from "../plugins/adapter.ts";
 import { diffAction } from "./cards.ts";
 
@@ -21,11 +23,33 @@ const SHOWN_OTHERWISE = ["ask_user", "exit_plan_mode"];
 /** `diff` is what an edit reports when it has been made. */
 export function callAction(name: string, input: unknown, workspace: string, diff = ""): Action {
   const { command, path, url } = toolInput.safeParse(input).data ?? {};
-  if ((name === "bash" || name === "powershell") && command !== undefined) return shellAction(command, workspace);
+  if ((name === "bash" || name === "powershell") && command !== undefined)
+    return shellAction(command, workspace, [], name === "powershell");
   if (name === "web_fetch" && url) return action({ case: "fetch", value: { url } });
   if (name === "view" && path) return action({ case: "read", value: { path: resolve(workspace, path) } });
   const isEdit = (name === "edit" || name === "create") && path;
   return (isEdit && diffAction(resolve(workspace, path), diff.includes("\n@@") ? diff : "")) || toolAction(name, input);
+}
+
+const creation = z.object({ file_text: z.string() });
+const replacement = z.object({ old_str: z.string(), new_str: z._default(z.string(), "") });
+const patchInput = z.union([z.string(), z.object({ input: z.string() })]);
+
+/** For the gate: the call has not run, so its input is all that tells what it would change. */
+export function proposedAction(name: string, input: unknown, workspace: string): Action | undefined {
+  if (SHOWN_OTHERWISE.includes(name)) return undefined;
+  const { path: file } = toolInput.safeParse(input).data ?? {};
+  if (file && (name === "edit" || name === "create")) {
+    const path = resolve(workspace, file);
+    return orUndrawn([path], input, () => {
+      if (name === "create") return describeWrite(path, creation.parse(input).file_text);
+      const { old_str: from, new_str: to } = replacement.parse(input);
+      return describeReplacement(path, from, to, false);
+    });
+  }
+  const patch = name === "apply_patch" ? patchInput.safeParse(input).data : undefined;
+  const patched = patch && applyPatchAction(typeof patch === "string" ? patch : patch.input, workspace);
+  return patched || callAction(name, input, workspace);
 }
 
 const toolEvent = reader(

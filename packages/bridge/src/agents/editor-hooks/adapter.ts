@@ -1,15 +1,13 @@
-// The flow of every editor whose hooks come before its own prompt: watch always, and hold only while the person is away.
+// The flow of every editor whose hooks come before its own prompt: watch always, and leave each action to the gate.
 import { createHash } from "node:crypto";
-import { Effect, type Option } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
-import { ALLOW, chosenOption, DENY, option } from "../../inbox/options.ts";
+import { passGate } from "../../guard/gate.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import type { Dialect, Happening, ToolUse } from "./dialect.ts";
 import { HOLD_MS } from "./timeouts.ts";
 import { describeUse, needsNoApproval } from "./tools.ts";
 
-const DENIED = "The user denied this from their phone.";
 const STOP = "The user asked from their phone to stop. Use no more tools, and end your turn now.";
 const RUNNING_KEPT = 500;
 
@@ -100,31 +98,17 @@ export class EditorAdapter implements Adapter {
     session.tool(started ?? use.id ?? `${key}:${at}`, { action, progress, output, at });
   }
 
-  #options(): Option[] {
-    const { agent, allow } = this.#dialect;
-    const detail = "It then runs, or asks at the desk, as its own settings say.";
-    return [...(allow ? [ALLOW] : []), DENY, option("desk", `Leave it to ${agent.label}`, Effect.DESK, detail)];
-  }
-
   async #gate(session: SessionHandle, use: ToolUse, call: HookCall): Promise<Reply> {
-    const { tools, allow, deny, stopAtGate } = this.#dialect;
+    const { agent, tools, allow, ask, deny, stopAtGate } = this.#dialect;
     const at = call.startedAt;
     const id = this.#startedId(session, use, at);
     const described = describeUse(tools, use, session.workspace);
     session.tool(id, { action: described.action, progress: Progress.RUNNING, at });
-    const holds = !session.stopping && this.#host.isAway() && !needsNoApproval(tools, use);
-    const request = holds
-      ? await call.ask(session, {
-          draft: () => ({ ...described, options: this.#options(), waitMs: HOLD_MS }),
-          mayHidePrompt: true,
-          look: () => ({ kind: "hiding-prompt", lastInputAt: undefined }),
-        })
-      : undefined;
-    const effect = request && chosenOption(request)?.effect;
-    if (effect === Effect.ALLOW) return allow;
-    if (effect !== Effect.DENY && !session.stopping) return undefined;
-    session.tool(id, { progress: Progress.FAILED, at });
-    if (effect === Effect.DENY) return deny(`${DENIED} ${request?.status?.answer?.text ?? ""}`.trim());
+    const heldWhileAway = needsNoApproval(tools, use) ? undefined : agent.label;
+    const approach = { ...described, limitMs: HOLD_MS, allow, ask, deny, heldWhileAway };
+    const { reply, refused } = session.stopping ? {} : await passGate(this.#host, call, session, approach);
+    if (refused || session.stopping) session.tool(id, { progress: Progress.FAILED, at });
+    if (!session.stopping) return reply;
     if (!stopAtGate) return deny(STOP);
     session.turnEnded({ outcome: "interrupted" });
     return stopAtGate(STOP);

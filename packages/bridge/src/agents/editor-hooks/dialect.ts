@@ -37,6 +37,8 @@ export interface Dialect {
   /** Runs the call without the editor's own prompt, unless the user's rules forbid it. */
   allow?: HookReply;
   deny(message: string): HookReply;
+  /** Shows the editor's own prompt, even for a call that it would have run without one. */
+  ask?(reason: string): HookReply;
   /** Ends the turn from a gate. */
   stopAtGate?(message: string): HookReply;
   /** Ends the turn from the end of a step. */

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { action, shellAction, toolAction } from "../actions.ts";
+import { action, orUndrawn, shellAction, toolAction } from "../actions.ts";
 import { describeReplacement, describeWrite } from "../file-edit.ts";
-import { isOurMcpTool } from "../mcp/own-tools.ts";
 import type { ToolUse } from "./dialect.ts";
 
 /** Which fields of a tool's input hold what. `harmless` fields change nothing that the person would judge. */
@@ -26,7 +25,6 @@ export function toolShapes(shapes: Record<string, ToolShape>, passive: string[] 
 }
 
 export function needsNoApproval(shapes: ToolShapes, { name, server }: ToolUse): boolean {
-  if (isOurMcpTool(name, server)) return true;
   const kind = server ? undefined : shapes.get(name)?.kind;
   return kind === "read" || kind === "passive";
 }
@@ -48,12 +46,13 @@ function knownAction(shape: ToolShape, input: Record<string, unknown>, cwd: stri
   if (file === undefined) return undefined;
   const path = resolve(cwd, file);
   if (shape.kind === "read") return action({ case: "read", value: { path } });
-  // A field that we do not know could change what the edit does, and a diff would hide it.
-  if (others.length > 0) return undefined;
   const [from, to] = shape.kind === "write" ? [undefined, text(shape.content)] : [text(shape.from), text(shape.to)];
-  if (to === undefined) return undefined;
-  if (shape.kind === "write") return action({ case: "edit", value: describeWrite(path, to) });
-  return from === undefined ? undefined : action({ case: "edit", value: describeReplacement(path, from, to, false) });
+  return orUndrawn([path], input, () => {
+    // A field that we do not know could change what the edit does, and a diff would hide it.
+    if (others.length > 0 || to === undefined) return undefined;
+    if (shape.kind === "write") return describeWrite(path, to);
+    return from === undefined ? undefined : describeReplacement(path, from, to, false);
+  });
 }
 
 /** What a call wants. Anything that we do not know is shown whole, as a tool with its input. */

@@ -7,6 +7,7 @@ export const gemini: Agent = {
   capabilities: {
     approve: false,
     deny: "while away",
+    guard: true,
     question: false,
     plan: false,
     timeline: true,

@@ -1,12 +1,10 @@
-import { Effect, State } from "@compa/proto/request";
+import { State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
-import type { Sighting } from "../../inbox/desk.ts";
-import { chosenOption, DENY, denialNote, option } from "../../inbox/options.ts";
+import { passGate } from "../../guard/gate.ts";
 import type { Closing } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { DeskCards } from "../desk-cards.ts";
-import { isOurMcpTool } from "../mcp/own-tools.ts";
 import { HOLD_MS } from "./hold.ts";
 import {
   type Described,
@@ -24,12 +22,6 @@ const CALLS_KEPT = 100;
 /** What `prompt_response` holds when the model said nothing. */
 const NO_WORDS = "[no response text]";
 const CANCELLED: Closing = { state: State.WITHDRAWN, reason: "The agent was stopped at the computer." };
-const LEAVE = option(
-  "desk",
-  "Leave it to Gemini",
-  Effect.DESK,
-  "It then runs, or asks at the desk, as its settings say.",
-);
 
 type Reply = HookReply | undefined;
 
@@ -127,23 +119,20 @@ export class Conversation {
     if (todosOf(payload).length === 0)
       this.#session.tool(open.id, { action: open.action, progress: Progress.RUNNING, at });
     this.#offerInterrupt();
-    const { mcp_context: mcp } = payload;
-    const neverHeld = mcp ? isOurMcpTool(mcp.tool_name, mcp.server_name) : NEVER_HELD.has(name);
-    if (!this.#host.isAway() || neverHeld) return undefined;
-
-    // Input on the terminal is no sign of a person here: Gemini asks it for its colours every minute.
-    const look = (): Sighting =>
-      this.#cancelledAt > at ? { kind: "over", closing: CANCELLED } : { kind: "hiding-prompt", lastInputAt: undefined };
-    const request = await call.ask(this.#session, {
-      mayHidePrompt: true,
-      look,
-      draft: () => ({ ...described, options: [DENY, LEAVE], waitMs: HOLD_MS }),
+    const neverHeld = !payload.mcp_context && NEVER_HELD.has(name);
+    // Never "ask", which would also turn a denial of Gemini's own policy into a prompt.
+    const { reply, refused } = await passGate(this.#host, call, this.#session, {
+      ...described,
+      limitMs: HOLD_MS,
+      deny: (reason) => printing({ decision: "deny", reason }),
+      heldWhileAway: neverHeld ? undefined : "Gemini",
+      abandoned: () => (this.#cancelledAt > at ? CANCELLED : undefined),
     });
-    if (request && this.#session.stopping) return this.#interrupted(this.#host.now());
-    if (!request || chosenOption(request)?.effect !== Effect.DENY) return undefined;
+    if (this.#session.stopping && !call.signal.aborted) return this.#interrupted(this.#host.now());
+    if (!refused) return reply;
     this.#calls = this.#calls.filter((other) => other !== open);
     this.#session.tool(open.id, { progress: Progress.FAILED, output: "Denied." });
-    return printing({ decision: "deny", reason: denialNote(request) });
+    return reply;
   }
 
   #dialog({ notification_type: type, details, cwd }: Payload, at: number): void {

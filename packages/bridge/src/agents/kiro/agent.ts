@@ -7,6 +7,7 @@ export const kiro: Agent = {
   capabilities: {
     approve: false,
     deny: "while away",
+    guard: true,
     question: false,
     plan: false,
     timeline: true,

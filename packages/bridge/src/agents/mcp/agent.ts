@@ -9,6 +9,7 @@ export const mcp: Agent = {
   capabilities: {
     approve: IF_ASKED,
     deny: IF_ASKED,
+    guard: false,
     question: IF_ASKED,
     plan: false,
     timeline: false,

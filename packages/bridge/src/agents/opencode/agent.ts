@@ -7,6 +7,7 @@ export const opencode: Agent = {
   capabilities: {
     approve: true,
     deny: true,
+    guard: true,
     question: true,
     plan: "in 1.x's experimental plan mode",
     timeline: true,

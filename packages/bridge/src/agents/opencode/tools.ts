@@ -2,7 +2,9 @@
 import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { action, patchAction, shellAction, toolAction } from "../actions.ts";
+import { action, orUndrawn, patchAction, shellAction, toolAction, undrawnEdit } from "../actions.ts";
+import { describeReplacement, describeWrite } from "../file-edit.ts";
+import { applyPatchAction } from "../patch.ts";
 
 const text = z.optional(z.string());
 
@@ -22,7 +24,7 @@ export function inputOf(call: ToolCall | undefined): z.infer<typeof toolInput> {
   return toolInput.safeParse(call?.input).data ?? {};
 }
 
-/** The edit in a request's or a result's metadata. One that moves, deletes or spans files is not an edit of one path. */
+/** The edit in a request's or a result's metadata. One that moves, deletes or spans files shows whole. */
 export function changeAction(metadata: unknown, workspace: string, knownPath?: string): Action | undefined {
   const { filepath = knownPath, diff, files } = change.safeParse(metadata).data ?? {};
   const changes = (files ?? [{ file: filepath, patch: diff }]).map((file: z.infer<typeof changedFile>) => ({
@@ -34,10 +36,9 @@ export function changeAction(metadata: unknown, workspace: string, knownPath?: s
   const [first, ...more] = changes;
   if (!first || changes.some(({ path, diff }) => !path || diff === undefined)) return undefined;
   if (more.length > 0 || first.movedTo || !["modified", "update", "added", "add", undefined].includes(first.kind)) {
-    return toolAction(
-      "patch",
-      changes.map((file) => ({ ...file, diff: file.diff?.split("\n") })),
-    );
+    const paths = changes.flatMap(({ path = "", movedTo }) => (movedTo ? [path, movedTo] : path));
+    const shown = changes.map((file) => ({ ...file, diff: file.diff?.split("\n") }));
+    return undrawnEdit([...new Set(paths.map((path) => resolve(workspace, path)))], shown);
   }
   return patchAction(resolve(workspace, first.path ?? ""), first.diff ?? "", first.kind?.startsWith("add"));
 }
@@ -55,4 +56,23 @@ export function callAction(call: ToolCall, workspace: string, metadata?: unknown
     return action({ case: "edit", value: { path: resolve(workspace, path), hunks } });
   }
   return toolAction(call.name, call.input);
+}
+
+const replacement = z.object({ oldString: z.string(), newString: z.string(), replaceAll: z.catch(z.boolean(), false) });
+const patchInput = z.object({ patchText: z.string() });
+
+/** For the gate: the call has not run, so its input is all that tells what it would change. */
+export function proposedAction(name: string, input: unknown, workspace: string): Action | undefined {
+  if (name === "question" || name === "plan_exit") return undefined;
+  const { filePath, path: file = filePath, content } = inputOf({ name, input });
+  if (file && ["write", "edit", "multiedit"].includes(name)) {
+    const path = resolve(workspace, file);
+    return orUndrawn([path], input, () => {
+      if (name === "write") return content === undefined ? undefined : describeWrite(path, content);
+      const { oldString, newString, replaceAll } = replacement.parse(input);
+      return describeReplacement(path, oldString, newString, replaceAll);
+    });
+  }
+  const patch = name === "patch" || name === "apply_patch" ? patchInput.safeParse(input).data : undefined;
+  return (patch && applyPatchAction(patch.patchText, workspace)) ?? callAction({ name, input }, workspace);
 }

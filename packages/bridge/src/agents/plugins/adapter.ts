@@ -2,7 +2,9 @@
 import { type Action, type Option, type Request, State } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
 import * as z from "zod/mini";
-import type { Closing } from "../../inbox/request.ts";
+import { passGate } from "../../guard/gate.ts";
+import { atOwnPrompt } from "../../guard/own-prompt.ts";
+import { type Closing, LONGEST_WAIT_MS } from "../../inbox/request.ts";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
 import { toolAction } from "../actions.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
@@ -24,6 +26,10 @@ export interface Translation<Answer> {
   readers: Record<string, Reader>;
   /** Undefined for a dialog that it cannot read, which then waits at the desk. */
   card(event: PluginEvent, workspace: string): Card<Answer> | undefined;
+  /** What a tool call that has not run would do. Undefined for one that only speaks to the person. */
+  proposed(name: string, input: unknown, workspace: string): Action | undefined;
+  /** How long the agent lets a tool wait for the plugin, if not for a day. */
+  gateLimitMs?: number;
 }
 
 /** Ignores an event of another shape, as from a newer agent. */
@@ -61,6 +67,7 @@ export class PluginAdapter<Answer> implements Adapter {
     const session = this.#host.session(message.session, message.workspace);
     if (message.kind === "listen") return this.#listen(call, session, message.pid).then(reply);
     if (message.kind === "ask") return this.#ask(call, session, message).then(reply);
+    if (message.kind === "gate") return this.#gate(call, session, message);
     this.#note(session, message);
     return undefined;
   }
@@ -100,6 +107,19 @@ export class PluginAdapter<Answer> implements Adapter {
     return isNew ? { kind: "check" } : call.listen(session);
   }
 
+  async #gate(
+    call: HookCall,
+    session: SessionHandle,
+    { name, input, subagent, pid }: PluginMessage & { kind: "gate" },
+  ): Promise<HookReply | undefined> {
+    session.describe({ pid });
+    const { proposed, gateLimitMs: limitMs = LONGEST_WAIT_MS } = this.#translation;
+    const action = proposed(name, input, session.workspace);
+    if (!action) return undefined;
+    const deny = (stdout: string): HookReply => ({ stdout });
+    return (await passGate(this.#host, call, session, { action, subagent, limitMs, deny })).reply;
+  }
+
   async #ask(
     call: HookCall,
     session: SessionHandle,
@@ -109,8 +129,10 @@ export class PluginAdapter<Answer> implements Adapter {
     const name = `${session.nativeId} ${key}`;
     const held: { closing?: Closing } = {};
     const hold = async ({ answer, ...draft }: Card<Answer>): Promise<Verdict<Answer> | undefined> => {
+      const { cleared, heldBecause } = await atOwnPrompt(this.#host, session, draft);
+      if (cleared) return { request: cleared.id, answer: answer?.(cleared) };
       const request = await call.ask(session, {
-        draft: () => ({ ...draft, subagent }),
+        draft: () => ({ ...draft, subagent, heldBecause }),
         look: () => (held.closing ? { kind: "over", closing: held.closing } : { kind: "waiting" }),
         confirmsDelivery: true,
       });

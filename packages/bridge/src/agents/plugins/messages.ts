@@ -17,6 +17,8 @@ export const pluginMessage = z.discriminatedUnion("kind", [
   z.object({ ...about, kind: z.literal("event"), event, subagent }),
   /** Without an event, it was too large to send. */
   z.object({ ...about, kind: z.literal("ask"), key: z.string(), event: z.optional(event), subagent }),
+  /** A tool waits for the reply, which is why it must not run, or empty. */
+  z.object({ ...about, kind: z.literal("gate"), name: z.string(), input: z.optional(z.unknown()), subagent }),
   /** The agent no longer waits for an ask. */
   z.object({ ...about, kind: z.literal("settled"), key: z.string(), reason: z.string() }),
   z.object({ ...about, kind: z.literal("delivered"), request: z.string(), failure: z.optional(z.string()) }),

@@ -1,4 +1,4 @@
-// The end that runs inside an agent. Nothing here throws into it or makes it wait.
+// The end that runs inside an agent. Nothing here throws into it, and only the gate makes it wait.
 import { fitPayload } from "@compa/local/fit-payload";
 import type { PluginLink } from "@compa/local/plugin-link";
 import type { Order, PluginMessage, Verdict } from "./messages.ts";
@@ -77,6 +77,12 @@ export class PluginSession {
       this.#send({ kind: "delivered", request, failure });
     };
     void this.#link.listen(() => message, take, asking.signal);
+  }
+
+  /** Resolves with why the tool must not run, or with "" to leave it to the agent. `turn` aborts when that ends. */
+  async gate(name: string, input: unknown, subagent: string | undefined, turn: AbortSignal): Promise<string> {
+    const refusal = await this.#link.gate(this.#message({ kind: "gate", name, input, subagent }), turn);
+    return turn.aborted ? TURN_OVER : refusal;
   }
 
   settled(key: string, reason: string): void {

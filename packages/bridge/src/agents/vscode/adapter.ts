@@ -75,6 +75,10 @@ export function newAdapter(host: AgentHost, agent: Agent): Adapter {
       return { session, workspace: payload.cwd ?? "", happening: happening(payload) };
     },
     allow: jsonReply({ hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } }),
+    ask: (permissionDecisionReason) =>
+      jsonReply({
+        hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask", permissionDecisionReason },
+      }),
     deny: (message) => jsonReply(denial(message)),
     stopAtGate: (message) => jsonReply({ continue: false, stopReason: message, ...denial(message) }),
     followUp: (reason) => jsonReply({ hookSpecificOutput: { hookEventName: "Stop", decision: "block", reason } }),

@@ -7,6 +7,7 @@ export const vscode: Agent = {
   capabilities: {
     approve: "while away",
     deny: "while away",
+    guard: true,
     question: false,
     plan: false,
     timeline: "without replies",

@@ -9,8 +9,7 @@ import { windsurf } from "./agent.ts";
 
 const EVENTS = [
   "pre_user_prompt",
-  ...["run_command", "write_code", "mcp_tool_use"].flatMap((tool) => [`pre_${tool}`, `post_${tool}`]),
-  "post_read_code",
+  ...["run_command", "read_code", "write_code", "mcp_tool_use"].flatMap((tool) => [`pre_${tool}`, `post_${tool}`]),
   "post_cascade_response",
 ];
 

@@ -12,10 +12,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/ask.proto.
  */
 export const file_codecompa_v1_ask: GenFile = /*@__PURE__*/
-  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEiRwoIQWNjZXB0ZWQSEgoKcmVxdWVzdF9pZBgBIAEoCRISCgpleHBpcmVzX2F0GAIgASgBEhMKC3BhdGllbmNlX21zGAMgASgNIvMBCgtIb29rUmVxdWVzdBILCgNrZXkYASABKAkSDQoFYWdlbnQYAiABKAkSDwoHcGF5bG9hZBgDIAEoCRI/CgtlbnZpcm9ubWVudBgEIAMoCzIqLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdC5FbnZpcm9ubWVudEVudHJ5EhIKCnN0YXJ0ZWRfYXQYBSABKAESDQoFYmF0Y2gYBiABKAgSCwoDY3V0GAcgASgIEhIKCnBhcmVudF9waWQYCCABKA0aMgoQRW52aXJvbm1lbnRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIn4KDEhvb2tSZXNwb25zZRIqCghhY2NlcHRlZBgBIAEoCzIWLmNvZGVjb21wYS52MS5BY2NlcHRlZEgAEhAKBm91dHB1dBgCIAEoCUgAEhEKCWV4aXRfY29kZRgDIAEoDRIUCgxlcnJvcl9vdXRwdXQYBCABKAlCBwoFZXZlbnQiiQEKCkFza1JlcXVlc3QSCwoDa2V5GAEgASgJEhEKCXdvcmtzcGFjZRgCIAEoCRIkCgZhY3Rpb24YAyABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEg4KBnJlYXNvbhgEIAEoCRIXCg90aW1lb3V0X3NlY29uZHMYBSABKAESDAoEZGVtbxgGIAEoCCJrCgtBc2tSZXNwb25zZRIqCghhY2NlcHRlZBgBIAEoCzIWLmNvZGVjb21wYS52MS5BY2NlcHRlZEgAEicKB3NldHRsZWQYAiABKAsyFC5jb2RlY29tcGEudjEuU3RhdHVzSABCBwoFZXZlbnQyiwEKCkFza1NlcnZpY2USPwoESG9vaxIZLmNvZGVjb21wYS52MS5Ib29rUmVxdWVzdBoaLmNvZGVjb21wYS52MS5Ib29rUmVzcG9uc2UwARI8CgNBc2sSGC5jb2RlY29tcGEudjEuQXNrUmVxdWVzdBoZLmNvZGVjb21wYS52MS5Bc2tSZXNwb25zZTABYgZwcm90bzM", [file_codecompa_v1_request]);
+  fileDesc("ChZjb2RlY29tcGEvdjEvYXNrLnByb3RvEgxjb2RlY29tcGEudjEihgEKCEFjY2VwdGVkEhIKCnJlcXVlc3RfaWQYASABKAkSEgoKZXhwaXJlc19hdBgCIAEoARITCgtwYXRpZW5jZV9tcxgDIAEoDRIoCghmYWxsYmFjaxgEIAEoCzIWLmNvZGVjb21wYS52MS5GYWxsYmFjaxITCgtwcm92aXNpb25hbBgFIAEoCCJDCghGYWxsYmFjaxIOCgZvdXRwdXQYASABKAkSEQoJZXhpdF9jb2RlGAIgASgNEhQKDGVycm9yX291dHB1dBgDIAEoCSLzAQoLSG9va1JlcXVlc3QSCwoDa2V5GAEgASgJEg0KBWFnZW50GAIgASgJEg8KB3BheWxvYWQYAyABKAkSPwoLZW52aXJvbm1lbnQYBCADKAsyKi5jb2RlY29tcGEudjEuSG9va1JlcXVlc3QuRW52aXJvbm1lbnRFbnRyeRISCgpzdGFydGVkX2F0GAUgASgBEg0KBWJhdGNoGAYgASgIEgsKA2N1dBgHIAEoCBISCgpwYXJlbnRfcGlkGAggASgNGjIKEEVudmlyb25tZW50RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJ+CgxIb29rUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABIQCgZvdXRwdXQYAiABKAlIABIRCglleGl0X2NvZGUYAyABKA0SFAoMZXJyb3Jfb3V0cHV0GAQgASgJQgcKBWV2ZW50IokBCgpBc2tSZXF1ZXN0EgsKA2tleRgBIAEoCRIRCgl3b3Jrc3BhY2UYAiABKAkSJAoGYWN0aW9uGAMgASgLMhQuY29kZWNvbXBhLnYxLkFjdGlvbhIOCgZyZWFzb24YBCABKAkSFwoPdGltZW91dF9zZWNvbmRzGAUgASgBEgwKBGRlbW8YBiABKAgiawoLQXNrUmVzcG9uc2USKgoIYWNjZXB0ZWQYASABKAsyFi5jb2RlY29tcGEudjEuQWNjZXB0ZWRIABInCgdzZXR0bGVkGAIgASgLMhQuY29kZWNvbXBhLnYxLlN0YXR1c0gAQgcKBWV2ZW50MosBCgpBc2tTZXJ2aWNlEj8KBEhvb2sSGS5jb2RlY29tcGEudjEuSG9va1JlcXVlc3QaGi5jb2RlY29tcGEudjEuSG9va1Jlc3BvbnNlMAESPAoDQXNrEhguY29kZWNvbXBhLnYxLkFza1JlcXVlc3QaGS5jb2RlY29tcGEudjEuQXNrUmVzcG9uc2UwAWIGcHJvdG8z", [file_codecompa_v1_request]);
 
 /**
- * The request is stored. From here on the caller retries until `expires_at`.
+ * The request is stored. From here on the caller retries until `expires_at`. A hook may get several; the last counts.
  *
  * @generated from message codecompa.v1.Accepted
  */
@@ -38,6 +38,21 @@ export type Accepted = Message<"codecompa.v1.Accepted"> & {
    * @generated from field: uint32 patience_ms = 3;
    */
   patienceMs: number;
+
+  /**
+   * What a hook prints if it gives up, which it then does by `expires_at` even if the bridge hangs. Once given, it
+   * stays in force until another replaces it.
+   *
+   * @generated from field: codecompa.v1.Fallback fallback = 4;
+   */
+  fallback?: Fallback | undefined;
+
+  /**
+   * No request is stored: the bridge is rating the action, or taking a checkpoint.
+   *
+   * @generated from field: bool provisional = 5;
+   */
+  provisional: boolean;
 };
 
 /**
@@ -46,6 +61,33 @@ export type Accepted = Message<"codecompa.v1.Accepted"> & {
  */
 export const AcceptedSchema: GenMessage<Accepted> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_ask, 0);
+
+/**
+ * @generated from message codecompa.v1.Fallback
+ */
+export type Fallback = Message<"codecompa.v1.Fallback"> & {
+  /**
+   * @generated from field: string output = 1;
+   */
+  output: string;
+
+  /**
+   * @generated from field: uint32 exit_code = 2;
+   */
+  exitCode: number;
+
+  /**
+   * @generated from field: string error_output = 3;
+   */
+  errorOutput: string;
+};
+
+/**
+ * Describes the message codecompa.v1.Fallback.
+ * Use `create(FallbackSchema)` to create a new message.
+ */
+export const FallbackSchema: GenMessage<Fallback> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_ask, 1);
 
 /**
  * @generated from message codecompa.v1.HookRequest
@@ -111,7 +153,7 @@ export type HookRequest = Message<"codecompa.v1.HookRequest"> & {
  * Use `create(HookRequestSchema)` to create a new message.
  */
 export const HookRequestSchema: GenMessage<HookRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_ask, 1);
+  messageDesc(file_codecompa_v1_ask, 2);
 
 /**
  * @generated from message codecompa.v1.HookResponse
@@ -154,7 +196,7 @@ export type HookResponse = Message<"codecompa.v1.HookResponse"> & {
  * Use `create(HookResponseSchema)` to create a new message.
  */
 export const HookResponseSchema: GenMessage<HookResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_ask, 2);
+  messageDesc(file_codecompa_v1_ask, 3);
 
 /**
  * @generated from message codecompa.v1.AskRequest
@@ -198,7 +240,7 @@ export type AskRequest = Message<"codecompa.v1.AskRequest"> & {
  * Use `create(AskRequestSchema)` to create a new message.
  */
 export const AskRequestSchema: GenMessage<AskRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_ask, 3);
+  messageDesc(file_codecompa_v1_ask, 4);
 
 /**
  * @generated from message codecompa.v1.AskResponse
@@ -229,7 +271,7 @@ export type AskResponse = Message<"codecompa.v1.AskResponse"> & {
  * Use `create(AskResponseSchema)` to create a new message.
  */
 export const AskResponseSchema: GenMessage<AskResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_ask, 4);
+  messageDesc(file_codecompa_v1_ask, 5);
 
 /**
  * How agents and scripts ask. A call that ends early withdraws its request; a call repeated with the same key,

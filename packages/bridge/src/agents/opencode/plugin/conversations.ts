@@ -35,6 +35,7 @@ export class Conversation {
   /** Shared with its subagents. */
   readonly #dialogs: Map<string, { owner: Conversation; deliver: Deliver }>;
   working = false;
+  #turn = new AbortController();
 
   constructor(id: string, info: SessionInfo, link: PluginLink, line: Line, parent?: Conversation) {
     this.id = id;
@@ -58,6 +59,10 @@ export class Conversation {
     this.reporter.ask({ key, event, subagent: this.subagent, deliver });
   }
 
+  gate(name: string, input: unknown): Promise<string> {
+    return this.reporter.gate(name, input, this.subagent, this.#turn.signal);
+  }
+
   settled(key: string, reply?: string): void {
     this.#dialogs.delete(key);
     // Rejecting one request rejects all that its session has open.
@@ -71,6 +76,8 @@ export class Conversation {
     this.working = working;
     if (!this.subagent) this.reporter.working = working;
     if (working) return;
+    this.#turn.abort();
+    this.#turn = new AbortController();
     for (const [key, { owner }] of this.#dialogs) {
       if (owner === this && this.#dialogs.delete(key)) this.reporter.settled(key, TURN_OVER);
     }
@@ -96,6 +103,17 @@ export class Conversations {
       const conversation = await this.#open(id);
       if (conversation) work(conversation);
     });
+  }
+
+  /** Rejects if the tool must not run. It is held, not made to ask, since OpenCode's auto mode answers its own prompts. */
+  async gate(id: string, name: string, input: unknown): Promise<void> {
+    let refusing: Promise<string> | undefined;
+    this.with(id, (conversation) => {
+      refusing = conversation.gate(name, input);
+    });
+    await this.#queue;
+    const refusal = await refusing;
+    if (refusal) throw new Error(refusal);
   }
 
   forget(id: string): void {

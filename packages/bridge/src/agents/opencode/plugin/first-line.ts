@@ -170,6 +170,7 @@ export function startFirstLine({ client: { _client: http }, worktree }: FirstLin
     },
     async "tool.execute.before"(call: { sessionID: string; callID: string; tool: string }, input: { args: unknown }) {
       conversations.with(call.sessionID, ({ calls }) => calls.set(call.callID, { name: call.tool, input: input.args }));
+      await conversations.gate(call.sessionID, call.tool, input.args);
     },
     dispose: () => conversations.close(),
   };

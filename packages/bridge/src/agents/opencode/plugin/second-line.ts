@@ -52,6 +52,12 @@ export interface SecondLineContext {
     hook(name: "evaluate", hook: (evaluation: Evaluation) => Promise<void>): Promise<unknown>;
     reply(reply: { sessionID: string; requestID: string; decision: string; message?: string }): Promise<unknown>;
   };
+  tool: {
+    hook(
+      name: "execute.before",
+      hook: (call: { sessionID: string; tool: string; input: unknown }) => Promise<void>,
+    ): Promise<unknown>;
+  };
   session: {
     get(which: { sessionID: string }): Promise<Session>;
     prompt(prompt: { sessionID: string; text: string }): Promise<unknown>;
@@ -89,7 +95,10 @@ export async function keepDenial({ agent, session }: SecondLineContext, evaluati
   }
 }
 
-export function startSecondLine(context: SecondLineContext, home: Home): (() => Promise<void>) | undefined {
+export async function startSecondLine(
+  context: SecondLineContext,
+  home: Home,
+): Promise<(() => Promise<void>) | undefined> {
   const { event: events, location, permission, session } = context;
   if (!events) return undefined;
 
@@ -161,6 +170,7 @@ export function startSecondLine(context: SecondLineContext, home: Home): (() => 
   void forward()
     .catch(() => {})
     .then(() => conversations.close());
+  await context.tool.hook("execute.before", ({ sessionID, tool, input }) => conversations.gate(sessionID, tool, input));
   return () => {
     closing.abort();
     return conversations.close();
