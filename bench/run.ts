@@ -1,5 +1,6 @@
 // `npm run bench`: measures the installed package against the least that Node could do. docs/performance.md explains.
 import { cpus } from "node:os";
+import { checkpointRow } from "./checkpoint.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
@@ -46,6 +47,7 @@ try {
   print({ ...(await memoryRow("memory, after 100,000 entries", bridge, floor, 2.5)), floor: idle.floor });
   device.close();
   print(await feedRow(rig), await reconnectRow(rig));
+  print(await checkpointRow(rig));
   await Promise.all([stop(bridge), stop(floor)]);
 
   print(await hookRow(rig, false));

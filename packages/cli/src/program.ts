@@ -1,11 +1,13 @@
 // The command table. Each command's code is a chunk of its own, parsed only when it runs.
 import { findHome } from "@compa/local/home";
+import { DEFAULT_LIMITS } from "@compa/relay/limits";
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { type Context, EXIT } from "./context.ts";
 import type { Installation } from "./installation.ts";
 import { defineRules } from "./rules-commands.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
+const RELAY_PORT = 8780;
 const MAX_TIMEOUT_SECONDS = 86_400;
 
 const EXAMPLES = `
@@ -194,10 +196,57 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .command("remove")
     .description("undo that")
     .action(async () => (await import("./commands/service.ts")).remove(context));
-  command("settings [name] [value]", "show or change retention-days, keep-awake, auto-away and guard")
+  command("settings [name] [value]", "show or change the settings")
     .option(...JSON_FLAG)
     .action(async (name, value) => (await import("./commands/settings.ts")).settings(context, name, value));
   command("token", "print the bearer token for scripts").action(async () => (await lifecycle()).token(context));
+
+  program.commandsGroup("From other networks:");
+  const remote = command("remote [url]", "show how phones reach the bridge, or point it at a relay")
+    .option("--token <token>", 'from "compa relay token"; - reads it from stdin')
+    .option("--app-url <url>", "where offers open the web app, if not at the relay")
+    .option(...JSON_FLAG)
+    .action(async (url, options) => (await import("./commands/remote.ts")).remote(context, url, options));
+  remote
+    .command("off")
+    .description("go back to this network alone")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/remote.ts")).off(context));
+  const relaying = (): Promise<typeof import("./commands/relay.ts")> => import("./commands/relay.ts");
+  const relay = command("relay", "run a relay in the foreground, and print its port")
+    .option("--port <port>", "the port", parsePort, RELAY_PORT)
+    .option("--listen <address>", "the address to listen on (default: all)")
+    .option("--name <host>", "a host name that bridges dial; may be repeated", collect)
+    .option("--tls-cert <file>", "serve HTTPS with this PEM chain, and follow its renewals")
+    .option("--tls-key <file>", "its key")
+    .option("--proxies <count>", "how many proxies of yours add to X-Forwarded-For", parseCount)
+    .addOption(new Option("--nats <url>", "work as one with the other relays on this NATS").env("COMPA_RELAY_NATS"))
+    .option("--verifier <url>", "have this service judge tokens, in place of the relay's own")
+    .option("--max-bridges <count>", "bridges at once", parseCount, DEFAULT_LIMITS.maxBridges)
+    .option("--max-links <count>", "devices' links at once", parseCount, DEFAULT_LIMITS.maxLinks)
+    .option("--bridges-per-token <count>", "bridges for each token", parseCount, DEFAULT_LIMITS.bridgesPerToken)
+    .option("--kilobytes-per-second <count>", "for each bridge", parseCount, DEFAULT_LIMITS.kilobytesPerSecond)
+    .option("--opens-per-minute <count>", "new links for each client", parseCount, DEFAULT_LIMITS.opensPerMinute)
+    .action(async (options) => (await relaying()).serve(context, options));
+  const relayToken = relay
+    .command("token")
+    .description("print a new token for a bridge; or list or revoke them")
+    .option("--label <text>", "whose it is, for the list")
+    .option("--json", "print {id, token}")
+    .action(async (options) => (await relaying()).issueToken(context, options.label));
+  relayToken
+    .command("list")
+    .description("list the tokens in force")
+    .option(...JSON_FLAG)
+    .action(async () => (await relaying()).listTokens(context));
+  relayToken
+    .command("revoke <id>")
+    .description("revoke a token, and drop its bridges")
+    .action(async (id) => (await relaying()).revokeToken(context, id));
+  relay
+    .command("app <folder>")
+    .description('write the web app to a folder, to host it yourself for "remote --app-url"')
+    .action(async (folder) => (await relaying()).copyApp(context, folder));
 
   program.commandsGroup("For agents and editors to start:");
   command("acp <command> [arguments...]", "run an ACP agent for an editor, and show it on the phone")

@@ -104,5 +104,10 @@ test("settings are listed, changed, checked and kept across a restart", async ()
     expect(result).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(/whole number|no such setting/) });
   }
   await bridge.restart();
-  expect(await json("settings")).toEqual({ "retention-days": "7", "keep-awake": "on", "auto-away": "on" });
+  expect(await json("settings")).toEqual({
+    "retention-days": "7",
+    "checkpoint-mb": "2048",
+    "keep-awake": "on",
+    "auto-away": "on",
+  });
 });

@@ -11,7 +11,6 @@ import { type Entry, Walk } from "./walk.ts";
 
 /** Git compares whole seconds, and some file systems keep only every second one. */
 const TICK_MS = 2000;
-const FILES_AT_ONCE = 5000;
 
 export interface Wishes {
   /** Files to save even if they are ignored. */
@@ -74,18 +73,22 @@ function commonest(files: FoundFile[]): number | undefined {
 }
 
 function note(ledger: Ledger, files: FoundFile[], dropped: Name[], startedAt: number): number {
-  const usualMode = (ledger.usualMode ??= commonest(files) ?? 0o644);
+  ledger.usualMode ??= commonest(files);
+  const usualMode = ledger.usualMode ?? 0o644;
   const modes = new Map(ledger.modes);
-  for (const name of dropped) modes.delete(name);
+  const gone = new Set(dropped);
+  for (const name of gone) modes.delete(name);
   for (const { name, mode, bytes } of files) {
     if (mode === undefined || mode === usualFor(usualMode, (mode & 0o100) !== 0)) modes.delete(name);
     else modes.set(name, mode);
     ledger.bytes += bytes;
   }
   ledger.modes = [...modes];
-  ledger.recent = files
-    .filter((file) => file.changedAt > startedAt - TICK_MS)
-    .map((file) => [file.name, file.changedAt]);
+  const changes = new Map([
+    ...ledger.recent.filter(([name]) => !gone.has(name)),
+    ...files.map(({ name, changedAt }): [Name, number] => [name, changedAt]),
+  ]);
+  ledger.recent = [...changes].filter(([, changedAt]) => changedAt > startedAt - TICK_MS);
   return usualMode;
 }
 
@@ -108,7 +111,7 @@ export async function capture(store: Store, wishes: Wishes, deadline: number, si
   const usualMode = note(ledger, files, gone, startedAt);
   // First, since a file that is in the index is not looked at again.
   await store.keepLedger(ledger);
-  for (const [position, batch] of [...batches(files, FILES_AT_ONCE)].entries()) {
+  for (const [position, batch] of [...batches(files, store.timeLimit.filesAtOnce)].entries()) {
     const names = batch.map(({ name }) => name);
     if (position > 0 && Date.now() > deadline) skipped.add("for lack of time", names);
     else await git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { ...call, names });

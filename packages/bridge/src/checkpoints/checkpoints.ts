@@ -11,12 +11,13 @@ import { foresee } from "./capture.ts";
 import { changesFiles, covered, coverOf, namedBy } from "./cover.ts";
 import { isUnder } from "./names.ts";
 import { Records } from "./records.ts";
+import type { TimeLimit } from "./store.ts";
 import { Stores } from "./stores.ts";
 import { Turns } from "./turns.ts";
 
 const AGENT_WAIT_MS = 2000;
 const COVER_WAIT_MS = 450;
-const TIME_LIMIT_MS = 60_000;
+const TIME_LIMIT: TimeLimit = { ms: 60_000, filesAtOnce: 5000 };
 const MAX_TITLE_LENGTH = 300;
 
 export interface CheckpointParts {
@@ -28,7 +29,7 @@ export interface CheckpointParts {
   /** Aborts when the bridge stops. */
   signal: AbortSignal;
   agentWaitMs?: number;
-  timeLimitMs?: number;
+  timeLimit?: TimeLimit;
 }
 
 function titleFrom(text: string): string {
@@ -50,11 +51,11 @@ export class Checkpoints {
   readonly #parts: CheckpointParts;
 
   constructor(parts: CheckpointParts) {
-    const { compaHome, database, settings, now, signal, timeLimitMs = TIME_LIMIT_MS } = parts;
+    const { compaHome, database, settings, now, signal, timeLimit = TIME_LIMIT } = parts;
     setMaxListeners(0, signal);
     this.#parts = parts;
     const records = new Records(database);
-    const stores = new Stores({ compaHome, records, preferences: new Preferences(settings), timeLimitMs, now, signal });
+    const stores = new Stores({ compaHome, records, preferences: new Preferences(settings), timeLimit, now, signal });
     this.records = records;
     this.stores = stores;
     this.turns = new Turns({ compaHome, records, stores, now, report: this.#report });

@@ -1,6 +1,6 @@
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { mergeOut } from "./merge.ts";
-import { listed, type Name } from "./names.ts";
+import { isUnder, listed, type Name, parentsOf } from "./names.ts";
 import { othersDuring } from "./others.ts";
 import type { CheckpointRecord } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -51,7 +51,7 @@ export async function changedSince(store: Store, bases: Snapshot[], end: Snapsho
 }
 
 /** The files that differ at the end, each as the first base that knows it has it. */
-export async function originals(store: Store, bases: Snapshot[], end: Snapshot) {
+async function originals(store: Store, bases: Snapshot[], end: Snapshot) {
   const names = await changedSince(store, bases, end);
   const before = new Map<Name, Version | undefined>();
   const unknown = new Set(names);
@@ -66,6 +66,13 @@ export async function originals(store: Store, bases: Snapshot[], end: Snapshot) 
     }
   }
   return { names, before, unknown: [...unknown] };
+}
+
+/** What the first base left out, and the end no longer has. */
+function lost([first]: Snapshot[], end: Snapshot, changed: Set<Name>): Name[] {
+  const unsaved = new Set(end.unsaved);
+  const accounted = new Set([...changed, ...end.unsaved].flatMap((name) => [...parentsOf(name), name]));
+  return (first?.unsaved ?? []).filter((name) => !accounted.has(name) && !isUnder(unsaved, name));
 }
 
 async function present(store: Store, names: Set<Name>, taken: string): Promise<{ id: string; view: View }> {
@@ -106,7 +113,9 @@ export async function planUndo(store: Store, record: CheckpointRecord, all: Chec
     }
   }
   steps.sort((a, b) => Number(!a.overlap) - Number(!b.overlap) || (a.name < b.name ? -1 : 1));
+  const gone = lost(bases, end, names);
   const notes = [
+    gone.length > 0 && `Deleted, and not in the checkpoint: ${listed(gone)}.`,
     others.labels.length > 0 &&
       `Another session (${others.labels.join(", ")}) worked here at the same time. What its commands changed may be listed too.`,
     theirs.length > 0 && `Left alone, as the other session's edits: ${listed(theirs)}.`,

@@ -46,14 +46,20 @@ export interface Ledger {
 
 export type ShadowCall = Required<Pick<GitCall, "folder" | "shadow" | "signal">>;
 
-export interface StoreTerms {
+/** The clock is looked at after each `filesAtOnce` files. */
+export interface TimeLimit {
+  ms: number;
+  filesAtOnce: number;
+}
+
+interface StoreTerms {
   directory: string;
   /** The workspace's real path. */
   root: string;
   /** COMPA_HOME, if it is in the workspace. */
   ours: Name | undefined;
   budgetBytes(): number;
-  timeLimitMs: number;
+  timeLimit: TimeLimit;
   signal: AbortSignal;
 }
 
@@ -71,6 +77,7 @@ export class Store {
   readonly directory: string;
   readonly root: string;
   readonly ours: Name | undefined;
+  readonly timeLimit: TimeLimit;
   readonly #terms: StoreTerms;
   #creating: Promise<void> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -79,6 +86,7 @@ export class Store {
     this.directory = terms.directory;
     this.root = terms.root;
     this.ours = terms.ours;
+    this.timeLimit = terms.timeLimit;
     this.#terms = terms;
   }
 
@@ -143,7 +151,9 @@ export class Store {
   /** Makes the git directory if it is not there. */
   async prepare(): Promise<void> {
     this.#terms.signal.throwIfAborted();
-    if (!(await this.exists())) await (this.#creating ??= this.#create().finally(() => (this.#creating = undefined)));
+    if (await this.exists()) return;
+    this.#creating ??= this.#create().finally(() => (this.#creating = undefined));
+    await this.#creating;
   }
 
   /** Takes a snapshot, and returns its id. */
@@ -191,9 +201,8 @@ export class Store {
   }
 
   #capture(wishes: Wishes): Promise<Snapshot> {
-    const { timeLimitMs } = this.#terms;
-    const deadline = Date.now() + timeLimitMs;
-    return this.within(timeLimitMs + MAX_STEP_MS / 4, async (signal) => {
+    const deadline = Date.now() + this.timeLimit.ms;
+    return this.within(this.timeLimit.ms + MAX_STEP_MS / 4, async (signal) => {
       for (let attempt = 1; ; attempt++) {
         if (!(await isFolder(this.root))) {
           return { tree: EMPTY_TREE, usualMode: 0o644, modes: [], emptyFolders: [], unsaved: [], skipped: [] };

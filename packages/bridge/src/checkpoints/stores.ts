@@ -5,7 +5,7 @@ import type { Preferences } from "../upkeep/preferences.ts";
 import { nameOf } from "./names.ts";
 import { realFolder } from "./place.ts";
 import type { Records } from "./records.ts";
-import { hashOf, Store } from "./store.ts";
+import { hashOf, Store, type TimeLimit } from "./store.ts";
 import { MEGABYTE } from "./survey.ts";
 
 const DAY_MS = 86_400_000;
@@ -16,7 +16,7 @@ export interface StoresTerms {
   compaHome: string;
   records: Records;
   preferences: Preferences;
-  timeLimitMs: number;
+  timeLimit: TimeLimit;
   now(): number;
   signal: AbortSignal;
 }
@@ -37,10 +37,10 @@ export class Stores {
 
   async of(root: string): Promise<Store> {
     const ours = nameOf(root, await this.#ours);
-    const { timeLimitMs, signal } = this.#terms;
+    const { timeLimit, signal } = this.#terms;
     const directory = join(this.#folder, hashOf(root, 16));
     const budgetBytes = (): number => this.#budget();
-    const store = this.#stores.get(root) ?? new Store({ directory, root, ours, budgetBytes, timeLimitMs, signal });
+    const store = this.#stores.get(root) ?? new Store({ directory, root, ours, budgetBytes, timeLimit, signal });
     this.#stores.set(root, store);
     return store;
   }

@@ -1,6 +1,6 @@
 import { constants, type Stats } from "node:fs";
 import { access, lstat } from "node:fs/promises";
-import { inBatches } from "./batches.ts";
+import { asManyAsFit, inBatches } from "./batches.ts";
 import { listed, type Name, onDisk } from "./names.ts";
 import { MAX_IGNORED_FILES, type Walk } from "./walk.ts";
 
@@ -65,9 +65,8 @@ export async function survey(
       fitting.push({ name, bytes: stats.size + BLOCK_BYTES, mode, changedAt: stats.ctimeMs });
     }
   });
-  let left = room;
   if (fitting.reduce((sum, { bytes }) => sum + bytes, 0) > room) fitting.sort((a, b) => a.bytes - b.bytes);
-  const files = fitting.filter(({ bytes }) => (left -= bytes) >= 0);
+  const files = asManyAsFit(fitting, room, ({ bytes }) => bytes);
   const skipped = new Skipped();
   skipped.add(`being larger than ${MAX_FILE_BYTES / MEGABYTE} MB`, large);
   skipped.add("being unreadable", unreadable);

@@ -1,3 +1,4 @@
+import { asManyAsFit } from "./batches.ts";
 import { git, gitRecords } from "./git.ts";
 import { isUnder, type Name, parentsOf } from "./names.ts";
 import { type Snapshot, usualFor } from "./snapshot.ts";
@@ -66,10 +67,10 @@ export function readSmall(
     const headers = (
       await git(["cat-file", "--batch-check"], { ...call, input: lines([...new Set(blobs)]) })
     ).toString();
-    let left = totalBytes;
-    const small = [...headers.matchAll(/^(\w+) blob (\d+)$/gm)]
+    const sized = [...headers.matchAll(/^(\w+) blob (\d+)$/gm)]
       .map(([header, id = "", size]) => ({ header, id, size: Number(size) }))
-      .filter(({ size }) => size <= maxBytes && (left -= size) >= 0);
+      .filter(({ size }) => size <= maxBytes);
+    const small = asManyAsFit(sized, totalBytes, ({ size }) => size);
     const output = await git(["cat-file", "--batch"], { ...call, input: lines(small.map(({ id }) => id)) });
     const contents = new Map<string, Buffer>();
     let at = 0;

@@ -1,6 +1,7 @@
 import { type Checkpoint, CheckpointKind } from "@compa/proto/checkpoint";
 import { Cover } from "@compa/proto/request";
 import type { Context } from "../context.ts";
+import { currentFolder } from "../current-folder.ts";
 import { ensureBridge } from "../owner.ts";
 import { printJson } from "../terminal/text.ts";
 import { checkpointText, noCheckpoints } from "../terminal/undo-text.ts";
@@ -26,7 +27,7 @@ function asJson(checkpoint: Checkpoint): object {
 }
 
 export async function listCheckpoints(context: Context): Promise<void> {
-  const listing = await (await ensureBridge(context)).checkpoints.listCheckpoints({ workspace: process.cwd() });
+  const listing = await (await ensureBridge(context)).checkpoints.listCheckpoints({ workspace: currentFolder() });
   if (context.json) printJson(listing.checkpoints.map(asJson));
   else console.log(listing.checkpoints.map(checkpointText).join("\n") || noCheckpoints(listing));
 }

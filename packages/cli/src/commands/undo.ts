@@ -11,6 +11,7 @@ import {
   type UndoResponse,
 } from "@compa/proto/checkpoint";
 import { type Context, EXIT } from "../context.ts";
+import { currentFolder } from "../current-folder.ts";
 import { ensureBridge } from "../owner.ts";
 import { confirm } from "../terminal/confirm.ts";
 import { ago, count, oneLine, printJson } from "../terminal/text.ts";
@@ -48,7 +49,7 @@ function realOrAsGiven(folder: string): string {
 function filesAt(paths: string[], { files, moreFiles }: PreviewUndoResponse, workspace: string): UndoFile[] {
   if (moreFiles > 0) throw new Error("This undo has too many files to choose from. Undo all of it, without --file.");
   const chosen = paths.flatMap((given) => {
-    const wanted = relative(realOrAsGiven(workspace), resolve(given)).replaceAll(sep, "/");
+    const wanted = relative(realOrAsGiven(workspace), resolve(currentFolder(), given)).replaceAll(sep, "/");
     const found = files.filter(({ path }) => wanted === "" || path === wanted || path.startsWith(`${wanted}/`));
     if (found.length === 0)
       throw new Error(`This undo does not change ${given}. Run it without --file to see what it does.`);
@@ -82,11 +83,7 @@ async function askAboutOverlaps(files: UndoFile[]): Promise<Record<string, Resol
   return resolutions;
 }
 
-/** Undefined if nothing was tried. Prints why. */
-type Outcome = UndoResponse | undefined;
-
-function report(context: Context, result: Outcome, isSettled: boolean): void {
-  if (!result) return;
+function report(context: Context, result: UndoResponse, isSettled: boolean): void {
   const { undoId, filesChanged, filesKept, failures } = result;
   const done = undoId
     ? `Changed ${count(filesChanged, "file")}. To take that back: compa undo ${undoId}`
@@ -104,13 +101,13 @@ function report(context: Context, result: Outcome, isSettled: boolean): void {
 
 export async function undo(context: Context, id: string | undefined, options: UndoOptions): Promise<void> {
   const { checkpoints } = await ensureBridge(context);
-  const checkpoint = pick(await checkpoints.listCheckpoints({ workspace: process.cwd() }), id);
+  const checkpoint = pick(await checkpoints.listCheckpoints({ workspace: currentFolder() }), id);
   const preview = await checkpoints.previewUndo({ id: checkpoint.id });
   const files = options.file ? filesAt(options.file, preview, checkpoint.workspace) : preview.files;
   if (!context.json) showPreview(checkpoint, preview, files, options.diff === true);
   const asks = context.interactive && !options.yes;
 
-  async function carryOut(): Promise<Outcome> {
+  async function carryOut(): Promise<UndoResponse | undefined> {
     if (files.length === 0) {
       if (!context.json) console.log('There is nothing to undo. "compa checkpoints" lists the other checkpoints.');
       return undefined;
@@ -128,7 +125,7 @@ export async function undo(context: Context, id: string | undefined, options: Un
   }
 
   const result = await carryOut();
-  report(context, result, asks || options.overlaps !== undefined);
+  if (result) report(context, result, asks || options.overlaps !== undefined);
   if (!context.json) return;
   printJson({
     id: checkpoint.id,
