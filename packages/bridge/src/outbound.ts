@@ -21,11 +21,14 @@ export function proxyFor(url: URL): URL | undefined {
   throw new Error('The proxy must be an http:// or https:// URL. Correct HTTPS_PROXY, then run "compa restart".');
 }
 
-/** The one way out, for the relay link and pushes. Undefined means a direct connection. */
-export async function agentFor(url: URL): Promise<Agent | undefined> {
+/**
+ * The one way out, for the relay link and pushes. Undefined means a direct connection. `signal` lets go of a silent
+ * proxy, which ending the request does not.
+ */
+export async function agentFor(url: URL, signal?: AbortSignal): Promise<Agent | undefined> {
   const proxy = proxyFor(url);
   if (!proxy) return undefined;
   // Proxies often refuse CONNECT to port 80, so a plain request is handed over whole. A WebSocket cannot be.
-  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
-  return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
+  if (url.protocol === "http:") return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { signal });
+  return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { signal });
 }

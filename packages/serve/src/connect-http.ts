@@ -37,6 +37,8 @@ function unwrap(body: Buffer): Buffer {
 /** Most unary calls never look at their signal, so it is made on first use. */
 class HttpContext<Caller> implements CallContext<Caller> {
   readonly caller: Caller;
+  /** Under HTTP/2 the response cannot tell, since it counts as ended when the caller leaves too. */
+  ended = false;
   readonly #response: ServerResponse;
   #controller: AbortController | undefined;
 
@@ -50,7 +52,7 @@ class HttpContext<Caller> implements CallContext<Caller> {
     const controller = new AbortController();
     this.#controller = controller;
     if (this.#response.destroyed) controller.abort();
-    this.#response.on("close", () => this.#response.writableEnded || controller.abort());
+    this.#response.on("close", () => this.ended || controller.abort());
     return controller.signal;
   }
 }
@@ -117,7 +119,10 @@ export async function serveCall<Caller>(
       throw new ConnectError("Compression is not supported. Send the message as it is.", Code.Unimplemented);
     }
     const body = await readBody(request, router.maxBytes(caller));
-    await respond(procedure, body, new HttpContext(caller, response), type, response);
+    const context = new HttpContext(caller, response);
+    await respond(procedure, body, context, type, response).finally(() => {
+      context.ended = true;
+    });
   } catch (error) {
     if (!response.destroyed) sendError(request, response, ConnectError.from(error));
   }
