@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished } from "vitest";
 
-const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");
+export const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");
 
 export async function firstLine(child) {
   for await (const line of createInterface(child.stdout)) return line;

@@ -126,6 +126,14 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
     push().catch((error) => log.error("Could not start the pushes", error));
   }
 
+  const remote = lazy(async () => {
+    const { serveRemote } = await import("./remote/remote-service.ts");
+    await serveRemote(api, { settings, devices, log, signal: stopping.signal });
+  });
+  api.addLazily("RemoteService", remote);
+  // Before any device can link, since one that is welcomed with no relay forgets it.
+  if (settings.get("relay")) await remote();
+
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
   api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));

@@ -182,6 +182,43 @@ test("failed handshakes are limited for their own address only, logged once, and
   expect(computer.log.problems).toHaveLength(2);
 });
 
+test("a native app learns new Wi-Fi addresses in the tunnel, and finds a moved bridge on its own subnet", async () => {
+  const interfaces = { wlan0: nic("192.168.1.20") };
+  const computer = await startComputer(interfaces);
+  const wifi = computer.from("192.168.1.50");
+  const dialled = new Set<string>();
+  let reachedAt = "192.168.1.20";
+  const post = (posting) => {
+    const { hostname } = new URL(posting.url);
+    dialled.add(hostname);
+    // What the HTTP server makes of the bridge's refusal.
+    if (hostname === reachedAt && posting.body.length === 0) queueMicrotask(() => posting.answered(404));
+    else if (hostname === reachedAt) return wifi.post(posting);
+    else queueMicrotask(() => posting.done(false));
+    return () => {};
+  };
+  const runtime = (own: string) => ({ ...wifi, post, ownAddress: async () => own });
+  const first = openPhone(await pair((await computer.createOffer()).offer, "Phone", wifi), runtime("192.168.1.50"));
+  await first.becomes("online");
+  interfaces.eth0 = nic("10.1.0.5");
+  computer.clock.now += 15_000;
+  await first.connection.setAway(true);
+  const { pairing } = await first.until((view) => view.pairing?.addresses.includes("http://10.1.0.5:8765"));
+  expect(pairing.addresses).toContainEqual(expect.stringMatching(/\.local:8765$/));
+  first.connection.close();
+
+  reachedAt = "192.168.1.231";
+  for (const elsewhere of ["192.168.44.7", "100.70.1.2"]) {
+    const phone = openPhone(pairing, runtime(elsewhere));
+    await phone.becomes("offline");
+    phone.connection.close();
+  }
+  expect(dialled.size).toBe(pairing.addresses.length);
+  const found = await openPhone(pairing, runtime("192.168.1.50")).becomes("online");
+  expect(found.pairing.addresses[0]).toBe("http://192.168.1.231:8765");
+  expect([...dialled].filter((host) => !host.startsWith("192.168.1."))).toHaveLength(2);
+});
+
 async function openAndClose(pairing, runtime): Promise<void> {
   const phone = openPhone(pairing, runtime);
   await phone.becomes("online");

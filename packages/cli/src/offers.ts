@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseOffer } from "@compa/client";
 import type { OwnerClient } from "@compa/client/node";
 import type { CreateOfferResponse, Device, Scope } from "@compa/proto/device";
 import { errorText } from "./terminal/errors.ts";
@@ -6,6 +7,9 @@ import { errorText } from "./terminal/errors.ts";
 export interface OfferRequest {
   host?: string;
   scope?: Scope;
+  workspaces?: string[];
+  name?: string;
+  direct?: boolean;
 }
 
 export type OfferView =
@@ -18,8 +22,13 @@ export type OfferView =
 const RENEW_AHEAD_MS = 45_000;
 const RETRY_MS = 1000;
 
+function opensOnWifi(url: string): boolean {
+  return url.startsWith("http:") && parseOffer(url).addresses[0] === url.split("/#")[0];
+}
+
 /** The host that an offer leads with, then the others. */
-export function offerHosts({ addresses }: CreateOfferResponse, { host }: OfferRequest): string[] {
+export function offerHosts({ url, addresses }: CreateOfferResponse, { host }: OfferRequest): string[] {
+  if (!opensOnWifi(url)) return [new URL(url).host];
   return [...new Set([...(host ? [host] : []), ...addresses.map((address) => address.host)])];
 }
 
@@ -43,7 +52,8 @@ export async function keepOffering(
     try {
       const offer = await devices.createOffer(request, { signal });
       const [host = ""] = offerHosts(offer, request);
-      const hosts = [...new Set([...offer.addresses.map((address) => address.host), host])];
+      const choices = opensOnWifi(offer.url) ? offer.addresses.map((address) => address.host) : [];
+      const hosts = [...new Set([...choices, host])];
       report({ kind: "open", url: offer.url, host, hosts });
       const fresh = Math.max(RETRY_MS, offer.expiresAt - RENEW_AHEAD_MS - Date.now());
       // The wait for the old offer goes on beside the new one, since it may have been scanned just now.

@@ -205,8 +205,16 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
   const remote = command("remote [url]", "show how phones reach the bridge, or point it at a relay")
     .option("--token <token>", 'from "compa relay token"; - reads it from stdin')
     .option("--app-url <url>", "where offers open the web app, if not at the relay")
+    .option("--cert <file>", "serve HTTPS from this computer with this PEM chain")
+    .option("--key <file>", "its key")
+    .option("--host <host>", "a name in it that leads here, with a port if not 8443")
     .option(...JSON_FLAG)
     .action(async (url, options) => (await import("./commands/remote.ts")).remote(context, url, options));
+  remote
+    .command("tailscale")
+    .description("serve HTTPS to your tailnet")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/remote.ts")).tailscale(context));
   remote
     .command("off")
     .description("go back to this network alone")

@@ -24,6 +24,12 @@ function envelope(message: Uint8Array): Uint8Array<ArrayBuffer> {
   return concatBytes([header, message]);
 }
 
+/** Whether a stream ended with any error but a relay's "that bridge is not here". */
+function blamesServer(endOfStream: Uint8Array): boolean {
+  const code = /"code":\s*"(\w+)"/.exec(String.fromCharCode(...endOfStream.subarray(0, 1024)))?.[1];
+  return code !== undefined && code !== "not_found";
+}
+
 /** Carries a link's records over TunnelService: one Connect stream down, and unary calls up, one at a time. */
 export class Carrier {
   readonly #post: Post;
@@ -35,6 +41,7 @@ export class Carrier {
   #linkId = "";
   #sending = false;
   #closed = false;
+  #served = false;
 
   constructor(post: Post, address: string, greeting: Uint8Array, events: CarrierEvents) {
     this.#post = post;
@@ -44,6 +51,9 @@ export class Carrier {
       url: `${this.#service}/Open`,
       contentType: "application/connect+proto",
       body: envelope(toBinary(OpenRequestSchema, create(OpenRequestSchema, { record: greeting }))),
+      answered: (status) => {
+        this.#served = status === 200;
+      },
       chunk: (bytes) => {
         try {
           this.#read(bytes);
@@ -53,6 +63,11 @@ export class Carrier {
       },
       done: () => this.#end(),
     });
+  }
+
+  /** The server took the call, and found no fault of its own. So if it is a relay, it is not what failed. */
+  get served(): boolean {
+    return this.#served;
   }
 
   /** Sends what there is to take, together with whatever else the current task adds. */
@@ -97,10 +112,15 @@ export class Carrier {
     let bytes = this.#unread.length > 0 ? concatBytes([this.#unread, chunk]) : chunk;
     while (!this.#closed && bytes.length >= ENVELOPE_HEADER_BYTES) {
       const end = ENVELOPE_HEADER_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(1);
-      // The only flag that the bridge sets marks the end of the stream.
-      if (bytes[0] !== 0 || end > MAX_ENVELOPE_BYTES) throw new RangeError("The stream has no more records.");
+      if (end > MAX_ENVELOPE_BYTES) throw new RangeError("A record is over the limit.");
       if (bytes.length < end) break;
-      const { linkId, record } = fromBinary(OpenResponseSchema, bytes.subarray(ENVELOPE_HEADER_BYTES, end));
+      const message = bytes.subarray(ENVELOPE_HEADER_BYTES, end);
+      // The only flag that a server sets marks the end of the stream.
+      if (bytes[0] !== 0) {
+        this.#served &&= !blamesServer(message);
+        throw new RangeError("The stream has no more records.");
+      }
+      const { linkId, record } = fromBinary(OpenResponseSchema, message);
       bytes = bytes.subarray(end);
       this.#linkId ||= linkId;
       this.#events.record(record);

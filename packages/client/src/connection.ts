@@ -1,5 +1,4 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { base64Decode } from "@bufbuild/protobuf/wire";
 import { type Device, DeviceService } from "@compa/proto/device";
 import { type AnswerResponse, InboxService, type ListDecisionsResponse } from "@compa/proto/inbox";
 import type { Request } from "@compa/proto/request";
@@ -10,19 +9,20 @@ import {
   SessionService,
 } from "@compa/proto/session";
 import { Refusal } from "@compa/proto/tunnel";
-import { type DeviceEnd, Lane } from "@compa/tunnel";
+import { type DeviceEnd, formatOffer, Lane } from "@compa/tunnel";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { Calls, openStream } from "./calls.ts";
-import { routeTo } from "./dial.ts";
 import { describeError, linkError } from "./errors.ts";
 import { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
-import { LinkKeeper, type LinkState } from "./link-keeper.ts";
+import { LinkKeeper, type LinkState, type RouteKind } from "./link-keeper.ts";
 import type { Pairing } from "./pair.ts";
 import { Published } from "./published.ts";
+import { RouteFinder } from "./route-finder.ts";
 import { newKey, type Runtime } from "./runtime.ts";
 import { emptySessions, reduceSessions, type SessionsView } from "./sessions-view.ts";
 import { Timeline } from "./timeline.ts";
 import type { TimelineView } from "./timeline-view.ts";
+import { isOn } from "./ways.ts";
 
 export interface ConnectionView {
   link: LinkState;
@@ -31,6 +31,12 @@ export interface ConnectionView {
   /** This device, as the bridge knows it. */
   device?: Device;
   bridgeVersion?: string;
+  /** The route of the current link, or of the last one. */
+  route?: RouteKind;
+  /** Set each time that the bridge's addresses or relay have changed. Save it in place of the stored one. */
+  pairing?: Pairing;
+  /** The page that the bridge's new offers open, unless that is on the Wi-Fi. A browser can move there. */
+  appUrl?: string;
 }
 
 export const emptyView: ConnectionView = { link: { kind: "connecting" }, inbox: emptyInbox, sessions: emptySessions };
@@ -45,6 +51,7 @@ export interface GivenAnswer {
 export class Connection {
   readonly #runtime: Runtime;
   readonly #published: Published<ConnectionView>;
+  readonly #finder: RouteFinder;
   readonly #keeper: LinkKeeper;
   readonly #calls: Calls;
   readonly #timelines = new Set<Timeline>();
@@ -54,9 +61,11 @@ export class Connection {
   constructor(pairing: Pairing, runtime: Runtime, onChange: (view: ConnectionView) => void) {
     this.#runtime = runtime;
     this.#published = new Published(emptyView, onChange);
-    this.#keeper = new LinkKeeper(routeTo(pairing, base64Decode(pairing.secretKey), runtime), {
+    this.#finder = new RouteFinder(pairing, runtime, (changed) => this.#show({ pairing: changed }));
+    this.#keeper = new LinkKeeper(this.#finder, {
       state: (link) => this.#show({ link }),
-      welcome: ({ device, bridgeVersion }) => this.#show({ device, bridgeVersion }),
+      welcome: ({ device, bridgeVersion, routes }, route) =>
+        this.#show({ device, bridgeVersion, route, appUrl: routes?.appUrl || undefined }),
       needed: () => this.#calls.waiting,
       linked: (end) => {
         this.#watchInbox(end);
@@ -137,6 +146,22 @@ export class Connection {
       const { kind } = this.view.link;
       if (kind !== "removed" && kind !== "expired") throw error;
     }
+  }
+
+  /**
+   * A link, to open or to paste, that pairs one more device with this one's scope and workspaces. It works once, for 2
+   * minutes, and replaces the last one. It opens this page, or the one at `origin`, such as `view.appUrl`. A pairing
+   * that is bound to one network may change origin only with the desk's leave; the error then names the command.
+   */
+  async createSuccessorOffer({ origin }: { origin?: string } = {}): Promise<{ url: string; expiresAt: number }> {
+    const { pageOrigin } = this.#runtime;
+    const move = origin !== undefined && !(pageOrigin && isOn(pageOrigin, origin));
+    const { secret, expiresAt } = await this.call(DeviceService.method.createSuccessorOffer, { move });
+    const { appUrl } = this.view;
+    const wanted = origin?.replace(/\/$/, "") ?? pageOrigin;
+    // The app may be under a path, which an origin leaves out.
+    const page = appUrl && (!wanted || isOn(wanted, appUrl)) ? appUrl : wanted;
+    return { url: formatOffer({ ...this.#finder.pairing, secret }, page), expiresAt };
   }
 
   /** Opens at the newest items, or at the `page` of a search hit. */

@@ -12,6 +12,7 @@ import {
 import { noblePrimitives } from "@compa/tunnel/noble";
 import { Carrier } from "./carrier.ts";
 import { type Post, postWith, type Runtime } from "./runtime.ts";
+import { type Ways, type Whereabouts, waysTo } from "./ways.ts";
 
 const NEXT_ADDRESS_MS = 250;
 /** After a suspension, a request can be put on a pooled socket that died unnoticed. Another gets a new socket. */
@@ -19,35 +20,41 @@ const SECOND_TRIES_MS = [600, 1200, 1800];
 const GIVE_UP_MS = 6000;
 
 /** A device's keys, and how it reaches its bridge. */
-export interface Route {
+export interface Route extends Ways {
   device: Peer;
   post: Post;
   bridgeKey: Uint8Array;
-  /** Best first. */
-  addresses: readonly string[];
 }
 
-export function routeTo(
-  bridge: { bridgeKey: string; addresses: readonly string[] },
-  secretKey: Uint8Array,
-  runtime: Runtime,
-): Route {
+export function routeTo(bridge: Whereabouts, secretKey: Uint8Array, runtime: Runtime): Route {
   const primitives = runtime.primitives ?? noblePrimitives;
   return {
     device: { primitives, identity: primitives.keyPair(secretKey), randomBytes: (size) => runtime.randomBytes(size) },
     post: postWith(runtime),
     bridgeKey: base64Decode(bridge.bridgeKey),
-    addresses: runtime.pageOrigin ? [runtime.pageOrigin] : bridge.addresses,
+    ...waysTo(bridge, runtime.pageOrigin),
   };
 }
 
-export type Refused = Extract<Admission, { kind: "refused" }>;
+type Refused = Extract<Admission, { kind: "refused" }>;
+
+interface Reached {
+  /** The address that answered, unless that was the relay. */
+  direct: string | undefined;
+  roundTripMs: number;
+}
+
+export interface Failure {
+  /** With no refusal, nothing answered as a bridge. */
+  refused?: Refused;
+  /** There is a relay, and it did not take the call. */
+  relayDown?: boolean;
+}
 
 /** One of `linked` and `failed` comes first, and never at once. The rest are about the link. */
 interface DialEvents extends Omit<DeviceEndEvents, "ready"> {
-  linked(end: DeviceEnd, address: string, roundTripMs: number): void;
-  /** With no refusal, nothing answered as a bridge. */
-  failed(refused: Refused | undefined): void;
+  linked(end: DeviceEnd, reached: Reached): void;
+  failed(failure: Failure): void;
 }
 
 /** One try at getting a link. It greets the addresses in quick succession, and keeps the first that is the bridge. */
@@ -59,15 +66,17 @@ export class Dial {
   readonly #untried: string[];
   readonly #greeting = new Map<Carrier, string>();
   readonly #timers: ReturnType<typeof setTimeout>[];
+  readonly #relayed: Carrier[] = [];
   #refused: Refused | undefined;
 
   constructor(route: Route, events: DialEvents, introduction?: Introduction) {
     this.#route = route;
     this.#events = events;
     this.#introduction = introduction;
-    this.#untried = [...route.addresses];
+    // The best direct address gets a head start. The relay does not wait for the others, which are likely stale.
+    this.#untried = [...route.direct.slice(0, 1), ...(route.relayed ? [route.relayed] : []), ...route.direct.slice(1)];
     this.#timers = [
-      ...route.addresses.map((_, index) => setTimeout(() => this.#tryNext(), index * NEXT_ADDRESS_MS)),
+      ...this.#untried.map((_, index) => setTimeout(() => this.#tryNext(), index * NEXT_ADDRESS_MS)),
       ...SECOND_TRIES_MS.map((delay) => setTimeout(() => this.#tryAgain(), delay)),
       setTimeout(() => this.#fail(), GIVE_UP_MS),
     ];
@@ -97,11 +106,15 @@ export class Dial {
   #tryAgain(): void {
     const [oldest] = this.#greeting.values();
     if (oldest) this.#try(oldest);
+    const { relayed } = this.#route;
+    const unanswered = this.#relayed.every((carrier) => this.#greeting.has(carrier) && !carrier.served);
+    if (relayed && relayed !== oldest && this.#relayed.length > 0 && unanswered) this.#try(relayed);
   }
 
   #try(address: string): void {
     let end: DeviceEnd | undefined;
     const triedAt = Date.now();
+    const direct = address === this.#route.relayed ? undefined : address;
     const lose = (): void => {
       carrier.close();
       this.#greeting.delete(carrier);
@@ -116,16 +129,18 @@ export class Dial {
         const admission = readReply(received);
         if (admission.kind === "admitted") {
           end = this.#keep(carrier, admission.session);
-          return this.#events.linked(end, address, Date.now() - triedAt);
+          return this.#events.linked(end, { direct, roundTripMs: Date.now() - triedAt });
         }
-        this.#refused = admission;
+        if (admission.proven || !this.#refused?.proven) this.#refused = admission;
         // Another computer's bridge may hold this address now, and ours one of the others.
         const ours = admission.proven || (this.#introduction && admission.refusal !== Refusal.UNREADABLE);
-        if (ours) this.#fail();
+        // One route may be the wrong network, and the other the right one.
+        if (ours && !(admission.refusal === Refusal.WRONG_NETWORK && this.#route.relayed)) this.#fail();
         else lose();
       },
     });
     this.#greeting.set(carrier, address);
+    if (!direct) this.#relayed.push(carrier);
   }
 
   #keep(carrier: Carrier, session: Session): DeviceEnd {
@@ -143,6 +158,7 @@ export class Dial {
 
   #fail(): void {
     this.cancel();
-    this.#events.failed(this.#refused);
+    const relayDown = this.#route.relayed !== undefined && !this.#relayed.some((carrier) => carrier.served);
+    this.#events.failed({ refused: this.#refused, relayDown });
   }
 }

@@ -25,6 +25,19 @@ const UNREACHABLE = [
   Code.Unavailable,
 ] as const;
 
+export type OutOfReach = "network" | "relay" | "computer";
+
+const OUT_OF_REACH: Record<OutOfReach, string> = {
+  network: "This device has no network. Turn on Wi-Fi or mobile data.",
+  relay: "The relay cannot be reached. Check this device's internet connection; if that works, the relay is down.",
+  computer: 'The computer did not answer. Check that it is awake and online, or run "compa doctor" on it.',
+};
+
+/** A sentence for a person, with the next step. */
+export function describeOutOfReach(what: OutOfReach): string {
+  return OUT_OF_REACH[what];
+}
+
 /** Why there is no link. With no refusal, the computer was out of reach. */
 export function linkError(refusal?: Refusal): ConnectError {
   const [message, code] = REFUSALS[refusal ?? Refusal.UNSPECIFIED] ?? UNREACHABLE;

@@ -1,6 +1,8 @@
 import { Refusal, type Welcome } from "@compa/proto/tunnel";
 import type { DeviceEnd } from "@compa/tunnel";
-import { Dial, type Refused, type Route } from "./dial.ts";
+import { Dial, type Failure, type Route } from "./dial.ts";
+import type { OutOfReach } from "./errors.ts";
+import type { RouteFinder } from "./route-finder.ts";
 
 export type LinkState =
   /** A first attempt: at the start, after `wake`, or when the link has just been lost. */
@@ -8,7 +10,7 @@ export type LinkState =
   /** Linked, and the feed is current. */
   | { kind: "online" }
   /** Retrying by itself. */
-  | { kind: "offline"; since: number }
+  | { kind: "offline"; since: number; outOfReach: OutOfReach }
   /** Final: revoked. */
   | { kind: "removed" }
   /** Final: unused for too long. */
@@ -32,11 +34,15 @@ const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = { visible: 2500, hidden: 10_000 };
 /** The bridge counts refused handshakes against our address, which the other tabs share. */
 const RETRY_AFTER_REFUSAL_MS = 20_000;
+/** While on the relay, the pauses between looks for the direct route: they double from the first to the slowest. */
+const LOOK_DIRECT_MS = { first: 500, slowest: 15_000 };
+
+export type RouteKind = "direct" | "relay";
 
 interface KeeperEvents {
   state(state: LinkState): void;
   linked(end: DeviceEnd): void;
-  welcome(welcome: Welcome): void;
+  welcome(welcome: Welcome, route: RouteKind): void;
   /** The bridge itself said no, so calls need not wait. */
   refused(refusal: Refusal): void;
   /** Whether a call is waiting for a link. */
@@ -45,12 +51,19 @@ interface KeeperEvents {
 
 type Timer = ReturnType<typeof setTimeout>;
 
-type Phase =
-  | { kind: "dialing"; dial: Dial }
-  /** `probe` runs while we wait for a sign of life. */
-  | { kind: "linked"; end: DeviceEnd; synced: boolean; probe?: Timer }
-  | { kind: "waiting"; retry?: Timer }
-  | { kind: "stopped" };
+interface Linked {
+  kind: "linked";
+  end: DeviceEnd;
+  /** Its address, unless it is through the relay. */
+  direct: string | undefined;
+  synced: boolean;
+  /** Runs while we wait for a sign of life. */
+  probe?: Timer;
+  /** Stops the look for the direct route, or the wait for the next one. */
+  stopLooking?(): void;
+}
+
+type Phase = { kind: "dialing"; dial: Dial } | Linked | { kind: "waiting"; retry?: Timer } | { kind: "stopped" };
 
 function between(least: number, most: number): number {
   return least + Math.random() * (most - least);
@@ -59,7 +72,7 @@ function between(least: number, most: number): number {
 /** Keeps one link to the bridge up, and says honestly how that is going. */
 export class LinkKeeper {
   readonly #events: KeeperEvents;
-  #route: Route;
+  readonly #finder: RouteFinder;
   #phase: Phase = { kind: "waiting" };
   #state: LinkState = { kind: "connecting" };
   #visible = true;
@@ -67,8 +80,8 @@ export class LinkKeeper {
   #offlineSince: number | undefined;
   #dialedAt = 0;
 
-  constructor(route: Route, events: KeeperEvents) {
-    this.#route = route;
+  constructor(finder: RouteFinder, events: KeeperEvents) {
+    this.#finder = finder;
     this.#events = events;
     this.#dial();
   }
@@ -92,6 +105,7 @@ export class LinkKeeper {
     if (phase.kind === "stopped") return;
     if (phase.kind === "linked") {
       this.probe();
+      this.#lookForDirect(0);
       return;
     }
     this.#failures = 0;
@@ -128,31 +142,63 @@ export class LinkKeeper {
     if (previous.kind === "waiting") clearTimeout(previous.retry);
     if (previous.kind === "linked") {
       clearTimeout(previous.probe);
+      previous.stopLooking?.();
       previous.end.link.close();
     }
   }
 
   #dial(): void {
     this.#dialedAt = Date.now();
-    const dial = new Dial(this.#route, {
-      linked: (end, address, roundTripMs) => this.#linked(end, address, roundTripMs),
-      failed: (refused) => this.#failed(refused),
+    this.#enter({ kind: "dialing", dial: this.#newDial(this.#finder.route, (failure) => this.#failed(failure)) });
+  }
+
+  #newDial(route: Route, failed: (failure: Failure) => void): Dial {
+    let phase: Linked | undefined;
+    return new Dial(route, {
+      linked: (end, { direct, roundTripMs }) => {
+        phase = { kind: "linked", end, direct, synced: false };
+        this.#linked(phase, roundTripMs);
+      },
+      failed,
       heard: () => this.#heard(),
-      welcome: this.#events.welcome,
-      ended: (refusal) => this.#ended(refusal),
+      welcome: (welcome) => this.#welcomed(welcome, phase?.direct),
+      // A link that was replaced ends too.
+      ended: (refusal) => phase === this.#phase && this.#ended(refusal),
     });
-    this.#enter({ kind: "dialing", dial });
+  }
+
+  /** From the relay, tries the direct route beside the link. If that answers, it takes over as after a lost link. */
+  #lookForDirect(delay: number): void {
+    const phase = this.#phase;
+    if (phase.kind !== "linked" || phase.direct || this.#finder.route.direct.length === 0) return;
+    const again = (): void =>
+      this.#lookForDirect(Math.min(LOOK_DIRECT_MS.slowest, Math.max(LOOK_DIRECT_MS.first, 2 * delay)));
+    const timer = setTimeout(() => {
+      // A long call would have to start over, and a hidden app should spare the battery.
+      if (this.#events.needed() || !this.#visible) return again();
+      const dial = this.#newDial({ ...this.#finder.route, relayed: undefined }, again);
+      phase.stopLooking = () => dial.cancel();
+    }, delay);
+    phase.stopLooking?.();
+    phase.stopLooking = () => clearTimeout(timer);
+  }
+
+  #welcomed(welcome: Welcome, direct: string | undefined): void {
+    const before = this.#finder.pairing;
+    this.#finder.learn(welcome.routes, direct);
+    if (this.#finder.pairing !== before) this.#lookForDirect(0);
+    this.#events.welcome(welcome, direct ? "direct" : "relay");
   }
 
   #dialIn(delay: number): void {
     this.#enter({ kind: "waiting", retry: setTimeout(() => this.#dial(), delay) });
   }
 
-  #linked(end: DeviceEnd, address: string, roundTripMs: number): void {
-    this.#route = { ...this.#route, addresses: [...new Set([address, ...this.#route.addresses])] };
-    this.#enter({ kind: "linked", end, synced: false });
+  #linked(phase: Linked, roundTripMs: number): void {
+    this.#enter(phase);
+    this.#lookForDirect(LOOK_DIRECT_MS.first);
     this.#expectSignOfLife(PONG_WITHIN_MS + 3 * roundTripMs);
-    this.#events.linked(end);
+    this.#events.linked(phase.end);
   }
 
   #expectSignOfLife(within: number): void {
@@ -169,9 +215,9 @@ export class LinkKeeper {
   #ended(refusal: Refusal | undefined): void {
     if (this.#phase.kind !== "linked") return;
     if (refusal === Refusal.SUPERSEDED) this.#superseded();
-    else if (refusal) this.#failed({ kind: "refused", refusal, proven: true });
+    else if (refusal) this.#failed({ refused: { kind: "refused", refusal, proven: true } });
     else if (this.#phase.synced || this.#failures++ < STALLED_LINKS) this.#lost();
-    else this.#failed(undefined);
+    else this.#failed({});
   }
 
   #lost(): void {
@@ -189,14 +235,23 @@ export class LinkKeeper {
     }
   }
 
-  #failed(refused: Refused | undefined): void {
+  #failed({ refused, relayDown }: Failure): void {
     const state = refused?.proven ? REFUSED_STATES[refused.refusal] : undefined;
-    const counted = refused && refused.refusal !== Refusal.BUSY;
+    const { relayed } = this.#finder.route;
+    // A stranger's bridge at a stale address must not slow the way back through the relay.
+    const counted = refused && refused.refusal !== Refusal.BUSY && (refused.proven || !relayed);
     if (state?.kind === "removed" || state?.kind === "expired") this.stop();
     else this.#dialIn(counted ? RETRY_AFTER_REFUSAL_MS : this.#backoff());
     this.#offlineSince ??= Date.now();
-    this.#report(state ?? { kind: "offline", since: this.#offlineSince });
+    const outOfReach = !this.#finder.hasNetwork ? "network" : relayDown ? "relay" : "computer";
+    this.#report(state ?? { kind: "offline", since: this.#offlineSince, outOfReach });
     if (state && refused) this.#events.refused(refused.refusal);
+    else if (this.#visible) this.#search();
+  }
+
+  #search(): void {
+    const wanted = (): boolean => this.#phase.kind === "waiting" || this.#phase.kind === "dialing";
+    void this.#finder.search({ wanted, found: () => this.#dial() });
   }
 
   #backoff(): number {
@@ -206,7 +261,7 @@ export class LinkKeeper {
   }
 
   #report(state: LinkState): void {
-    if (state.kind === this.#state.kind && (state.kind !== "outdated" || state === this.#state)) return;
+    if (JSON.stringify(state) === JSON.stringify(this.#state)) return;
     this.#state = state;
     this.#events.state(state);
   }

@@ -14,6 +14,7 @@ const post: Post = (posting) => {
   const headers = { "content-type": posting.contentType, "content-length": posting.body.length };
   let ok = false;
   const outgoing = request(posting.url, { method: "POST", agent, headers }, (response) => {
+    posting.answered?.(response.statusCode ?? 0);
     if (response.statusCode !== 200) return void outgoing.destroy();
     response.on("end", () => {
       ok = true;

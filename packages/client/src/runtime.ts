@@ -5,6 +5,8 @@ export interface Posting {
   url: string;
   contentType: string;
   body: Uint8Array<ArrayBuffer>;
+  /** The response has begun. */
+  answered?(status: number): void;
   /** Gets the response's body as it arrives. Without it, the body is dropped. */
   chunk?(bytes: Uint8Array): void;
   /** Called once, later. `ok`: the status was 200 and the body came whole. */
@@ -19,8 +21,12 @@ export interface Runtime {
   /** Must stream response bodies, so on native it is `expo/fetch`. */
   fetch: typeof globalThis.fetch;
   randomBytes(length: number): Uint8Array;
-  /** Set in a browser, where it is the only address used. */
+  /** Set in a browser, where it decides which addresses may be used. */
   pageOrigin?: string;
+  /** False if the device has no network at all. Without it, the network is never blamed. */
+  isOnline?(): boolean;
+  /** Native only: the device's IPv4 address. With it, a bridge whose address changed is looked for on that subnet. */
+  ownAddress?(): Promise<string | undefined>;
   /** In place of `fetch`, where the platform has something faster. */
   post?: Post;
   /** In place of those in plain JavaScript. */
@@ -35,6 +41,7 @@ async function fetchBody({ fetch }: Runtime, posting: Posting, signal: AbortSign
     redirect: "error",
     signal,
   });
+  posting.answered?.(response.status);
   if (response.status !== 200) return false;
   if (!posting.chunk) {
     await response.arrayBuffer();

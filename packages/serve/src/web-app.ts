@@ -8,7 +8,6 @@ const POLICY = [
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self'",
   "font-src 'self'",
-  "connect-src 'self'",
   "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
@@ -16,11 +15,16 @@ const POLICY = [
 ].join("; ");
 
 const HEADERS = {
-  "content-security-policy": POLICY,
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   vary: "accept-encoding",
 };
+
+/** An HTTPS page may reach any bridge or relay over HTTPS. Only its own policy hangs on the header, so anyone may send it. */
+function headersFor({ socket, headers }: IncomingMessage): Record<string, string> {
+  const secure = "encrypted" in socket || headers["x-forwarded-proto"]?.includes("https");
+  return { ...HEADERS, "content-security-policy": `${POLICY}; connect-src 'self'${secure ? " https:" : ""}` };
+}
 
 const TYPES = new Map([
   [".html", "text/html; charset=utf-8"],
@@ -55,7 +59,7 @@ export async function serveWebApp(root: string, request: IncomingMessage, respon
     const body = await fs.readFile(join(root, file + suffix)).catch(() => undefined);
     if (!body || !type) continue;
     response.writeHead(200, {
-      ...HEADERS,
+      ...headersFor(request),
       ...(name && { "content-encoding": name }),
       "content-type": type,
       "content-length": body.length,
@@ -64,5 +68,5 @@ export async function serveWebApp(root: string, request: IncomingMessage, respon
     response.end(body);
     return;
   }
-  response.writeHead(404, { ...HEADERS, "content-type": "text/plain; charset=utf-8" }).end("Not found.\n");
+  response.writeHead(404, { ...headersFor(request), "content-type": "text/plain; charset=utf-8" }).end("Not found.\n");
 }

@@ -30,6 +30,23 @@ test("an offer comes back from its link, its fragment, or a link wrapped by a te
   );
 });
 
+test("an offer with a relay opens the relay's page or another, needs no other address, and stays small", () => {
+  const relay = fc.constantFrom("https://relay.example.com", "http://10.0.0.1:81", "https://example.com/compa");
+  fc.assert(
+    fc.property(offers, relay, fc.nat(2), (plain, relay, count) => {
+      const offer = { ...plain, addresses: plain.addresses.slice(0, count), relay };
+      expect(formatOffer(offer).split("/#")[0]).toBe(relay);
+      expect(parseOffer(formatOffer(offer, "https://me.example/app"))).toEqual(offer);
+      expect(() => parseOffer(formatOffer(offer).slice(0, -4))).toThrow("compa pair");
+    }),
+    SEEDED,
+  );
+  const usual = { ...sample, addresses: ["http://192.168.1.20:8765"], relay: "https://relay.example.com" };
+  // What a QR code of 41 modules holds.
+  expect(formatOffer(usual).length).toBeLessThanOrEqual(134);
+  expect(() => parseOffer(formatOffer({ ...usual, relay: "javascript:alert(1)" }))).toThrow("compa pair");
+});
+
 test("a link that was cut short is refused with the next step", () => {
   fc.assert(
     fc.property(offers, fc.integer({ min: 1, max: 70 }), (offer, missing) => {
@@ -58,6 +75,6 @@ test("an address that is not a bare web origin is refused", () => {
 });
 
 test("S17: an offer in a later format asks for an update", () => {
-  const fragment = Buffer.from(new URL(formatOffer(sample)).hash.slice(1), "base64url").with(0, 2);
+  const fragment = Buffer.from(new URL(formatOffer(sample)).hash.slice(1), "base64url").with(0, 3);
   expect(() => parseOffer(Buffer.from(fragment).toString("base64url"))).toThrow("Update this app");
 });

@@ -17,6 +17,8 @@ const WIRELESS = /^(wl|wi-?fi|en0$)/i;
 const ELSEWHERE = "203.0.113.1";
 
 export const LOOPBACK = "loopback";
+/** The network of every link through a relay, whatever the relay says of its peer. */
+export const RELAY = "relay";
 
 /** The addresses that another machine might reach, best first. `routed` is the one on the default route. */
 export function rankAddresses(interfaces: Interfaces, routed: string | undefined): Address[] {

@@ -1,18 +1,18 @@
-import { type Address, type CreateOfferRequest, type Device, type DeviceService, Scope } from "@compa/proto/device";
+import type { Address, Device, DeviceService } from "@compa/proto/device";
 import { Refusal } from "@compa/proto/tunnel";
 import { formatOffer, type Peer } from "@compa/tunnel";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
+import type { Caller } from "../server/access.ts";
 import type { Handlers } from "../server/api.ts";
-import { isLoopback } from "./addresses.ts";
 import { describeDevice, type PairedDevice } from "./device.ts";
-import { type NamedHosts, parseHost } from "./hosts.ts";
+import type { NamedHosts } from "./hosts.ts";
 import type { Links } from "./links.ts";
+import { chooseWays, readGrant } from "./offering.ts";
 import type { Offers } from "./offers.ts";
+import type { KnownRoutes } from "./routes.ts";
 import type { DeviceStore } from "./store.ts";
-
-/** With four, an offer still fits a QR code of 41 modules. */
-const ADDRESSES_PER_OFFER = 4;
+import { checkRoomForSuccessor, type Moves, successorsOf } from "./successors.ts";
 
 export interface Listener {
   readonly port: number;
@@ -26,45 +26,28 @@ interface ServiceParts {
   paired(): PairedDevice[];
   store: DeviceStore;
   offers: Offers;
+  moves: Moves;
   links: Links;
   hosts: NamedHosts;
+  routes: KnownRoutes;
   listener: Listener;
   log: Log;
   now(): number;
 }
 
-function noAddress(addresses: Address[]): ConnectError {
-  const listed = addresses.map(({ host, interfaceName }) => `${host} on ${interfaceName}`).join(", ");
-  return new ConnectError(
-    `This computer has no address that a phone is likely to reach${listed && ` (only ${listed})`}. ` +
-      'Join a Wi-Fi network, name an address with "compa pair --host", or answer in a browser here with "compa open".',
-    Code.FailedPrecondition,
-  );
-}
-
-function leadingHost(
-  { host, thisComputer }: CreateOfferRequest,
-  addresses: Address[],
-  port: number,
-): { hostname: string; port: number } {
-  if (thisComputer && host) {
-    throw new ConnectError("An offer for this computer takes no host. Leave one of them out.", Code.InvalidArgument);
-  }
-  if (thisComputer) return { hostname: "127.0.0.1", port };
-  if (host) return parseHost(host, port);
-  const [best] = addresses;
-  if (!best || best.virtual) throw noAddress(addresses);
-  return { hostname: best.host, port };
+function noSuchDevice(): ConnectError {
+  return new ConnectError('No device has that id. "compa devices" lists them.', Code.NotFound);
 }
 
 export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceService> {
-  const { store, offers, links, hosts, listener, log, now } = parts;
+  const { paired, store, offers, moves, links, hosts, routes, listener, log, now } = parts;
   const describe = (device: PairedDevice): Device => describeDevice(device, links.isConnected(device), now());
   const find = (id: string): PairedDevice => {
-    const device = parts.paired().find((paired) => paired.id === id);
+    const device = paired().find((other) => other.id === id);
     if (device) return device;
-    throw new ConnectError('No device has that id. "compa devices" lists them.', Code.NotFound);
+    throw noSuchDevice();
   };
+  const deviceOf = (caller: Caller): PairedDevice => find(caller.kind === "device" ? caller.id : "");
   const revoke = (device: PairedDevice): void => {
     store.remove(device);
     links.dismiss(device, Refusal.REMOVED);
@@ -73,26 +56,32 @@ export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceServi
 
   return {
     async createOffer(request) {
-      if (!(request.scope in Scope)) {
-        throw new ConnectError('There is no such scope. Use "watch", "answer" or "drive".', Code.InvalidArgument);
-      }
-      const addresses = await parts.addresses();
-      const lead = leadingHost(request, addresses, listener.port);
-      const needsNetwork = !isLoopback(lead.hostname);
-      if (request.host) hosts.add(lead.hostname);
+      const grant = readGrant(request);
+      const found = await parts.addresses();
+      const { page, addresses, relay, named, needsNetwork } = chooseWays(request, found, listener.port, routes);
+      if (named) hosts.add(named);
       if (needsNetwork) await listener.openToNetwork();
-      const others = needsNetwork ? addresses.map(({ host }) => `http://${host}:${listener.port}`) : [];
-      const offer = offers.make({
-        scope: request.scope || Scope.DRIVE,
-        thisComputer: request.thisComputer,
-        needsNetwork,
-      });
-      const url = formatOffer({
-        bridgeKey: Buffer.from(parts.bridge().identity.publicKey).toString("base64url"),
-        secret: offer.secret,
-        addresses: [...new Set([`http://${lead.hostname}:${lead.port}`, ...others])].slice(0, ADDRESSES_PER_OFFER),
-      });
-      return { offerId: offer.id, url, expiresAt: offer.expiresAt, addresses };
+      const { id, secret, expiresAt } = offers.make({ grant, thisComputer: request.thisComputer, needsNetwork });
+      const bridgeKey = Buffer.from(parts.bridge().identity.publicKey).toString("base64url");
+      const url = formatOffer({ bridgeKey, secret, addresses, relay }, page);
+      return { offerId: id, url, expiresAt, addresses: found };
+    },
+
+    async createSuccessorOffer({ move }, { caller }) {
+      const device = deviceOf(caller);
+      checkRoomForSuccessor(device, paired());
+      if (move) moves.check(device);
+      // A page on a relay needs no port here, but the native app that succeeds it does.
+      const needsNetwork = device.needsNetwork || (!device.onlyFrom && routes.appUrl !== undefined);
+      if (needsNetwork) await listener.openToNetwork();
+      const madeBy = { publicKey: device.publicKey, move };
+      const { secret, expiresAt } = offers.make({ grant: device, thisComputer: false, needsNetwork, madeBy });
+      return { secret, expiresAt };
+    },
+
+    allowMove({ id }) {
+      moves.allow(find(id));
+      return {};
     },
 
     async awaitPairing({ offerId }, { signal }) {
@@ -100,11 +89,14 @@ export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceServi
       return { device: device && describe(device) };
     },
 
-    listDevices: () => ({ devices: parts.paired().map(describe) }),
+    listDevices: () => ({ devices: paired().map(describe) }),
 
-    revokeDevice({ id }) {
-      revoke(find(id));
-      return {};
+    revokeDevice({ id, keepSuccessors }) {
+      const successors = successorsOf(id, paired());
+      const revoked = [...paired().filter((device) => device.id === id), ...(keepSuccessors ? [] : successors)];
+      if (revoked.length === 0) throw noSuchDevice();
+      for (const device of revoked) revoke(device);
+      return { revoked: revoked.map(describe), keptSuccessors: keepSuccessors ? successors.map(describe) : [] };
     },
 
     renewDevice({ id }) {
@@ -115,7 +107,7 @@ export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceServi
     },
 
     unpair(_request, { caller }) {
-      if (caller.kind === "device") revoke(find(caller.id));
+      revoke(deviceOf(caller));
       return {};
     },
   };

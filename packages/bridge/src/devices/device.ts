@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema, Scope } from "@compa/proto/device";
+import type { Caller } from "../server/access.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 const PLAIN_HTTP_DRIVE_MS = 12 * HOUR_MS;
@@ -7,13 +8,21 @@ const PLAIN_HTTP_UNUSED_MS = 7 * 24 * HOUR_MS;
 const UNUSED_MS = 30 * 24 * HOUR_MS;
 const MAX_NAME_LENGTH = 60;
 
-export interface PairedDevice {
+/** What the owner gave a device, which its successors get too. */
+export interface Grant {
+  /** `scopeInForce` may be less. */
+  scope: Scope;
+  /** The folders that it is limited to. Empty for all. */
+  workspaces: string[];
+  /** Empty if devices may name themselves. */
+  givenName: string;
+}
+
+export interface PairedDevice extends Grant {
   /** In hex. */
   publicKey: string;
   id: string;
   name: string;
-  /** As granted; `scopeInForce` may be less. */
-  scope: Scope;
   pairedAt: number;
   lastSeenAt: number;
   /** When it was paired, or last renewed. */
@@ -24,6 +33,8 @@ export interface PairedDevice {
   onlyFrom: string;
   /** It cannot reach a bridge that listens on loopback alone. */
   needsNetwork: boolean;
+  /** The ids of the devices that it succeeds, from the one that the owner paired to the one that made its offer. */
+  ancestors: string[];
 }
 
 function driveUntil(device: PairedDevice): number {
@@ -39,6 +50,11 @@ export function hasExpired(device: PairedDevice, now: number): boolean {
   return now - device.lastSeenAt >= (device.plainHttp ? PLAIN_HTTP_UNUSED_MS : UNUSED_MS);
 }
 
+export function callerOf(device: PairedDevice, now: number): Caller {
+  const { id, name, workspaces } = device;
+  return { kind: "device", id, name, scope: scopeInForce(device, now), workspaces };
+}
+
 export function describeDevice(device: PairedDevice, connected: boolean, now: number): Device {
   return create(DeviceSchema, {
     id: device.id,
@@ -49,6 +65,8 @@ export function describeDevice(device: PairedDevice, connected: boolean, now: nu
     connected,
     plainHttp: device.plainHttp,
     driveUntil: driveUntil(device),
+    workspaces: device.workspaces,
+    successorOf: device.ancestors.at(-1),
   });
 }
 

@@ -1,12 +1,15 @@
 import { type Hello, Refusal } from "@compa/proto/tunnel";
+import { RateLimit } from "@compa/serve/rate-limit";
 import { type Knock, type Peer, readGreeting, refuseInTheClear, type Session } from "@compa/tunnel";
 import type { Log } from "../log.ts";
-import { LOOPBACK } from "./addresses.ts";
+import { LOOPBACK, RELAY } from "./addresses.ts";
 import { cleanName, hasExpired, type PairedDevice } from "./device.ts";
-import { HandshakeLimit } from "./handshake-limit.ts";
 import type { MadeOffer, Offers } from "./offers.ts";
 import type { DeviceStore } from "./store.ts";
+import type { Moves } from "./successors.ts";
 
+const FAILED_HANDSHAKES = 30;
+const ONE_MORE_EVERY_MS = 2000;
 const REPEAT_WARNING_AFTER_MS = 60_000;
 const WARNINGS_KEPT = 256;
 
@@ -42,6 +45,7 @@ interface GateParts {
   bridge(): Peer;
   store: DeviceStore;
   offers: Offers;
+  moves: Moves;
   log: Log;
   now(): number;
 }
@@ -51,20 +55,30 @@ function isPlainHttp(...origins: (string | undefined)[]): boolean {
   return origins.some((origin) => origin && !origin.startsWith("https://"));
 }
 
+type Cuts = Pick<PairedDevice, "plainHttp" | "onlyFrom" | "renewedAt">;
+
+function cutsFor(source: Source, hello: Hello, offer: MadeOffer, now: number): Cuts {
+  const plainHttp = !offer.thisComputer && isPlainHttp(source.origin, hello.pageOrigin);
+  return { plainHttp, onlyFrom: plainHttp || offer.thisComputer ? source.network : "", renewedAt: now };
+}
+
 /** Decides who gets a link. */
 export class Gate {
   readonly #parts: GateParts;
-  readonly #limit: HandshakeLimit;
+  /** Each handshake is charged when it starts, so a replayed greeting, which looks right and goes nowhere, counts. */
+  readonly #limit: RateLimit;
   readonly #warnedAt = new Map<string, number>();
 
   constructor(parts: GateParts) {
     this.#parts = parts;
-    this.#limit = new HandshakeLimit(parts.now);
+    this.#limit = new RateLimit(FAILED_HANDSHAKES, ONE_MORE_EVERY_MS, parts.now);
   }
 
   /** Changes nothing that is stored. */
   greet(record: Uint8Array, source: Source): { reply: Uint8Array; candidate?: Candidate } {
-    if (!this.#limit.charge(source.address)) return { reply: refuseInTheClear(this.#warn(Refusal.BUSY, source)) };
+    // All who come by a relay look alike here, so a limit would let a stranger lock the owner out. The relay has one.
+    const allowed = source.network === RELAY || this.#limit.charge(source.address);
+    if (!allowed) return { reply: refuseInTheClear(this.#warn(Refusal.BUSY, source)) };
     const knock = readGreeting(this.#parts.bridge(), record);
     if (!knock) return { reply: refuseInTheClear(this.#warn(Refusal.UNREADABLE, source)) };
     const deviceKey = Buffer.from(knock.deviceKey).toString("hex");
@@ -92,8 +106,11 @@ export class Gate {
     const { offers, store, now } = this.#parts;
     if (hello) {
       const offer = offers.open(hello.offerId);
-      if (!offer) return Refusal.OFFER_GONE;
-      return offer.thisComputer && network !== LOOPBACK ? Refusal.WRONG_NETWORK : offer;
+      if (!offer || (offer.madeBy && !this.#predecessor(offer))) return Refusal.OFFER_GONE;
+      // Pairing again under the same key would replace a device's record, and with it the trail of whom it succeeds.
+      if (offer.madeBy && store.get(deviceKey)) return Refusal.OFFER_GONE;
+      const onlyFrom = offer.thisComputer ? LOOPBACK : this.#cutsToKeep(offer)?.onlyFrom;
+      return onlyFrom && onlyFrom !== network ? Refusal.WRONG_NETWORK : offer;
     }
     const device = store.get(deviceKey);
     if (!device) return Refusal.REMOVED;
@@ -101,25 +118,42 @@ export class Gate {
     return device.onlyFrom && device.onlyFrom !== network ? Refusal.WRONG_NETWORK : device;
   }
 
+  #predecessor({ madeBy }: MadeOffer): PairedDevice | undefined {
+    return madeBy && this.#parts.store.get(madeBy.publicKey);
+  }
+
+  /** A successor says for itself what it is, so its word cannot lift what binds its predecessor. */
+  #cutsToKeep(offer: MadeOffer): Cuts | undefined {
+    const predecessor = this.#predecessor(offer);
+    return predecessor?.onlyFrom && !offer.madeBy?.move ? predecessor : undefined;
+  }
+
   #pair(publicKey: string, source: Source, hello: Hello, offer: MadeOffer): void {
-    const { offers, store, log } = this.#parts;
+    const { offers, moves, store, log } = this.#parts;
     const now = this.#parts.now();
-    const plainHttp = !offer.thisComputer && isPlainHttp(source.origin, hello.pageOrigin);
+    const predecessor = this.#predecessor(offer);
+    const { scope, workspaces, givenName } = offer.grant;
+    const { plainHttp, onlyFrom, renewedAt } = this.#cutsToKeep(offer) ?? cutsFor(source, hello, offer, now);
     const device: PairedDevice = {
       publicKey,
       id: store.unusedId(),
-      name: cleanName(hello.deviceName),
-      scope: offer.scope,
+      name: givenName || cleanName(hello.deviceName),
+      scope,
+      workspaces,
+      givenName,
       pairedAt: now,
       lastSeenAt: now,
-      renewedAt: now,
+      renewedAt,
       plainHttp,
-      onlyFrom: plainHttp || offer.thisComputer ? source.network : "",
-      needsNetwork: offer.needsNetwork,
+      onlyFrom,
+      needsNetwork: offer.needsNetwork && !(source.network === RELAY && hello.pageOrigin),
+      ancestors: predecessor ? [...predecessor.ancestors, predecessor.id] : [],
     };
     store.save(device);
     offers.use(offer, device);
-    log.info(`Paired device ${device.id} (${device.name}) from ${source.address}.`);
+    if (predecessor && offer.madeBy?.move) moves.spend(predecessor);
+    const succeeding = predecessor ? `, as a successor of ${predecessor.id}` : "";
+    log.info(`Paired device ${device.id} (${device.name}) from ${source.address}${succeeding}.`);
   }
 
   #warn(refusal: Refusal, { address }: Source): Refusal {

@@ -5,10 +5,11 @@ import type { Scope } from "@compa/proto/device";
 import { type Call, Refusal, WelcomeSchema } from "@compa/proto/tunnel";
 import { BridgeEnd, type Served } from "@compa/tunnel";
 import type { Log } from "../log.ts";
-import type { Caller } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
-import { describeDevice, type PairedDevice, scopeInForce } from "./device.ts";
+import { RELAY } from "./addresses.ts";
+import { callerOf, describeDevice, type PairedDevice, scopeInForce } from "./device.ts";
 import type { Candidate, Gate } from "./gate.ts";
+import type { KnownRoutes } from "./routes.ts";
 import type { DeviceStore } from "./store.ts";
 
 /** A browser's tabs share one pairing and six connections. Each link holds one, and sending takes another. */
@@ -32,6 +33,7 @@ interface LinksParts {
   api: Api;
   gate: Gate;
   store: DeviceStore;
+  routes: KnownRoutes;
   log: Log;
   now(): number;
   version: string;
@@ -63,12 +65,7 @@ export class Links {
     const link: OpenLink = { ...candidate, id, end, confirmed: false, lastUse: ++this.#uses };
     this.#byId.set(id, link);
 
-    const sameAddress = (other: OpenLink): boolean => other.source.address === link.source.address;
-    // Room is made before the proof, because the proof needs a connection too. A greeting that is replayed from
-    // elsewhere must not push the real device out, so for now only links from the same address count.
-    this.#keepNewest(LINKS_PER_DEVICE, (other) => other.deviceKey === link.deviceKey && sameAddress(other));
-    this.#keepNewest(HALF_OPEN_PER_ADDRESS, (other) => !other.confirmed && sameAddress(other));
-    this.#keepNewest(HALF_OPEN_IN_ALL, (other) => !other.confirmed);
+    this.#makeRoomFor(link);
     return link;
   }
 
@@ -85,6 +82,14 @@ export class Links {
     for (const link of this.#of(device)) if (link.confirmed) this.#welcome(link, device);
   }
 
+  announceAll(): void {
+    for (const device of this.#parts.store.all()) this.announce(device);
+  }
+
+  closeRelayed(): void {
+    for (const link of this.#byId.values()) if (link.source.network === RELAY) link.end.link.close();
+  }
+
   dismiss(device: PairedDevice, refusal: Refusal): void {
     for (const link of this.#of(device)) link.end.dismiss(refusal);
   }
@@ -97,6 +102,21 @@ export class Links {
     return [...this.#byId.values()].filter((link) => link.deviceKey === publicKey);
   }
 
+  #makeRoomFor({ source, deviceKey }: OpenLink): void {
+    const sameAddress = (other: OpenLink): boolean => other.source.address === source.address;
+    const sameDevice = (other: OpenLink): boolean => other.deviceKey === deviceKey && sameAddress(other);
+    if (source.network === RELAY) {
+      // Here one address stands for everyone, so a replayed greeting may push out only its own kind.
+      this.#keepNewest(HALF_OPEN_PER_ADDRESS, (other) => !other.confirmed && sameDevice(other));
+    } else {
+      // Room is made before the proof, because the proof needs a connection too. A greeting that is replayed from
+      // elsewhere must not push the real device out, so for now only links from the same address count.
+      this.#keepNewest(LINKS_PER_DEVICE, sameDevice);
+      this.#keepNewest(HALF_OPEN_PER_ADDRESS, (other) => !other.confirmed && sameAddress(other));
+    }
+    this.#keepNewest(HALF_OPEN_IN_ALL, (other) => !other.confirmed);
+  }
+
   #keepNewest(count: number, among: (link: OpenLink) => boolean): void {
     const newestFirst = [...this.#byId.values()].filter(among).sort((a, b) => b.lastUse - a.lastUse);
     for (const link of newestFirst.slice(count)) link.end.dismiss(Refusal.SUPERSEDED);
@@ -107,6 +127,7 @@ export class Links {
     const device = this.#deviceOf(link);
     const now = this.#parts.now();
     if (link.announcedScope !== scopeInForce(device, now)) this.#welcome(link, device);
+    if (device.needsNetwork) this.#parts.routes.refresh();
     if (now - device.lastSeenAt < SEEN_PRECISION_MS) return;
     // Set first, so that a full disk costs one failed write a minute and no answers.
     device.lastSeenAt = now;
@@ -136,14 +157,15 @@ export class Links {
     const described = describeDevice(device, true, this.#parts.now());
     link.announcedScope = described.scope;
     const computer = hostname().replace(/\.local$/, "");
-    link.end.welcome(create(WelcomeSchema, { device: described, computer, bridgeVersion: this.#parts.version }));
+    const { version: bridgeVersion, routes } = this.#parts;
+    link.end.welcome(
+      create(WelcomeSchema, { device: described, computer, bridgeVersion, routes: routes.describeFor(device) }),
+    );
   }
 
   async #serve(link: OpenLink, { path, input }: Call, context: { readonly signal: AbortSignal }): Promise<Served> {
     link.lastUse = ++this.#uses;
-    const device = this.#deviceOf(link);
-    const scope = scopeInForce(device, this.#parts.now());
-    const caller: Caller = { kind: "device", id: device.id, name: device.name, scope };
+    const caller = callerOf(this.#deviceOf(link), this.#parts.now());
     return (await this.#parts.api.resolve(path, caller, "proto")).call(input, {
       caller,
       get signal() {

@@ -1,17 +1,18 @@
 import { randomBytes } from "node:crypto";
-import type { Scope } from "@compa/proto/device";
 import { OFFER_SECRET_BYTES, offerIdOf } from "@compa/tunnel";
 import { nodePrimitives } from "@compa/tunnel/node";
-import type { PairedDevice } from "./device.ts";
+import type { Grant, PairedDevice } from "./device.ts";
 
 const OFFER_LIFE_MS = 2 * 60 * 1000;
 const OFFERS_KEPT = 64;
 
-/** What the owner chose in making an offer. */
+/** What the owner, or a device, chose in making an offer. */
 interface Terms {
-  scope: Scope;
+  grant: Grant;
   thisComputer: boolean;
   needsNetwork: boolean;
+  /** The device whose successor it is for. With `move`, the successor is not bound to that device's network. */
+  madeBy?: { publicKey: string; move: boolean };
 }
 
 export interface MadeOffer extends Terms {
@@ -32,6 +33,10 @@ export class Offers {
   }
 
   make(terms: Terms): MadeOffer {
+    // One for each device, so that none can crowd out the owner's.
+    for (const earlier of this.#byId.values()) {
+      if (terms.madeBy && earlier.madeBy?.publicKey === terms.madeBy.publicKey) this.#forget(earlier);
+    }
     const secret = randomBytes(OFFER_SECRET_BYTES);
     const id = offerIdOf(nodePrimitives, secret);
     const offer: MadeOffer = { ...terms, id, secret, expiresAt: this.#now() + OFFER_LIFE_MS, waiting: new Set() };

@@ -11,3 +11,9 @@ CREATE TABLE devices (
   only_from TEXT NOT NULL,
   needs_network INTEGER NOT NULL
 ) STRICT;`;
+
+/** Migration 2. The lists are JSON. */
+export const DEVICES_GRANTS = `
+ALTER TABLE devices ADD COLUMN workspaces TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE devices ADD COLUMN given_name TEXT NOT NULL DEFAULT '';
+ALTER TABLE devices ADD COLUMN ancestors TEXT NOT NULL DEFAULT '[]';`;

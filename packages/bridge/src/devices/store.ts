@@ -2,7 +2,20 @@ import { randomBytes } from "node:crypto";
 import type { Database } from "../journal/sqlite.ts";
 import type { PairedDevice } from "./device.ts";
 
-type Row = Omit<PairedDevice, "plainHttp" | "needsNetwork"> & { plainHttp: number; needsNetwork: number };
+type Flags = "plainHttp" | "needsNetwork";
+type Lists = "workspaces" | "ancestors";
+type Row = Omit<PairedDevice, Flags | Lists> & Record<Flags, number> & Record<Lists, string>;
+
+function fromRow(row: Row): PairedDevice {
+  const flags = { plainHttp: row.plainHttp === 1, needsNetwork: row.needsNetwork === 1 };
+  return { ...row, ...flags, workspaces: JSON.parse(row.workspaces), ancestors: JSON.parse(row.ancestors) };
+}
+
+function toRow(device: PairedDevice): Row {
+  const flags = { plainHttp: Number(device.plainHttp), needsNetwork: Number(device.needsNetwork) };
+  const lists = { workspaces: JSON.stringify(device.workspaces), ancestors: JSON.stringify(device.ancestors) };
+  return { ...device, ...flags, ...lists };
+}
 
 /** The paired devices. Every frame of a link looks one up, so they are held in memory and written through. */
 export class DeviceStore {
@@ -14,13 +27,12 @@ export class DeviceStore {
     const rows: Row[] = database
       .prepare(
         `SELECT public_key AS publicKey, id, name, scope, paired_at AS pairedAt, last_seen_at AS lastSeenAt,
-           renewed_at AS renewedAt, plain_http AS plainHttp, only_from AS onlyFrom, needs_network AS needsNetwork
+           renewed_at AS renewedAt, plain_http AS plainHttp, only_from AS onlyFrom, needs_network AS needsNetwork,
+           workspaces, given_name AS givenName, ancestors
          FROM devices ORDER BY paired_at`,
       )
       .all();
-    for (const row of rows) {
-      this.#byKey.set(row.publicKey, { ...row, plainHttp: row.plainHttp === 1, needsNetwork: row.needsNetwork === 1 });
-    }
+    for (const row of rows) this.#byKey.set(row.publicKey, fromRow(row));
   }
 
   /** Expired ones too, which are kept so that they can be told why they are refused. */
@@ -42,10 +54,12 @@ export class DeviceStore {
     this.#database
       .prepare(
         `INSERT OR REPLACE INTO devices
-           (public_key, id, name, scope, paired_at, last_seen_at, renewed_at, plain_http, only_from, needs_network)
-         VALUES (:publicKey, :id, :name, :scope, :pairedAt, :lastSeenAt, :renewedAt, :plainHttp, :onlyFrom, :needsNetwork)`,
+           (public_key, id, name, scope, paired_at, last_seen_at, renewed_at, plain_http, only_from, needs_network,
+            workspaces, given_name, ancestors)
+         VALUES (:publicKey, :id, :name, :scope, :pairedAt, :lastSeenAt, :renewedAt, :plainHttp, :onlyFrom, :needsNetwork,
+           :workspaces, :givenName, :ancestors)`,
       )
-      .run({ ...device, plainHttp: Number(device.plainHttp), needsNetwork: Number(device.needsNetwork) });
+      .run(toRow(device));
     this.#byKey.set(device.publicKey, device);
   }
 

@@ -11,6 +11,7 @@ type SettingName =
   | "push-key"
   | `push-server-${"ntfy" | "web" | "expo"}`
   | "hosts"
+  | "relay"
   | "https"
   | "checkpoint-mb"
   | "retention-days"

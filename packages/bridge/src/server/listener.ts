@@ -8,11 +8,11 @@ import type { Log } from "../log.ts";
 const FIRST_PORT = 8765;
 const PORTS_TRIED = 1000;
 const LOOPBACK = "127.0.0.1";
-const EVERYWHERE = "0.0.0.0";
+export const EVERYWHERE = "0.0.0.0";
 /** Strangers on the network must not be able to use up the descriptors that hooks need. */
-const MAX_CONNECTIONS = 512;
+export const MAX_CONNECTIONS = 512;
 /** Longer than the pause between two heartbeats, so that a phone's next call finds its connection open. */
-const KEEP_ALIVE_MS = 65_000;
+export const KEEP_ALIVE_MS = 65_000;
 
 /** The TCP port: on loopback alone at first, and on every interface once a phone is expected. */
 export class Listener {

@@ -8,7 +8,7 @@ function scopeName({ scope }: Device): string {
 }
 
 function asJson(device: Device): object {
-  const { id, name, connected, pairedAt, lastSeenAt, plainHttp, driveUntil } = device;
+  const { id, name, connected, pairedAt, lastSeenAt, plainHttp, driveUntil, workspaces } = device;
   return {
     id,
     name,
@@ -18,6 +18,8 @@ function asJson(device: Device): object {
     lastSeenAt,
     plainHttp,
     driveUntil: driveUntil || null,
+    workspaces,
+    successorOf: device.successorOf || null,
   };
 }
 
@@ -25,7 +27,9 @@ function asLine(device: Device): string {
   const seen = device.connected ? "connected" : `seen ${ago(device.lastSeenAt)}`;
   const lapsed = device.driveUntil > 0 && device.driveUntil <= Date.now();
   const renewal = lapsed ? `; for drive, run "compa devices renew ${device.id}"` : "";
-  return `${device.id}  ${scopeName(device).padEnd(6)}  ${oneLine(device.name)} (${seen}${renewal})`;
+  const origin = device.successorOf && `; paired by ${device.successorOf}`;
+  const limits = device.workspaces.length > 0 ? `, only in ${device.workspaces.map(oneLine).join(", ")}` : "";
+  return `${device.id}  ${scopeName(device).padEnd(6)}  ${oneLine(device.name)} (${seen}${origin}${renewal})${limits}`;
 }
 
 export async function listDevices(context: Context): Promise<void> {
@@ -34,9 +38,20 @@ export async function listDevices(context: Context): Promise<void> {
   else console.log(devices.map(asLine).join("\n") || 'No device is paired. Pair one with "compa pair".');
 }
 
-export async function revokeDevice(context: Context, id: string): Promise<void> {
-  await (await reachBridge(context)).devices.revokeDevice({ id });
-  console.log(`Revoked ${id}.`);
+export async function revokeDevice(
+  context: Context,
+  id: string,
+  { keepSuccessors }: { keepSuccessors?: boolean },
+): Promise<void> {
+  const { revoked, keptSuccessors } = await (await reachBridge(context)).devices.revokeDevice({ id, keepSuccessors });
+  const successor = (device: Device): string => `${device.id} (${oneLine(device.name)}), a successor of ${id}`;
+  for (const device of revoked) console.log(`Revoked ${device.id === id ? id : successor(device)}.`);
+  for (const device of keptSuccessors) console.log(`Kept ${successor(device)}.`);
+}
+
+export async function allowMove(context: Context, id: string): Promise<void> {
+  await (await reachBridge(context)).devices.allowMove({ id });
+  console.log(`${id} may move once in the next 10 minutes. Try again on the device.`);
 }
 
 export async function renewDevice(context: Context, id: string): Promise<void> {

@@ -5,22 +5,31 @@ import type { Context } from "../context.ts";
 import { ensureBridge, reachBridge } from "../owner.ts";
 import { relayJson, relayStatus, relayText } from "../relay-status.ts";
 import { printJson } from "../terminal/text.ts";
+import {
+  type CertificateOptions,
+  httpsLine,
+  reportHttps,
+  startCertificate,
+  startTailscale,
+  stopHttps,
+} from "./https.ts";
 
 const LOCAL = "Local: the bridge uses no relay.";
 const PLAIN_HTTP =
   "Warning: this relay is on plain HTTP. Requests stay encrypted, but anyone on the way can read the token or " +
   "rewrite the page, and browsers get no Web Push. Use https:// outside your own network.";
 
-interface Options {
+interface Options extends CertificateOptions {
   token?: string;
   appUrl?: string;
 }
 
-function show(context: Context, relay: RelayStatus | undefined, next: string): void {
-  if (context.json) printJson({ route: relay ? "relay" : "local", relay: relayJson(relay) });
+async function show(context: Context, relay: RelayStatus | undefined, next: string): Promise<void> {
+  const https = await reportHttps(await reachBridge(context));
+  if (context.json) printJson({ route: relay ? "relay" : "local", relay: relayJson(relay), https });
   else {
     const app = relay?.appUrl && `Offers open the app at ${relay.appUrl}.`;
-    console.log([relay ? relayText(relay) : LOCAL, app, next].filter(Boolean).join("\n"));
+    console.log([relay ? relayText(relay) : LOCAL, app, https && httpsLine(https), next].filter(Boolean).join("\n"));
   }
 }
 
@@ -45,16 +54,29 @@ async function setRelay(context: Context, given: string | undefined, options: Op
     .setRelay({ url, token, appUrl: options.appUrl ?? saved?.appUrl })
     .catch(hintAtProxy);
   if (relay?.url.startsWith("http:")) console.error(PLAIN_HTTP);
-  show(context, relay, 'Next, run "compa pair" and scan the code. That pairing works from any network.');
+  await show(context, relay, 'Next, run "compa pair" and scan the code. That pairing works from any network.');
 }
 
 export async function remote(context: Context, url: string | undefined, options: Options): Promise<void> {
-  if ((url ?? options.token ?? options.appUrl) !== undefined) return setRelay(context, url, options);
+  const forRelay = (url ?? options.token ?? options.appUrl) !== undefined;
+  if ((options.cert ?? options.key ?? options.host) !== undefined) {
+    if (forRelay) throw new Error("A certificate is for this computer, not for a relay. Set one at a time.");
+    const client = await startCertificate(context, options);
+    return show(context, await relayStatus(client), 'Next, run "compa pair" and scan the code.');
+  }
+  if (forRelay) return setRelay(context, url, options);
   const relay = await relayStatus(await reachBridge(context));
-  show(context, relay, relay ? "" : 'To reach it from other networks, run "compa remote URL --token TOKEN".');
+  await show(context, relay, relay ? "" : 'To reach it from other networks, run "compa remote URL --token TOKEN".');
+}
+
+export async function tailscale(context: Context): Promise<void> {
+  const client = await startTailscale(context);
+  await show(context, await relayStatus(client), 'Next, turn Tailscale on in the phone, and run "compa pair".');
 }
 
 export async function off(context: Context): Promise<void> {
-  await (await ensureBridge(context)).remote.clearRelay({});
-  show(context, undefined, "");
+  const client = await ensureBridge(context);
+  await client.remote.clearRelay({});
+  await stopHttps(client);
+  await show(context, undefined, "");
 }

@@ -8,6 +8,7 @@ import { DeviceService } from "@compa/proto/device";
 import { HttpsService } from "@compa/proto/https";
 import { InboxService } from "@compa/proto/inbox";
 import { PushService } from "@compa/proto/push";
+import { RemoteService } from "@compa/proto/remote";
 import { SessionService } from "@compa/proto/session";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
@@ -20,6 +21,7 @@ export interface OwnerClient {
   push: Client<typeof PushService>;
   https: Client<typeof HttpsService>;
   checkpoints: Client<typeof CheckpointService>;
+  remote: Client<typeof RemoteService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
 }
@@ -58,6 +60,7 @@ export function ownerClient(home: Home): OwnerClient {
     push: createClient(PushService, transport),
     https: createClient(HttpsService, transport),
     checkpoints: createClient(CheckpointService, transport),
+    remote: createClient(RemoteService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),
   };
