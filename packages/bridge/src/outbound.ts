@@ -1,4 +1,5 @@
 import type { Agent } from "node:http";
+import { isIPv4 } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
 
 const THIS_COMPUTER = /^(?:localhost|\[::1\]|127(?:\.\d+){3})$/;
@@ -10,13 +11,18 @@ const THIS_COMPUTER = /^(?:localhost|\[::1\]|127(?:\.\d+){3})$/;
 export function proxyFor(url: URL): URL | undefined {
   if (THIS_COMPUTER.test(url.hostname)) return undefined;
   const secure = url.protocol === "https:" || url.protocol === "wss:";
-  const place = `${url.hostname}:${url.port || (secure ? 443 : 80)}`;
-  const named = (!secure && getProxyForUrl(`http://${place}`)) || getProxyForUrl(`https://${place}`);
-  if (!named) return undefined;
-  // The library gives a bare "host:port" the scheme of the target, where curl and most others take it as plain HTTP.
-  const bare = named.replace(/^https:\/\//, "");
+  const port = url.port || (secure ? 443 : 80);
+  const proxyOf = (host: string): string =>
+    (!secure && getProxyForUrl(`http://${host}:${port}`)) || getProxyForUrl(`https://${host}:${port}`);
+  // Where the library differs from curl, curl is followed: a name in NO_PROXY covers those under it, and a proxy with
+  // no scheme is plain HTTP.
+  const labels = isIPv4(url.hostname) ? [url.hostname] : url.hostname.split(".");
+  const domains = labels.map((_, index) => labels.slice(index).join(".")).filter(Boolean);
+  if (!domains.every(proxyOf)) return undefined;
+  const named = proxyOf(url.hostname);
+  const bare = /^https:\/\/(.+)/.exec(named)?.[1];
   const { https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY } = process.env;
-  const proxy = [https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY].includes(bare) ? `http://${bare}` : named;
+  const proxy = bare && [https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY].includes(bare) ? `http://${bare}` : named;
   if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
   throw new Error('The proxy must be an http:// or https:// URL. Correct HTTPS_PROXY, then run "compa restart".');
 }

@@ -5,6 +5,8 @@ import { checkAgents } from "../doctor/agents.ts";
 import { checkFiles } from "../doctor/files.ts";
 import { type Finding, ok, problem, warning } from "../doctor/finding.ts";
 import { checkPhonePath } from "../doctor/phone.ts";
+import { checkRelay } from "../doctor/relay.ts";
+import { checkRules } from "../doctor/rules.ts";
 import { checkDesktop, checkService } from "../doctor/staying-up.ts";
 import { errorText } from "../terminal/errors.ts";
 import { ago, oneLine, printJson } from "../terminal/text.ts";
@@ -22,6 +24,7 @@ async function checkBridge(context: Context): Promise<{ findings: Finding[]; ans
     ok("bridge", `Running: version ${status.version}, port ${status.port}, process ${status.pid}.`),
     ...(gap ? [warning("version", `${gap} Run "compa restart".`)] : []),
     ...(await checkPhonePath(status.port, diagnostics, devices)),
+    ...(await checkRelay(client)),
     // A bridge of another version may not know the call.
     ...(gap ? [] : await checkDesktop(client)),
     ...diagnostics.problems.map(({ at, text }) => warning("refused", `${text} (${ago(at)})`)),
@@ -36,6 +39,7 @@ export async function doctor(context: Context): Promise<void> {
   }));
   const findings = [
     ...checkFiles(context),
+    ...checkRules(context),
     ...bridge.findings,
     await checkService(context.home),
     ...(await checkAgents(context, bridge.answers)),

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/relay.proto.
  */
 export const file_codecompa_v1_relay: GenFile = /*@__PURE__*/
-  fileDesc("Chhjb2RlY29tcGEvdjEvcmVsYXkucHJvdG8SDGNvZGVjb21wYS52MSLSAQoMUmVsYXlNZXNzYWdlEjEKCWNoYWxsZW5nZRgBIAEoCzIcLmNvZGVjb21wYS52MS5SZWxheUNoYWxsZW5nZUgAEikKBXByb29mGAIgASgLMhguY29kZWNvbXBhLnYxLlJlbGF5UHJvb2ZIABIxCglhZG1pc3Npb24YAyABKAsyHC5jb2RlY29tcGEudjEuUmVsYXlBZG1pc3Npb25IABIpCgVmcmFtZRgEIAEoCzIYLmNvZGVjb21wYS52MS5SZWxheUZyYW1lSABCBgoEa2luZCIdCg5SZWxheUNoYWxsZW5nZRILCgNrZXkYASABKAwiJgoKUmVsYXlQcm9vZhILCgNrZXkYASABKAwSCwoDbWFjGAIgASgMIhAKDlJlbGF5QWRtaXNzaW9uIrYBCgpSZWxheUZyYW1lEgwKBGxpbmsYASABKAkSKgoEb3BlbhgCIAEoCzIaLmNvZGVjb21wYS52MS5SZWxheU9wZW5pbmdIABItCgdyZWNvcmRzGAMgASgLMhouY29kZWNvbXBhLnYxLlJlbGF5UmVjb3Jkc0gAEhAKBmNyZWRpdBgEIAEoDUgAEiUKA2VuZBgFIAEoCzIWLmNvZGVjb21wYS52MS5SZWxheUVuZEgAQgYKBGtpbmQiQAoMUmVsYXlPcGVuaW5nEhAKCGdyZWV0aW5nGAEgASgMEg4KBnNvdXJjZRgCIAEoCRIOCgZvcmlnaW4YAyABKAkiHwoMUmVsYXlSZWNvcmRzEg8KB3JlY29yZHMYASADKAwiGAoIUmVsYXlFbmQSDAoEYnVzeRgBIAEoCGIGcHJvdG8z");
+  fileDesc("Chhjb2RlY29tcGEvdjEvcmVsYXkucHJvdG8SDGNvZGVjb21wYS52MSLSAQoMUmVsYXlNZXNzYWdlEjEKCWNoYWxsZW5nZRgBIAEoCzIcLmNvZGVjb21wYS52MS5SZWxheUNoYWxsZW5nZUgAEikKBXByb29mGAIgASgLMhguY29kZWNvbXBhLnYxLlJlbGF5UHJvb2ZIABIxCglhZG1pc3Npb24YAyABKAsyHC5jb2RlY29tcGEudjEuUmVsYXlBZG1pc3Npb25IABIpCgVmcmFtZRgEIAEoCzIYLmNvZGVjb21wYS52MS5SZWxheUZyYW1lSABCBgoEa2luZCIdCg5SZWxheUNoYWxsZW5nZRILCgNrZXkYASABKAwiOAoKUmVsYXlQcm9vZhILCgNrZXkYASABKAwSCwoDbWFjGAIgASgMEhAKCGhvc3RuYW1lGAMgASgJIhAKDlJlbGF5QWRtaXNzaW9uIrYBCgpSZWxheUZyYW1lEgwKBGxpbmsYASABKAkSKgoEb3BlbhgCIAEoCzIaLmNvZGVjb21wYS52MS5SZWxheU9wZW5pbmdIABItCgdyZWNvcmRzGAMgASgLMhouY29kZWNvbXBhLnYxLlJlbGF5UmVjb3Jkc0gAEhAKBmNyZWRpdBgEIAEoDUgAEiUKA2VuZBgFIAEoCzIWLmNvZGVjb21wYS52MS5SZWxheUVuZEgAQgYKBGtpbmQiMAoMUmVsYXlPcGVuaW5nEhAKCGdyZWV0aW5nGAEgASgMEg4KBm9yaWdpbhgCIAEoCSIfCgxSZWxheVJlY29yZHMSDwoHcmVjb3JkcxgBIAMoDCIYCghSZWxheUVuZBIMCgRidXN5GAEgASgIIkgKC1JlbGF5VG9rZW5zEigKBmlzc3VlZBgBIAMoCzIYLmNvZGVjb21wYS52MS5SZWxheVRva2VuEg8KB3Jldm9rZWQYAiADKAkiPQoKUmVsYXlUb2tlbhIMCgRoYXNoGAEgASgJEg0KBWxhYmVsGAIgASgJEhIKCmNyZWF0ZWRfYXQYAyABKAFiBnByb3RvMw");
 
 /**
  * A bridge dials a relay's /bridge as a WebSocket, with its token as a bearer. Each binary message is one RelayMessage.
@@ -94,11 +94,18 @@ export type RelayProof = Message<"codecompa.v1.RelayProof"> & {
   key: Uint8Array;
 
   /**
-   * A MAC of both keys and the host that was dialled, under the secret that the two keys agree on.
+   * A MAC of both keys, the token and `hostname`, under the secret that the two keys agree on.
    *
    * @generated from field: bytes mac = 2;
    */
   mac: Uint8Array;
+
+  /**
+   * The name that the bridge dialled. A relay refuses a proof that was made for another.
+   *
+   * @generated from field: string hostname = 3;
+   */
+  hostname: string;
 };
 
 /**
@@ -189,16 +196,9 @@ export type RelayOpening = Message<"codecompa.v1.RelayOpening"> & {
   greeting: Uint8Array;
 
   /**
-   * Stands for the device's network address, so that the bridge can limit failed handshakes by it.
-   *
-   * @generated from field: string source = 2;
-   */
-  source: string;
-
-  /**
    * The Origin header, which browsers send.
    *
-   * @generated from field: string origin = 3;
+   * @generated from field: string origin = 2;
    */
   origin: string;
 };
@@ -245,4 +245,61 @@ export type RelayEnd = Message<"codecompa.v1.RelayEnd"> & {
  */
 export const RelayEndSchema: GenMessage<RelayEnd> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_relay, 7);
+
+/**
+ * What relays tell each other of tokens. Both lists only ever grow, so order and repeats do not matter.
+ *
+ * @generated from message codecompa.v1.RelayTokens
+ */
+export type RelayTokens = Message<"codecompa.v1.RelayTokens"> & {
+  /**
+   * @generated from field: repeated codecompa.v1.RelayToken issued = 1;
+   */
+  issued: RelayToken[];
+
+  /**
+   * Hashes.
+   *
+   * @generated from field: repeated string revoked = 2;
+   */
+  revoked: string[];
+};
+
+/**
+ * Describes the message codecompa.v1.RelayTokens.
+ * Use `create(RelayTokensSchema)` to create a new message.
+ */
+export const RelayTokensSchema: GenMessage<RelayTokens> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_relay, 8);
+
+/**
+ * @generated from message codecompa.v1.RelayToken
+ */
+export type RelayToken = Message<"codecompa.v1.RelayToken"> & {
+  /**
+   * SHA-256, in hex.
+   *
+   * @generated from field: string hash = 1;
+   */
+  hash: string;
+
+  /**
+   * @generated from field: string label = 2;
+   */
+  label: string;
+
+  /**
+   * In milliseconds since 1970.
+   *
+   * @generated from field: double created_at = 3;
+   */
+  createdAt: number;
+};
+
+/**
+ * Describes the message codecompa.v1.RelayToken.
+ * Use `create(RelayTokenSchema)` to create a new message.
+ */
+export const RelayTokenSchema: GenMessage<RelayToken> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_relay, 9);
 
