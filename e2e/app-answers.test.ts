@@ -145,7 +145,7 @@ test("offline, the app says so and keeps the note, which goes once the bridge is
 test("a lasting option shows what it grants, and only scope drive can choose it", async () => {
   const { page, hook, computer, button, see } = await newScene({}, ["--scope", "answer"]);
   const decision = hook("bash-rule");
-  const lasting = page.getByRole("button").filter({ hasText: "npm run *" });
+  const lasting = page.locator('button[aria-description*="npm run *"]');
   const openOptions = async () => {
     await button("Open").tap();
     await button("More options").tap();

@@ -6,7 +6,6 @@ import { isPending } from "../state/cards.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import { emptyDraft } from "../state/store.ts";
 import { Control, IconButton } from "../ui/button.tsx";
-import { Caption } from "../ui/choice.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { RuleWords } from "../ui/rule-words.tsx";
 import { Body } from "../ui/text.tsx";
@@ -72,50 +71,43 @@ export function AnswerBar({ request }: { request: Request }): ReactNode {
   );
 }
 
-/** The rule that an option would make, which is on screen before the option can be chosen. */
-function RuleCaption({ option }: { option: Option }): ReactNode {
-  return (
-    <Fill gap="$hair">
-      <Body fontWeight="$medium">
-        <Visible text={option.label} />
-      </Body>
-      <Body kind="small" muted>
-        {"Adds the rule: "}
-        <RuleWords text={option.detail} />
-      </Body>
-    </Fill>
-  );
-}
-
+/** What an option grants is on it, so it is on screen before the option can be chosen. */
 function OtherOption({ request, option }: { request: Request; option: Option }): ReactNode {
   const app = useApp();
   const disabled = !useCanSend(request)(option);
   const [tapped, setTapped] = useState(false);
   const send = (): void => void app.answer(request, option);
-  const shared = { label: option.label, tone: "neutral", padding: "$md", marginTop: "$sm", disabled } as const;
-  const caption = option.makesRule ? (
-    <RuleCaption option={option} />
-  ) : (
-    <Caption label={option.label} description={option.detail} />
-  );
-  if (!takesHold(request, option)) {
-    return (
-      <Control {...shared} aria-description={option.detail} onPress={send}>
-        {caption}
-      </Control>
-    );
-  }
+  const detail = `${option.makesRule ? "Adds the rule: " : ""}${option.detail}`;
+  const held = takesHold(request, option);
+  // The button lies behind its words, so that its name is the label alone and the detail is its description.
+  const behind = {
+    label: option.label,
+    "aria-description": `${held ? "Press and hold. " : ""}${detail}`,
+    tone: "neutral",
+    position: "absolute",
+    inset: 0,
+    disabled,
+  } as const;
   return (
     <>
-      <HoldControl
-        {...shared}
-        aria-description={`Press and hold. ${option.detail}`}
-        onHeld={send}
-        onTap={() => setTapped(true)}
-      >
-        {caption}
-      </HoldControl>
-      <HoldHint tapped={tapped} disabled={disabled} onConfirm={send} />
+      <View position="relative" marginTop="$sm" minHeight="$touch" flexShrink={0}>
+        {held ? (
+          <HoldControl {...behind} onHeld={send} onTap={() => setTapped(true)} />
+        ) : (
+          <Control {...behind} onPress={send} />
+        )}
+        <View aria-hidden position="relative" pointerEvents="none" padding="$md" gap="$hair">
+          <Body fontWeight="$medium" muted={disabled}>
+            <Visible text={option.label} />
+          </Body>
+          {detail ? (
+            <Body kind="small" muted>
+              {option.makesRule ? <RuleWords text={detail} /> : <Visible text={detail} />}
+            </Body>
+          ) : null}
+        </View>
+      </View>
+      {held && <HoldHint tapped={tapped} disabled={disabled} onConfirm={send} />}
     </>
   );
 }

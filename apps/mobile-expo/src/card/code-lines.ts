@@ -14,8 +14,10 @@ export interface CodeLine {
 
 const PIECE_LENGTH = 2400;
 const BLOCK_LINES = 25;
-/** A landmark is at most this many characters or lines into its line, and that line as far into its block. */
+/** A landmark is at most about this many characters or lines into its line, and that line as far into its block. */
 const NEAR = { length: 200, lines: 5 };
+/** A line is broken this far before a landmark, so that the words which lead to it stay with it. */
+const LEAD_IN = 60;
 
 /** Lazily, so that a preview of a huge command reads only its start. */
 export function* textLines(text: string): Generator<CodeLine> {
@@ -63,7 +65,7 @@ export function safeEnd(text: string, end: number): number {
 
 function* pieces(line: CodeLine, landmarks: readonly number[]): Generator<CodeLine> {
   const { offset } = line;
-  const within = offset === undefined ? [] : landmarks.map((at) => at - offset);
+  const within = offset === undefined ? [] : landmarks.map((at) => at - offset - LEAD_IN);
   let start = 0;
   do {
     const far = within.filter((at) => at > start + NEAR.length);

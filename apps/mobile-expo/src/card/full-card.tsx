@@ -142,6 +142,7 @@ function Record({ request }: { request: Request }): ReactNode {
   const answer = request.status?.answer;
   const option = request.options.find(({ id }) => id === answer?.optionId);
   const lines = [
+    answer?.by?.ruleId && `Decided by ${answer.by.name}`,
     option?.lasting && `${option.label}: ${option.detail}`,
     answer && request.status?.reason && `Not delivered: ${request.status.reason}`,
     answer?.text && `Note: ${answer.text}`,

@@ -1,5 +1,5 @@
 import { useEvent, View } from "@tamagui/core";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Control, type ControlProps, TextButton } from "../ui/button.tsx";
 import { Row } from "../ui/layout.tsx";
 import { Body } from "../ui/text.tsx";
@@ -9,6 +9,13 @@ const HOLD_MS = 900;
 const FRAME_MS = 30;
 /** A page that was frozen saw no finger meanwhile, so one frame never counts for more than this. */
 const LONGEST_FRAME_MS = 300;
+/** A finger that travels further than this is scrolling, or has changed its mind. */
+const DRIFT = 24;
+
+interface Place {
+  pageX: number;
+  pageY: number;
+}
 
 interface HoldControlProps extends Omit<ControlProps, "onPress"> {
   onHeld(): void;
@@ -41,6 +48,11 @@ export function HoldControl({ onHeld, onTap, children, ...props }: HoldControlPr
     };
   }, [holding, held]);
   const release = (): void => setDown(false);
+  const origin = useRef<Place>(undefined);
+  const follow = ({ nativeEvent: { pageX, pageY } }: { nativeEvent: Place }): void => {
+    origin.current ??= { pageX, pageY };
+    if (Math.hypot(pageX - origin.current.pageX, pageY - origin.current.pageY) > DRIFT) release();
+  };
   return (
     <Control
       position="relative"
@@ -48,7 +60,12 @@ export function HoldControl({ onHeld, onTap, children, ...props }: HoldControlPr
       userSelect="none"
       aria-description="Press and hold. Or press once, then choose Confirm without holding."
       {...props}
-      onPressIn={(event) => setDown(!("button" in event && event.button))}
+      onPressIn={(event) => {
+        origin.current = undefined;
+        setDown(!("button" in event && event.button));
+      }}
+      onPointerMove={follow}
+      onTouchMove={follow}
       onPressOut={release}
       // A browser reports no release when a scroll takes the finger over, or the mouse slides off.
       onPointerCancel={release}
@@ -84,8 +101,9 @@ interface HoldHintProps {
 export function HoldHint({ tapped, disabled, onConfirm }: HoldHintProps): ReactNode {
   const steady = useSteady(Number(tapped));
   return (
-    <Row height="$step" flexDirection="row-reverse" justifyContent="space-between">
-      <Body kind="caption" aria-live="polite" strong={tapped} color={tapped ? "$critical" : "$muted"} textAlign="right">
+    // The second step is on Allow's side, where a finger that just misses Deny cannot land.
+    <Row height="$step" justifyContent={tapped ? "space-between" : "flex-end"}>
+      <Body kind="caption" aria-live="polite" strong={tapped} color={tapped ? "$critical" : "$muted"}>
         {tapped ? "Keep holding to allow" : "Press and hold to allow"}
       </Body>
       {tapped && (

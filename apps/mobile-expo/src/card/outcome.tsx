@@ -42,7 +42,7 @@ export function useOutcome(request: Request): string {
   const [answeredBefore] = useState(status?.answer !== undefined);
   const overdue = useSteady(status?.settledAt ?? 0) || answeredBefore;
   const waiting = status?.answer && !status.delivered && !status.reason && overdue;
-  return `${describeOutcome(request)}${waiting ? " Not delivered yet." : ""}`;
+  return `${describeOutcome(request).replaceAll("`", "")}${waiting ? " Not delivered yet." : ""}`;
 }
 
 export function Outcome({ request }: { request: Request }): ReactNode {

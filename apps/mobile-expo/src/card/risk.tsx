@@ -28,6 +28,10 @@ interface RiskProps {
   risk: Risk;
 }
 
+function linesFor(length: number): number {
+  return Math.min(MOST_REASON_LINES, Math.ceil(length / COLUMNS));
+}
+
 function UndoNote({ request, lines }: { request: Request; lines?: number }): ReactNode {
   const undo = request.details?.undo;
   if (!undo) return null;
@@ -55,8 +59,12 @@ export function BriefRisk({ request, risk }: RiskProps): ReactNode {
   const shares = risk.reasons
     .slice(0, BRIEF_REASONS)
     .filter(({ level }) => level !== Level.LOW)
-    .map(({ text }, position) => text.length + (position === 0 ? COUNTS_LENGTH : 0))
-    .map((length) => Math.min(MOST_REASON_LINES, Math.ceil(length / COLUMNS)));
+    .map(({ text }, position) => linesFor(text.length + (position === 0 ? COUNTS_LENGTH : 0)));
+  const room = shares.reduce((sum, lines) => sum + lines, UNDO_LINES);
+  const left = shares.reduce(
+    (rest, lines, position) => rest - Math.min(lines, linesFor(texts[position]?.length ?? 0)),
+    room,
+  );
   const more = risk.reasons.length - shares.length;
   return (
     <View gap="$sm">
@@ -67,15 +75,15 @@ export function BriefRisk({ request, risk }: RiskProps): ReactNode {
       <View position="relative" paddingBottom="$xs">
         {/* Empty lines rather than a height, so that the room grows with the system's text size. */}
         <Body kind="small" aria-hidden>
-          {Array.from({ length: shares.reduce((sum, lines) => sum + lines, UNDO_LINES) }, () => "\u00a0").join("\n")}
+          {Array.from({ length: room }, () => "\u00a0").join("\n")}
         </Body>
-        <View position="absolute" inset={0} gap="$hair">
+        <View position="absolute" inset={0} overflow="hidden" gap="$hair">
           {shares.map((lines, position) => (
             <Body key={position} kind="small" strong={position === 0} numberOfLines={lines} flexShrink={0}>
               <Visible text={clip(texts[position] ?? "")} />
             </Body>
           ))}
-          <UndoNote request={request} lines={UNDO_LINES} />
+          <UndoNote request={request} lines={left} />
         </View>
       </View>
     </View>

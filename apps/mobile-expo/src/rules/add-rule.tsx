@@ -60,9 +60,11 @@ export function AddRule({ known, limitedTo, onClose }: AddRuleProps): ReactNode 
   const [agent, setAgent] = useState("");
   const [workspace, setWorkspace] = useState(limitedTo[0] ?? "");
   const [duration, setDuration] = useState(0);
+  const [sent, setSent] = useState("");
   const about = KINDS.find(({ value }) => value === kind);
   const save = (): void =>
     task.run(async () => {
+      setSent(pattern);
       const rule = {
         decision,
         kind,
@@ -114,7 +116,7 @@ export function AddRule({ known, limitedTo, onClose }: AddRuleProps): ReactNode 
       </Fill>
       <View borderTopWidth="$line" borderColor="$border">
         <Page gap="$md" paddingTop="$md" paddingBottom="$thumb">
-          <Problem text={task.problem} />
+          <Problem text={sent === pattern ? task.problem : undefined} />
           <Row gap="$md">
             <Button label="Cancel" flex={1} flexBasis={0} onPress={onClose} />
             <Button

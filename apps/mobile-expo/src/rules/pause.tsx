@@ -60,7 +60,7 @@ export function PausedBanner(): ReactNode {
           {others.length > 0 ? "Partly paused " : "Paused "}
         </Body>
         <Body kind="caption" color="$onAccent">
-          {others.length > 0 ? `Not paused: ${others.join(", ")}.` : "Agents wait at their next action."}
+          {others.length > 0 ? `Not paused: ${others.join(", ")}.` : "Agents wait for you."}
         </Body>
       </Fill>
       {allowed.includes(true) && (

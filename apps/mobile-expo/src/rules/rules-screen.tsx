@@ -140,7 +140,7 @@ function RuleList({
   );
   const rows = [
     { key: "head", row: head },
-    { key: "title", row: <Title>Standing answers, for every agent</Title> },
+    { key: "title", row: <Title>Standing answers</Title> },
     ...listed.rules.map((rule) => ({
       key: keyOf(rule),
       row: <RuleRow rule={rule} editable={editable} onRemoved={fetched.reload} />,

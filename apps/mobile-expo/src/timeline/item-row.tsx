@@ -62,7 +62,7 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
   const { risk } = request;
   const open = (): void => actions.openRequest(request.id, pending);
   if (request.status?.answer?.by?.ruleId && icon !== "warning") {
-    const line = `${oneLine(gist || request.title)} · ${words.replaceAll("`", "")}`;
+    const line = `${oneLine(gist || request.title)} · ${words}`;
     return (
       <Control label={`Open request: ${line}`} tone="quiet" minHeight="$tile" borderRadius="$md" onPress={open}>
         <Icon name={icon} size="iconSmall" />

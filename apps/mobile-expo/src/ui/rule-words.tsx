@@ -1,18 +1,17 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
 import type { ReactNode } from "react";
 import { Mono } from "./text.tsx";
 import { Visible } from "./visible.tsx";
 
-/** A rule in the bridge's words, for use inside Body. Its pattern, between the outermost backticks, is monospaced. */
+/** A rule in the bridge's words, for use inside Body. Its patterns, between backticks, are monospaced. */
 export function RuleWords({ text }: { text: string }): ReactNode {
-  const [open, close] = [text.indexOf("`"), text.lastIndexOf("`")];
-  if (open === close) return <Visible text={text} />;
-  return (
-    <>
-      <Visible text={text.slice(0, open)} />
-      <Mono fontSize="$body" color="$accentText">
-        <Visible code text={text.slice(open + 1, close)} />
+  return text.split(/`([^`]+)`/).map((part, position) =>
+    position % 2 ? (
+      <Mono key={position} fontSize="$body" color="$accentText">
+        <Visible code text={part} />
       </Mono>
-      <Visible text={text.slice(close + 1)} />
-    </>
+    ) : (
+      <Visible key={position} text={part} />
+    ),
   );
 }

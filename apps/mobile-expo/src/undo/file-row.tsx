@@ -45,7 +45,7 @@ export function FileRow({ file, chosen, unfolded, onChoose, onFold }: FileRowPro
         <Choice
           role="checkbox"
           label={path}
-          description={[CHANGES[file.change], ...file.notes].join(" · ")}
+          description={[chosen ? CHANGES[file.change] : "Stays as it is", ...file.notes].join(" · ")}
           checked={chosen === true}
           quiet
           onPress={() => onChoose(!chosen)}
