@@ -13,10 +13,10 @@ function flatten(kind: Action["kind"] | undefined): { type: string; command?: st
     case "shell":
       return { type: "COMMAND_EXECUTION_REQUEST", command: kind.value.command, content: kind.value.notes.join("\n") };
     case "edit": {
-      const { path, notes, hunks } = kind.value;
+      const { path, otherPaths, notes, hunks } = kind.value;
       return {
         type: "FILE_EDIT_REQUEST",
-        content: [path, ...notes, ...hunks.flatMap(({ lines }) => lines)].join("\n"),
+        content: [path, ...otherPaths, ...notes, ...hunks.flatMap(({ lines }) => lines)].join("\n"),
       };
     }
     case "read":

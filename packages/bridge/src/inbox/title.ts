@@ -12,8 +12,11 @@ export function pathWithin(workspace: string, path: string): string | undefined 
 export function titleOf({ kind }: Action, workspace: string, linkedTo = (_path: string): string => ""): string {
   const place = (path: string): string => (pathWithin(workspace, path) || path) + linkedTo(path);
   switch (kind.case) {
-    case "edit":
-      return `${kind.value.createsFile ? "Create" : "Edit"} ${place(kind.value.path)}`;
+    case "edit": {
+      const { createsFile, path, otherPaths } = kind.value;
+      if (otherPaths.length > 0) return `Edit ${place(path)} and ${otherPaths.length} more`;
+      return `${createsFile ? "Create" : "Edit"} ${place(path)}`;
+    }
     case "read":
       return `Read ${place(kind.value.path)}`;
     case "fetch":

@@ -19,10 +19,14 @@ import type { Source, Subject } from "./subject.ts";
 
 const NO_RULING: Ruling = { decision: "none", ruleId: "", words: "" };
 const STRICTEST_FIRST = ["deny", "ask", "none", "allow"];
+/** Of an edit with more paths, the card says nothing about undo. */
+const MAX_COVERED_PARTS = 20;
 const FOR_SESSION = "allow-session";
 
 export interface Judgement {
   subject: Subject;
+  /** One for each path of an edit, and otherwise one. */
+  parts: Subject[];
   risk: Risk;
   ruling: Ruling;
   /** Its rating says all that it does, so one rule could stand for it. */
@@ -66,6 +70,7 @@ export class Policy {
     const needsPerson = ruling.decision === "allow" && (noted || this.#parts.isPaused());
     return {
       subject: { ...subjects[0], rating },
+      parts: subjects,
       risk: toRisk(rating),
       ruling: needsPerson ? NO_RULING : ruling,
       isPlain: !noted && subjects.length === 1,
@@ -100,11 +105,12 @@ export class Policy {
   }
 
   /** Undefined if there is nothing to add. */
-  async details({ subject, risk }: Judgement): Promise<Details | undefined> {
-    const [counted, undo] = await Promise.all([
+  async details({ subject, parts, risk }: Judgement): Promise<Details | undefined> {
+    const [counted, ...covers] = await Promise.all([
       enrich(subject.rating, this.#rater.facts),
-      this.#parts.checkpoints.cover(subject),
+      ...(parts.length <= MAX_COVERED_PARTS ? parts : []).map((part) => this.#parts.checkpoints.cover(part)),
     ]);
+    const [undo] = covers.sort((a, b) => (b?.cover ?? 0) - (a?.cover ?? 0));
     const texts = risk.reasons.map(({ text }, index) => counted.reasons[index]?.text ?? text);
     const reasons = texts.some((text, index) => text !== risk.reasons[index]?.text) ? texts : [];
     return undo || reasons.length > 0 ? create(DetailsSchema, { reasons, undo }) : undefined;
