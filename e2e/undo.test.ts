@@ -59,7 +59,7 @@ test("S29: a checkpoint of 40,000 files, staged changes and a 5 GB file is kille
   truncateSync(join(workspace, "data.bin"), 5 * 2 ** 30);
   for (let number = 0; number < 40_000; number++) {
     if (number < 400) mkdirSync(join(workspace, `d${number}`));
-    writeFileSync(join(workspace, `d${number % 400}`, `f${number}`), `${number % 1000}`);
+    writeFileSync(join(workspace, `d${number % 400}`, `f${number}`), number % 400 === 7 ? `${number}` : "");
   }
   const ofGit = treeOf(join(workspace, ".git"));
 

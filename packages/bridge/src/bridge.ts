@@ -7,6 +7,7 @@ import { SessionService } from "@compa/proto/session";
 import { Adapters } from "./agents/adapters.ts";
 import { askService } from "./agents/ask-service.ts";
 import { Audit } from "./audit/audit.ts";
+import type { Stores } from "./checkpoints/stores.ts";
 import { serveDevices } from "./devices/index.ts";
 import { companionService } from "./inbox/companion-service.ts";
 import { Feed } from "./inbox/feed.ts";
@@ -57,7 +58,7 @@ export interface Bridge {
 }
 
 /** Builds the parts and joins them. Each registers how it is undone with `onStop`. */
-async function assemble(options: BridgeOptions, onStop: (undo: () => void) => void, stop: () => Promise<void>) {
+async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) => void, stop: () => Promise<void>) {
   const { home, version, webRoot, now = Date.now } = options;
   const log = new Log(home.log);
   const database = await openDatabase(home.journal);
@@ -81,9 +82,13 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
   });
   const rules = lazy(async () => new (await import("./rules/rules.ts")).Rules(home, now));
   api.addLazily("RuleService", async () => (await import("./rules/rule-service.ts")).serveRules(api, await rules()));
+  let stores: Stores | undefined;
+  onStop(() => stores?.idle());
   const checkpoints = lazy(async () => {
     const { Checkpoints } = await import("./checkpoints/checkpoints.ts");
-    return new Checkpoints({ compaHome: home.dir, database, settings, log, now, signal: stopping.signal });
+    const loaded = new Checkpoints({ compaHome: home.dir, database, settings, log, now, signal: stopping.signal });
+    stores = loaded.stores;
+    return loaded;
   });
   api.addLazily("CheckpointService", async () => {
     const { serveCheckpoints } = await import("./checkpoints/checkpoint-service.ts");
@@ -185,9 +190,10 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => void) => vo
 export async function startBridge(options: BridgeOptions): Promise<Bridge | undefined> {
   const lock = await takeLock(options.home);
   if (!lock) return undefined;
-  const undos: (() => void)[] = [() => lock.close()];
+  const undos: (() => unknown)[] = [() => lock.close()];
   const stop = async (): Promise<void> => {
-    for (const undo of undos.splice(0).reverse()) undo();
+    const undoing = undos.splice(0).reverse();
+    await Promise.all(undoing.map((undo) => undo()));
   };
   try {
     return await assemble(options, (undo) => undos.push(undo), stop);

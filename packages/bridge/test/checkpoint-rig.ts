@@ -64,12 +64,15 @@ export async function checkpointRig(files = {}, terms = {}) {
   const database = await openDatabase(":memory:");
   const settings = new Settings(database);
   const stopping = new AbortController();
-  onTestFinished(() => stopping.abort());
   let skew = 0;
   const now = () => Date.now() + skew;
   const parts = { compaHome, database, settings, now, log: new Log(join(project.folder, "log")) };
   const checkpoints = new Checkpoints({ ...parts, signal: stopping.signal, agentWaitMs: 25_000, ...terms });
   const { records, stores, turns } = checkpoints;
+  onTestFinished(() => {
+    stopping.abort();
+    return stores.idle();
+  });
   const root = join(project.workspace, terms.below ?? "");
   const store = await stores.of(root);
   async function settled() {

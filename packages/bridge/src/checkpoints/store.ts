@@ -100,6 +100,10 @@ export class Store {
     return result;
   }
 
+  async idle(): Promise<void> {
+    await Promise.allSettled([this.#queue, this.#creating]);
+  }
+
   /** Runs work that ends with the bridge, or after a time. */
   async within<T>(limitMs: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { signal } = this.#terms;
@@ -150,8 +154,9 @@ export class Store {
 
   /** Makes the git directory if it is not there. */
   async prepare(): Promise<void> {
+    const exists = await this.exists();
     this.#terms.signal.throwIfAborted();
-    if (await this.exists()) return;
+    if (exists) return;
     this.#creating ??= this.#create().finally(() => (this.#creating = undefined));
     await this.#creating;
   }

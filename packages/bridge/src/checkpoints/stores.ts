@@ -52,6 +52,11 @@ export class Stores {
     return pruned;
   }
 
+  /** Once the bridge's signal has aborted, nothing more is written after this resolves. */
+  async idle(): Promise<void> {
+    await Promise.all([...this.#stores.values()].map((store) => store.idle()));
+  }
+
   #budget(): number {
     return Number(this.#terms.preferences.get("checkpoint-mb")) * MEGABYTE;
   }
