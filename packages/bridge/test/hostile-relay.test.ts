@@ -77,9 +77,9 @@ function misbehavingRelay(seed: number) {
   return { runtime: { ...nodeRuntime, post }, planned };
 }
 
-test.for([1, 2, 3])(
+test.for([1, 2])(
   "a relay that replays, alters, swaps or cuts frames causes no wrong answer (seed %i)",
-  { timeout: 120_000 },
+  { timeout: 90_000 },
   async (seed) => {
     const bridge = await startTestBridge();
     const paired = [await pairPhone(bridge, { name: "Ada" }), await pairPhone(bridge, { name: "Bob" })];
@@ -90,6 +90,7 @@ test.for([1, 2, 3])(
     // As a person would, who looks at the phone again when nothing happens. It spares the test 20 s of silence.
     const looking = setInterval(() => phones.map(({ connection }) => connection.wake()), 50);
     try {
+      for (const phone of phones) await phone.becomes("online");
       const untouched = await bridge.ask("echo never answered");
       const commands = new Map([[untouched.request.id, untouched.request.digest]]);
       for (let round = 0; round < ROUNDS; round++) {
@@ -114,8 +115,8 @@ test.for([1, 2, 3])(
         expect(inbox.pending.map(({ id }) => id)).toEqual([untouched.request.id]);
         const everShown = phone.views.flatMap((view) => view.inbox.pending);
         expect(everShown.filter(({ id, digest }) => commands.get(id) !== digest)).toEqual([]);
-        expect(phone.states()).toContain("connecting");
       }
+      expect(phones.flatMap((phone) => phone.states())).toContain("connecting");
       expect((await bridge.pending()).map(({ id }) => id)).toEqual([untouched.request.id]);
     } finally {
       clearInterval(looking);

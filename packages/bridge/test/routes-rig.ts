@@ -1,22 +1,13 @@
-import { join } from "node:path";
 import { pair, parseOffer, type Runtime } from "@compa/client";
 import { nodeRuntime } from "@compa/client/node-runtime";
-import { onTestFinished } from "vitest";
-import { startRelay } from "../../relay/src/relay.ts";
-import { Tokens } from "../../relay/src/tokens.ts";
 import { makeOffer, openPhone } from "./devices-rig.ts";
-import { scratchFolder } from "./harness.ts";
+import { startTestRelay } from "./relay-rig.ts";
 
 /** Points a bridge at a real relay in this process. */
 export async function addRelay(bridge, appUrl = "") {
-  const tokens = join(scratchFolder(), "tokens");
-  const token = new Tokens(tokens).issue("test");
-  const limits = { opensPerMinute: 100_000 };
-  const relay = await startRelay({ port: 0, listen: "127.0.0.1", webRoot: bridge.webRoot, tokens, limits, log() {} });
-  onTestFinished(() => relay.close());
-  const url = `http://127.0.0.1:${relay.port}`;
-  await bridge.owner.remote.setRelay({ url, token, appUrl });
-  return { ...relay, url };
+  const relay = await startTestRelay({ limits: { opensPerMinute: 100_000 } });
+  await bridge.owner.remote.setRelay({ url: relay.url, token: relay.token, appUrl });
+  return relay;
 }
 
 /** A phone's network, on which the test takes routes away and gives them back. A route that goes, goes silently. */

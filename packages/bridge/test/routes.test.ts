@@ -18,8 +18,8 @@ test("with a relay an offer opens its page or the app's, and still names the dir
   expect(await offerUrl(bridge, { direct: true })).toMatch(`${bridge.url}/#`);
   expect((await makeOffer(bridge, { host: "", thisComputer: true })).offer.relay).toBeUndefined();
 
-  await addRelay(bridge, "https://me.example/compa");
-  expect(await offerUrl(bridge)).toMatch("https://me.example/compa/#");
+  await addRelay(bridge, "http://me.example/compa");
+  expect(await offerUrl(bridge)).toMatch("http://me.example/compa/#");
   await bridge.owner.remote.clearRelay({});
   expect(Object.keys((await makeOffer(bridge)).offer)).toEqual(["bridgeKey", "secret", "addresses"]);
 });
@@ -72,7 +72,7 @@ test("S31: the phone says whether the computer, the relay or the network is out 
   const phone = await pairPhone(bridge, { runtime });
   await bridge.stop();
   const { link } = await phone.until(outOfReach("computer"));
-  await relay.close();
+  await relay.drain();
   await phone.until(outOfReach("relay"));
   Object.assign(open, { direct: false, relay: false });
   expect((await phone.until(outOfReach("network"))).link.since).toBe(link.since);
@@ -88,7 +88,7 @@ test("a page dials only what its origin allows", async () => {
     const origins = new Set<string>();
     const runtime = page(origin);
     const post = (posting) => origins.add(new URL(posting.url).origin) && runtime.post(posting);
-    await pairFrom(url, { ...runtime, post });
+    await pair(parseOffer(url), "Phone", { ...runtime, post });
     return [...origins];
   };
   expect(await dialled(bridge.url, await offerUrl(bridge, { direct: true }))).toEqual([bridge.url]);

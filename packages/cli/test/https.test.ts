@@ -27,9 +27,13 @@ test("remote tailscale says what is missing, serves beside what is there, and of
   writeFileSync(file, JSON.stringify({ backend: "Running", httpsEnabled: true, serve: THEIRS }));
   const served = () => JSON.parse(readFileSync(file, "utf8")).serve;
   const https = { kind: "tailscale", url: `https://${NAME}:8443`, problem: null };
-  for (const _ of ["first", "again"]) expect(await json("remote", "tailscale")).toMatchObject({ https });
+  expect(await json("remote", "tailscale")).toMatchObject({ https });
+  expect(await json("remote", "tailscale")).toMatchObject({ https });
   expect(served().Web[`${NAME}:8443`].Handlers["/"].Proxy).toBe(`http://127.0.0.1:${bridge.port}`);
   expect(await json("remote", "off")).toMatchObject({ route: "local", https: null });
+  expect(served()).toEqual(THEIRS);
+  await compa("remote", "tailscale");
+  await compa("uninstall");
   expect(served()).toEqual(THEIRS);
 });
 

@@ -69,11 +69,11 @@ export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceServi
 
     async createSuccessorOffer({ move }, { caller }) {
       const device = deviceOf(caller);
-      checkRoomForSuccessor(device, paired());
-      if (move) moves.check(device);
       // A page on a relay needs no port here, but the native app that succeeds it does.
       const needsNetwork = device.needsNetwork || (!device.onlyFrom && routes.appUrl !== undefined);
       if (needsNetwork) await listener.openToNetwork();
+      checkRoomForSuccessor(device, paired());
+      if (move) moves.check(device);
       const madeBy = { publicKey: device.publicKey, move };
       const { secret, expiresAt } = offers.make({ grant: device, thisComputer: false, needsNetwork, madeBy });
       return { secret, expiresAt };

@@ -60,6 +60,12 @@ export async function stopHttps(client: OwnerClient): Promise<void> {
   }
 }
 
+/** Or Tailscale would go on forwarding to whichever program takes the port next. */
+export async function releaseTailscale(client: OwnerClient): Promise<void> {
+  const running = await client.https.getHttps({}).catch(() => undefined);
+  if (running?.https?.kind.case === "tailscalePort") await stopHttps(client);
+}
+
 export async function reportHttps(client: OwnerClient): Promise<HttpsReport | null> {
   const { https, problem } = await client.https.getHttps({});
   if (!https) return null;

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { launcherFiles } from "@compa/bridge/launcher";
+import { ownerClient } from "@compa/client/node";
 import type { Home } from "@compa/local/home";
 import { stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { removeService } from "../service/install.ts";
 import { offeredMark } from "../service/offer.ts";
 import { disconnectAgents } from "./connect.ts";
+import { releaseTailscale } from "./https.ts";
 
 function removeIfEmpty(folder: string): void {
   if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
@@ -29,6 +31,7 @@ function deleteData(home: Home): void {
 export async function uninstall(context: Context, options: { deleteData?: boolean }): Promise<void> {
   const { home } = context;
   const disconnected = await disconnectAgents(context, []);
+  await releaseTailscale(ownerClient(home)).catch((error: Error) => console.error(error.message));
   if (await stopBridge(context)) console.log("The bridge has stopped.");
   await removeService(context);
   // Hooks that are still in place need their launcher.
