@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { ownerClient } from "@compa/client/node";
-import { callOnce } from "@compa/local/call";
+import { callUntilAnswered } from "@compa/local/call";
 import { Cover } from "@compa/proto/request";
 import { compare, type Row, timed } from "./measure.ts";
 import type { Rig } from "./rig.ts";
@@ -34,7 +34,10 @@ export async function checkpointRow({ folder, home, env }: Pick<Rig, "folder" | 
   async function report(event: "UserPromptSubmit" | "Stop", prompt: string): Promise<void> {
     const payload = JSON.stringify({ session_id: "large", cwd: workspace, hook_event_name: event, prompt });
     const input = { key: randomUUID(), agent: "claude-code", payload, startedAt: Date.now() };
-    await callOnce({ home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: 9000 });
+    await callUntilAnswered(
+      { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: 9000 },
+      () => {},
+    );
     for (;;) {
       const [latest] = (await checkpoints.listCheckpoints({ workspace })).checkpoints;
       if (latest?.title === prompt && latest.cover === Cover.FULL && latest.open === (event !== "Stop")) return;
