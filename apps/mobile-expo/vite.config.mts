@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
+import { serviceWorkers } from "./workers.mts";
 
 const outDir = fileURLToPath(new URL("../../dist/web", import.meta.url));
 
@@ -23,7 +24,7 @@ const precompress: Plugin = {
 export default defineConfig({
   // Relative addresses let the folder be hosted under any path.
   base: "./",
-  plugins: [precompress],
+  plugins: [serviceWorkers(outDir), precompress],
   // Tamagui reads a few settings from `process.env`, all of which stay unset.
   define: { "process.env.NODE_ENV": '"production"', "process.env": "{}" },
   build: {

@@ -11,6 +11,7 @@ export type StorageKey =
   | "compa.pairing"
   | "compa.preferences"
   | "compa.outbox"
+  | "compa.push-declined"
   | "compa.lock";
 
 export interface ListProps<Item> {

@@ -6,6 +6,7 @@ export const SCREENS = [
   "search",
   "decisions",
   "settings",
+  "notifications",
   "rules",
   "undo",
   "pair",

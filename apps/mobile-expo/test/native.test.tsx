@@ -25,7 +25,7 @@ jest.mock("expo/fetch", () => jest.requireActual("./node-fetch.ts"));
 jest.mock("expo-crypto", () => ({ getRandomValues: jest.requireActual("node:crypto").randomFillSync }));
 jest.mock("expo-device", () => ({ deviceName: "Test phone" }));
 jest.mock("expo-haptics", () => ({ NotificationFeedbackType: {}, notificationAsync: jest.fn(async () => {}) }));
-jest.mock("expo-notifications", () => ({ requestPermissionsAsync: async () => ({}), setBadgeCountAsync: jest.fn() }));
+jest.mock("expo-notifications", () => jest.requireActual("./fake-notifications.ts"));
 jest.mock("expo-secure-store", () => ({
   getItem: (key: string) => mockKeychain.get(key) ?? null,
   async setItemAsync(key: string, value: string) {

@@ -9,7 +9,7 @@ function hrefOf({ name, computer, id, item, page }: Route): Href {
   return { pathname: `/${name === "inbox" ? "card" : name}/[id]`, params: { id, ...params } };
 }
 
-const navigation: Navigation = {
+export const navigation: Navigation = {
   open: (route) => router.navigate(hrefOf(route)),
   // Goes back if the route is already in the stack, so the inbox is never there twice.
   replace: (route) => router.dismissTo(hrefOf(route)),

@@ -41,12 +41,18 @@ function limitsOf({ id, scope, plainHttp, driveUntil }: Device): string[] {
   ];
 }
 
+/** Away is the whole computer's, so not every device may change it. */
+export function whyNotAway(device: Device | undefined): string | undefined {
+  if (device?.scope === Scope.WATCH) return "A device that only watches cannot change this.";
+  return device?.workspaces.length ? "A device that is paired for some workspaces cannot change this." : undefined;
+}
+
 export function ComputerSection({ navigation }: { navigation: Navigation }): ReactNode {
   const app = useApp();
   const computer = useAppState((state) => state.pairing.computer);
   const view = useAppState((state) => state.view);
   const { link, inbox, device, bridgeVersion } = view;
-  const watchOnly = device?.scope === Scope.WATCH;
+  const whyNot = whyNotAway(device);
   const facts = [routeWords(view), bridgeVersion && `Code Compa ${bridgeVersion}`].filter(Boolean).join(" · ");
   return (
     <Section title="Computer">
@@ -56,10 +62,16 @@ export function ComputerSection({ navigation }: { navigation: Navigation }): Rea
       <Rule />
       <Switch
         label="Away"
-        description={watchOnly ? "A device that only watches cannot change this." : AWAY_MEANS}
+        description={whyNot ?? AWAY_MEANS}
         checked={inbox.away}
-        disabled={link.kind !== "online" || watchOnly}
+        disabled={link.kind !== "online" || whyNot !== undefined}
         onPress={() => void app.setAway(!inbox.away)}
+      />
+      <Rule />
+      <LinkRow
+        label="Notifications"
+        description="Buzz this device when it is locked"
+        onPress={() => navigation.open({ name: "notifications", computer: app.id })}
       />
       <Rule />
       <LinkRow

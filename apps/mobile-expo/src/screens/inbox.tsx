@@ -3,6 +3,7 @@ import { memo, type ReactNode, useMemo } from "react";
 import { InboxCard } from "../card/inbox-card.tsx";
 import { RequestRow } from "../card/request-row.tsx";
 import { type Navigation, onComputer } from "../navigation.ts";
+import { PushOffer } from "../push/offer.tsx";
 import { PauseButton, PausedBanner } from "../rules/pause.tsx";
 import type { App } from "../state/app.ts";
 import { AppContext, useAcross, useApp, useComputers, useEach, useHost } from "../state/context.ts";
@@ -154,6 +155,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
       ) : (
         <>
           <HomeScreenHint navigation={navigation} />
+          <PushOffer navigation={navigation} />
           <Empty />
           <LastDecision navigation={navigation} />
         </>
@@ -206,6 +208,7 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
       ) : (
         <>
           <HomeScreenHint navigation={navigation} />
+          <PushOffer navigation={navigation} />
           <Empty />
         </>
       )}

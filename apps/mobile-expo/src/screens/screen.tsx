@@ -17,6 +17,7 @@ import { Unreachable } from "./unreachable.tsx";
 
 const RulesScreen = lazyScreen(async () => (await import("../rules/rules-screen.tsx")).RulesScreen);
 const UndoScreen = lazyScreen(async () => (await import("../undo/undo-screen.tsx")).UndoScreen);
+const NotificationsScreen = lazyScreen(async () => (await import("../push/screen.tsx")).NotificationsScreen);
 const MoveScreen = lazyScreen(async () => (await import("./move.tsx")).MoveScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
@@ -60,6 +61,7 @@ function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "undo") return <UndoScreen route={route} navigation={navigation} />;
   if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
   if (route.name === "computer") return <ComputerScreen navigation={navigation} />;
+  if (route.name === "notifications") return <NotificationsScreen route={route} navigation={navigation} />;
   if (route.name === "move") return <MoveScreen route={route} navigation={navigation} />;
   return <SettingsScreen navigation={navigation} />;
 }

@@ -35,6 +35,12 @@ if (webHost.homeScreen === "installed") takeFragment();
 takeOpenedOffer();
 addEventListener("hashchange", takeOpenedOffer);
 
+const tap = new URLSearchParams(location.search).get("push");
+import("../push/web.ts").then(
+  ({ startPush }) => startPush(hub, tap),
+  () => hub.notify("Notifications could not be loaded. Reload this page."),
+);
+
 const root = document.getElementById("root");
 if (root) {
   createRoot(root).render(

@@ -17,8 +17,11 @@ export interface Topic {
   reminder: boolean;
 }
 
+const MAX_REQUESTS = 20;
+
+/** What a tap opens, and what must be settled for the notification to go. */
 export interface Target {
-  request?: string;
+  requests: string[];
   session?: string;
 }
 
@@ -39,10 +42,9 @@ export function currentNews(pending: readonly Request[], sessions: readonly Sess
   return [...pending.map(ofRequest), ...sessions.flatMap(ofSession)];
 }
 
-/** Where a tap leads. Several things lead to the inbox. */
-export function targetOf({ news: [first, second] }: Topic): Target {
-  if (!first || second) return {};
-  return first.request ? { request: first.key } : { session: first.session };
+export function targetOf({ news }: Topic): Target {
+  const requests = news.flatMap(({ request }) => (request ? [request.id] : [])).slice(-MAX_REQUESTS);
+  return { requests, session: news.length === 1 && requests.length === 0 ? news[0]?.session : undefined };
 }
 
 const FIXED = {

@@ -164,7 +164,7 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
       const taps = (isLimited(caller) ? chosen(caller) : store.all()).flatMap(({ taps }) => taps);
       const tap = taps.find((tap) => tap.id === id);
       if (!tap) throw new ConnectError("That notification is too old. Look in the inbox.", Code.NotFound);
-      return { request: tap.request, session: tap.session };
+      return { requests: tap.requests, session: tap.session };
     },
 
     setPushServer({ channel, url }) {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Scope } from "@compa/proto/device";
 import { Channel } from "@compa/proto/push";
+import { callerOf } from "../devices/device.ts";
 import { type Caller, reaches } from "../server/access.ts";
 import type { Servers } from "./addresses.ts";
 import { type Delivery, unreachable } from "./delivery.ts";
@@ -8,7 +9,7 @@ import { currentNews, type News, type Topic, targetOf } from "./news.ts";
 import { sendNtfy } from "./ntfy.ts";
 import type { PushParts } from "./parts.ts";
 import { afterLook, afterPush, type Look, plan, pruned } from "./policy.ts";
-import { callerOf, type Subscription, type Subscriptions, timeZoneOf } from "./subscriptions.ts";
+import { type Subscription, type Subscriptions, timeZoneOf } from "./subscriptions.ts";
 
 /** A timer stands still while the computer sleeps, so the clock is read again this often while anything waits. */
 const RECHECK_MS = 1000;

@@ -1,8 +1,8 @@
 import type { Channel } from "@compa/proto/push";
 import { LOOPBACK } from "../devices/addresses.ts";
-import { type PairedDevice, scopeInForce } from "../devices/device.ts";
+import { callerOf, type PairedDevice } from "../devices/device.ts";
 import type { Database } from "../journal/sqlite.ts";
-import { type Caller, isLimited } from "../server/access.ts";
+import { isLimited } from "../server/access.ts";
 import type { Target } from "./news.ts";
 import type { Memory } from "./policy.ts";
 
@@ -41,10 +41,6 @@ export interface Subscription {
 /** The computer's, until the device has named its own. */
 export function timeZoneOf({ timeZone }: Subscription): string {
   return timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-export function callerOf(device: PairedDevice, now: number): Caller {
-  return { ...device, kind: "device", scope: scopeInForce(device, now) };
 }
 
 /** Held in memory and written through. A subscription lasts no longer than its device's pairing. */

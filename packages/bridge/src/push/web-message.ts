@@ -9,9 +9,8 @@ type WebMessage = MessageInitShape<typeof WebPushMessageSchema>;
 
 const TITLE_LENGTH = 60;
 const BODY_LENGTH = 200;
-const MAX_REQUESTS = 20;
 /** Short enough for a notification to show whole, in characters that it can neither hide nor reorder. */
-const SHOWS_WHOLE = /^(?!.* {3})(?:[\x20-\x7e]|(?=\p{L})\p{Script=Latin}){1,100}$/u;
+const SHOWS_WHOLE = /^(?!.* {3})[\x20-\x7e\u00c0-\u024f]{1,100}$/;
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 const HAPPENED = { request: "is waiting", done: "has finished", failed: "has failed", notice: "has a message" };
 const RISKS: Partial<Record<Level, string>> = { [Level.HIGH]: "High risk. ", [Level.CRITICAL]: "Critical risk. " };
@@ -49,21 +48,17 @@ function heading({ agentLabel, workspace, kind }: News, reminder: boolean): stri
   return `${line(`${basename(workspace)}: ${agentLabel}`, TITLE_LENGTH)} ${reminder ? "is still waiting" : HAPPENED[kind]}`;
 }
 
-function requestIds({ news }: Topic): string[] {
-  return news.flatMap(({ request }) => (request ? [request.id] : [])).slice(-MAX_REQUESTS);
-}
-
 /** For a service that found the full message too large. */
 export function smallMessage(topic: Topic): WebMessage {
-  const { request, session } = targetOf(topic);
-  return { title: APP_NAME, body: fixedText(topic), requests: request ? [request] : [], session };
+  const { requests, session } = targetOf(topic);
+  return { title: APP_NAME, body: fixedText(topic), requests: requests.length === 1 ? requests : [], session };
 }
 
 export function fullMessage(topic: Topic, mayAnswer: boolean): WebMessage {
   const { news, reminder } = topic;
   const [first, second] = news;
   if (!first) return smallMessage(topic);
-  const requests = requestIds(topic);
+  const { requests, session } = targetOf(topic);
   if (second) {
     const waiting = news.filter(({ request }) => request).length;
     const title =
@@ -72,7 +67,7 @@ export function fullMessage(topic: Topic, mayAnswer: boolean): WebMessage {
     return { title, body: line([...headings].join(". "), BODY_LENGTH), requests };
   }
   const title = heading(first, reminder);
-  if (!first.request) return { title, body: line(first.words ?? "", BODY_LENGTH), session: first.session };
+  if (!first.request) return { title, body: line(first.words ?? "", BODY_LENGTH), session };
   const quick = mayAnswer ? quickAnswer(first.request) : undefined;
   return {
     title,

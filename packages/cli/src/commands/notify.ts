@@ -12,7 +12,6 @@ interface Options {
 }
 
 const CHANNELS = { ntfy: Channel.NTFY, "web-push": Channel.WEB_PUSH, expo: Channel.EXPO };
-const LINES_UNDER_CODE = 9;
 const TEST_SENT = "A test push was sent.";
 
 function channelName({ channel }: Subscription): string {
@@ -62,13 +61,14 @@ export async function list(context: Context): Promise<void> {
 
 function printInstructions(subscription: Subscription, withCode: boolean): void {
   const { server, topic } = ntfyTopicOf(subscription.address);
-  if (withCode) console.log(qrLines(subscription.address, process.stdout.rows - LINES_UNDER_CODE, true).join("\n"));
-  console.log(`ntfy is on for ${readerOf(subscription)}: ${subscription.address}
-Install the ntfy app on the phone, and subscribe to this topic:
-  Server  ${server}
-  Topic   ${topic}
-A paired phone also has it under Settings, Notifications.
-Keep the topic to yourself. ntfy gets fixed sentences, never a command.`);
+  const lines = [
+    `ntfy is on for ${readerOf(subscription)}. It gets fixed sentences, never a command.`,
+    `In the ntfy app, subscribe to the topic ${topic}`,
+    `on ${server}, and keep it to yourself. A paired phone has it under Settings.`,
+  ];
+  const rows = process.stdout.rows - lines.length - 1;
+  console.log([...lines, ...(withCode ? qrLines(subscription.address, rows, true) : [subscription.address])].join("
+"));
 }
 
 export async function ntfy(context: Context, url: string | undefined, { device }: Options): Promise<void> {
