@@ -67,8 +67,9 @@ function printInstructions(subscription: Subscription, withCode: boolean): void 
     `on ${server}, and keep it to yourself. A paired phone has it under Settings.`,
   ];
   const rows = process.stdout.rows - lines.length - 1;
-  console.log([...lines, ...(withCode ? qrLines(subscription.address, rows, true) : [subscription.address])].join("
-"));
+  console.log(
+    [...lines, ...(withCode ? qrLines(subscription.address, rows, true) : [subscription.address])].join("\n"),
+  );
 }
 
 export async function ntfy(context: Context, url: string | undefined, { device }: Options): Promise<void> {
