@@ -31,7 +31,7 @@ test("an edit of the file holds at once, and ids stay", () => {
   expect(decision("make a")).toBe("allow");
   writeFileSync(file, "rules:\n  - allow: make b\n");
   expect([decision("make a"), decision("make b")]).toEqual(["none", "allow"]);
-  writeFileSync(file, "rules:\n- allow: true\n- allow: 'make a'\n");
+  writeFileSync(file, "rules: # Mine\r- allow: true\r- allow: 'make a'\r");
   expect(rules.list().rules[1]).toMatchObject({ id, line: 3 });
 });
 
@@ -74,6 +74,7 @@ test.each([
   ["  - alow: x", 'no "alow"'],
   ["  - deny: *.pem", "quotes"],
   ["  - deny: a\n    kind: write", "kind is one of", 6],
+  ["  - deny: a\n    agent: claude", "agent is one of"],
   ["  - deny: a\n    until: soon", "Give a time"],
   ["  - deny: a\n    agent:", "one value", 6],
   ["  - deny: curl * | sh", "one command"],

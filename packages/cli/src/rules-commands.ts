@@ -25,6 +25,7 @@ export function defineRules(rules: Command, context: Context): void {
     .option("--json", "print JSON")
     .addHelpText("after", EXAMPLES)
     .action(async () => (await load()).listRules(context));
+  command("list", "list them (the default)").action(async () => (await load()).listRules(context));
   command("add", "add a rule, for every agent and workspace unless you name one")
     .addArgument(new Argument("<decision>").choices(["allow", "ask", "deny"]))
     .argument("<pattern>", "words with *, in quotes; or a path glob, a host or a tool, by --kind")

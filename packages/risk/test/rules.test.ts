@@ -267,10 +267,14 @@ describe("a deny", () => {
         "npm run ship",
         `python3 -c "import os; os.system('git push')"`,
       ],
-      ask: ["git $VERB", "$X push", 'eval "$X"', "rm $FLAGS x", "strange git push", "ls 'x"],
+      ask: ["git $VERB", "$X push", 'eval "$X"', "rm $FLAGS x", "strange git push", "ls;".repeat(2001), "ls 'x"],
       allow: ["git stash push", "git commit -m push", "echo git push", "rm -f data.csv"],
       none: ['git commit -m "$X"'],
     });
+  });
+
+  test("is understood in another agent's spelling, and in either Unicode form", () => {
+    check(["deny git push:*", "deny:edit cafe\u0301/**"], { deny: ["git push origin", edit("caf\u00e9/a")] });
   });
 
   test("for a path holds for commands and tools too", () => {
@@ -341,7 +345,7 @@ test("autopilot allows what is low, and beside a rule only the parts that anothe
 
 test.each([
   ["npm test -- cart", ["npm test *"]],
-  ["npm run build 2>&1 | tail -5", ["npm run build *", "tail *"]],
+  ["npm run build 2>&1 | tail -5", ["npm run build *", "tail -*"]],
   ["npx vitest run a", ["npx vitest *"]],
   ["timeout 9 cargo test x", ["cargo test *"]],
   ["git commit -m 'A b'", ["git commit *"]],

@@ -1,6 +1,10 @@
 import { createHash } from "node:crypto";
 import { basename, isAbsolute } from "node:path";
 import { patternProblem, type Rule } from "@compa/risk/rules";
+import { AGENTS } from "../agents/agents.ts";
+
+/** The names that an action can come under. */
+export const RULE_AGENTS = [...AGENTS.flatMap(({ name, adapter }) => (adapter ? [name] : [])), "script"];
 
 /** A rule, and where it is written. */
 export interface FiledRule extends Rule {
@@ -30,8 +34,7 @@ export function idOf({ decision, kind, pattern, agent, workspace, session }: Rul
 
 /** A sentence, if a rule makes no sense. */
 export function ruleProblem({ kind, pattern, agent, workspace, session, until }: Rule): string | undefined {
-  if (agent !== undefined && !/^[a-z][a-z\d-]{0,40}$/.test(agent))
-    return 'Give an agent\'s name, such as "claude-code".';
+  if (agent !== undefined && !RULE_AGENTS.includes(agent)) return `The agent is one of ${RULE_AGENTS.join(", ")}.`;
   if (workspace !== undefined && !isAbsolute(workspace)) return "Give the workspace as a full path, or one from ~.";
   if ([workspace, session].some((text) => text && (text.length > 4096 || /\p{Cc}/u.test(text)))) {
     return "The workspace or the session is too long, or holds a line break.";

@@ -26,9 +26,14 @@ function encodingOf(bytes: Buffer): BufferEncoding {
   return bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
 }
 
+/** A line that ends in a lone carriage return would run on, and a comment would swallow every rule. */
+function plain(text: string): string {
+  return text.replace(BOM, "").replace(/\r(?!\n)/g, "\n");
+}
+
 function contentsOf(bytes: Buffer): Contents {
   const text = bytes.toString(encodingOf(bytes));
-  const contents = readRules(text.replace(BOM, ""));
+  const contents = readRules(plain(text));
   if (Buffer.from(text, encodingOf(bytes)).equals(bytes)) return contents;
   const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
   return { ...contents, problem: { line, text: "Save the file as UTF-8." } };
@@ -115,7 +120,7 @@ export class RulesFile {
     if (problem) throw refuse(`Mend the rules first. ${problemInWords(problem)}`);
     const bytes = this.#bytes();
     const before = bytes.toString(encodingOf(bytes));
-    const text = changeRules(before.trim() ? before.replace(BOM, "") : FIRST_TEXT, change);
+    const text = changeRules(before.trim() ? plain(before) : FIRST_TEXT, change);
     const after = Buffer.from(before.startsWith(BOM) ? BOM + text : text, encodingOf(bytes));
     if (after.equals(bytes)) return;
     if (after.length > MAX_BYTES) throw refuse("There are too many rules. Remove some.");

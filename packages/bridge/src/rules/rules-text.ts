@@ -22,7 +22,7 @@ rules:
 `;
 
 const FIELDS: string[] = [...DECISIONS, "kind", "agent", "workspace", "session", "until"];
-const TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/;
+const TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/;
 
 export interface Contents {
   /** Those that can be read, even if others cannot. */
@@ -67,7 +67,7 @@ function ruleIn(node: unknown): Rule {
   }
   const [decision, ...more] = DECISIONS.filter((each) => fields.has(each));
   if (!decision || more.length > 0) throw new Fault(node, 'Give each rule a "-", and one of allow, ask and deny.');
-  const kind = KINDS.find((each) => each === (fields.get("kind") ?? "shell"));
+  const kind = KINDS.find((each) => each === (fields.get("kind")?.toLowerCase() ?? "shell"));
   if (!kind) throw new Fault(node.get("kind", true), `The kind is one of ${KINDS.join(", ")}.`);
   const [workspace, until] = [fields.get("workspace"), fields.get("until")];
   const rule = {

@@ -5,17 +5,13 @@ import { type Facts, type Rating, rate } from "@compa/risk";
 import { checkoutOf, native, nodeFacts } from "@compa/risk/node";
 import { DECISIONS, decide, propose, type Rule, type Situation, type Verdict } from "@compa/risk/rules";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { AGENTS } from "../agents/agents.ts";
 import { pathWithin } from "../inbox/title.ts";
 import type { Source, Subject } from "../policy/subject.ts";
-import { type FiledRule, idOf, inWords, type Problem, problemInWords, ruleProblem } from "./rule.ts";
+import { type FiledRule, idOf, inWords, type Problem, problemInWords, RULE_AGENTS, ruleProblem } from "./rule.ts";
 import { RulesFile } from "./rules-file.ts";
 import type { Change } from "./rules-text.ts";
 
-export { type FiledRule, inWords, problemInWords };
-
-/** The names that an action can come under. */
-export const RULE_AGENTS = [...AGENTS.flatMap(({ name, adapter }) => (adapter ? [name] : [])), "script"];
+export { type FiledRule, inWords, problemInWords, RULE_AGENTS };
 
 /** Nothing says that a session is over for good, so its rules end by the clock. */
 const SESSION_RULE_MS = 30 * 24 * 60 * 60 * 1000;

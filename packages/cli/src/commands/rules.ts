@@ -60,6 +60,9 @@ export async function addRule(
     session: options.session === undefined ? undefined : await wholeSessionId(context, options.session),
     until: options.for && Date.now() + options.for,
   });
+  if (options.kind === "shell" && /^(\*\.|\.\w)\S*$|^\S*\*\*\S*$/.test(pattern)) {
+    console.error("That was taken as a command. For a path, add --kind edit or --kind read; for a host, --kind fetch.");
+  }
   if (rule) context.json ? printJson(asJson(rule)) : print(rule);
 }
 

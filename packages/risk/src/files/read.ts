@@ -1,5 +1,6 @@
 import { type Arg, type Site, say } from "../call.ts";
 import { DISK, HARMLESS_DEVICE, NOT_SEARCHED, USES_SECRET } from "../tables/paths.ts";
+import { write } from "./change.ts";
 import { isSecret, isWithin, parentOf } from "./places.ts";
 import { type Target, target, touch } from "./target.ts";
 import { mayMatch } from "./wildcard.ts";
@@ -68,7 +69,8 @@ export function mention(site: Site, arg: Arg, { onlyReads = false } = {}): void 
 export function mentionAll(site: Site, args: Arg[]): void {
   for (const [index, arg] of args.entries()) {
     const option = arg.text.startsWith("-") ? arg.text : (args[index - 1]?.text ?? "");
-    if (USES_SECRET.test(option)) target(site, arg);
+    if (/^-(out|keyout)$/.test(option) && arg.text !== option) write(site, arg);
+    else if (USES_SECRET.test(option)) target(site, arg);
     else mention(site, arg);
   }
 }

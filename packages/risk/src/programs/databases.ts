@@ -22,6 +22,6 @@ const client: Program = (call) => {
 };
 
 export const DATABASE_PROGRAMS = byName({
-  "psql pgcli mysql mariadb sqlite sqlite3 duckdb mongo mongosh redis-cli valkey-cli sqlcmd cqlsh clickhouse-client snowsql":
+  "psql pgcli mysql mariadb sqlite sqlite3 duckdb mongo mongosh redis-cli valkey-cli sqlcmd cqlsh clickhouse-client snowsql bq":
     client,
 });

@@ -12,7 +12,8 @@ const RECURSIVE = "-r -R --recursive";
 const rm: Program = (call) => {
   const found = options(call, "--recursive");
   if (found.has("--no-preserve-root")) say(call, "critical", "Switches off the guard against deleting everything");
-  for (const file of found.operands) remove(call, file, { deep: found.has(RECURSIVE) || call.name === "rimraf" });
+  for (const file of found.operands)
+    remove(call, file, { deep: found.has(RECURSIVE) || /^(rimraf|del-cli)$/.test(call.name) });
 };
 
 function destroys(verb: string, spec: string): Program {
@@ -168,7 +169,7 @@ const view: Program = (call) => {
 };
 
 export const FILE_PROGRAMS = byName<Program>({
-  "rm unlink rimraf trash": rm,
+  "rm unlink rimraf trash del-cli": rm,
   "shred srm wipe": destroys("Destroys", "-ns="),
   truncate: destroys("Cuts short", "-sr= --size="),
   mkdir: writes("Makes the folder", "-m="),

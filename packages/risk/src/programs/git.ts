@@ -118,6 +118,8 @@ function rateInner(call: Call, command: string): void {
   if (/^(archive|format-patch)$/.test(command)) options(call, "-o> --output>");
   const [, folder] = command === "clone" ? options(call, "-bo= --branch= --depth= --filter=").operands : [];
   if (folder) write(call, folder, "Clones into");
+  const [root] = command === "init" ? options(call, "-b= --initial-branch= --template=").operands : [];
+  if (root) write(call, root, "Makes a repository in");
 }
 
 export const git: Program = (outer) => {

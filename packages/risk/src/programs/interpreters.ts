@@ -79,12 +79,18 @@ const shell: Program = (call) => {
   else if (!found.has("-c")) runInput(call, "shell");
 };
 
+function rateServed(call: Call): void {
+  const [folder] = options(call, "-m= -d= --directory=").values("-d --directory");
+  if (folder) read(call, folder, {});
+}
+
 function interpreter(spec: string, inline: string): Program {
   return (call) => {
     const found = options(call, spec, { stop: true });
     const [module] = call.name.startsWith("py") ? found.values("-m") : [];
     const codes = found.values(inline);
     const [file] = found.operands;
+    if (module?.text === "http.server") rateServed(call);
     if (module)
       return call.run([module, ...call.args.slice(call.args.findIndex(({ text }) => text.endsWith(module.text)) + 1)]);
     for (const code of codes) {

@@ -1,7 +1,7 @@
 import { type Arg, type Call, say, words } from "../call.ts";
 import { mentionAll } from "../files/read.ts";
 import type { Level } from "../rating.ts";
-import { RISKY_TASK, RISKY_VERB, TALKERS } from "../tables/packages.ts";
+import { RISKY_OPTION, RISKY_TASK, RISKY_VERB, TALKERS } from "../tables/packages.ts";
 import { LOOKS_AT_HOST } from "../tables/system.ts";
 import { options } from "./options.ts";
 
@@ -19,6 +19,7 @@ export interface Verbs {
   rows: Row[];
 }
 
+const MAX_VERB_PLACE = 3;
 const MAX_WORD = 200;
 const regexes = new Map<string, RegExp>();
 
@@ -61,8 +62,10 @@ export function rateUnknown(call: Call): void {
     say(call, "high", `Runs ${call.name}${verb} on another computer`);
   } else say(call, "medium", `Runs ${call.name}${verb}, which may change things`);
   if (!call.args.some(({ text }) => /^(--dry-run|--help|-h)$/.test(text))) {
-    const said = [call.name.replace(/\.\w+$/, ""), ...call.args.slice(0, 2).map(({ text }) => text)];
-    const alarming = said.find((word, index) => (index === 0 ? RISKY_TASK : RISKY_VERB).test(word));
+    const said = [call.name.replace(/\.\w+$/, ""), ...call.args.map(({ text }) => text)];
+    const alarming = said.find((word, index) =>
+      (index === 0 ? RISKY_TASK : index <= MAX_VERB_PLACE ? RISKY_VERB : RISKY_OPTION).test(word),
+    );
     if (alarming && !TALKERS.test(call.name))
       say(
         call,

@@ -8,7 +8,7 @@ import { alternatives, covers, globFrom, isAnchored } from "./path-pattern.ts";
 import type { Rule } from "./rule.ts";
 import type { Scene, Standing } from "./scope.ts";
 
-export interface Coverage<R extends Rule> {
+interface Coverage<R extends Rule> {
   /** The rules that were needed. */
   rules: R[];
   /** The commands that no rule covers, and that one could. */
@@ -163,6 +163,7 @@ export function coverage<R extends Rule>(allows: Standing<R>[], scene: Scene, au
   const refused = (gap: string): Coverage<R> => ({ rules: [], bare: [], gap });
   if (rating.level === "critical") return refused("No rule covers what is critical");
   if (!rating.complete || !rating.trace) return refused("No rule covers what cannot be read in full");
+  if (scene.isHuge) return refused("No rule covers so many words and files");
   if (rating.trace.oddity) return refused(`No rule covers this: ${rating.trace.oddity}`);
   if (action.kind === "shell") {
     if (action.shell === "windows") return refused("No rule covers PowerShell or cmd, which cannot be read in full");

@@ -55,10 +55,14 @@ export function covers({ folder, names }: Glob, path: string): boolean {
   return isWithin(path, folder) && fitsNames(names, namesBelow(folder, path));
 }
 
+/** macOS and Windows take these spellings for one name. */
+function folded(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
 /** In any letter case, and with all below what fits. With `deep`, `maybe` if something in `path` could fit. */
 export function reaches(glob: Glob, given: string, deep = false): Fit {
-  const [folder, path] = [glob.folder.toLowerCase(), given.toLowerCase()];
-  const names = glob.names.map((name) => name.toLowerCase());
+  const [folder, path, names] = [folded(glob.folder), folded(given), glob.names.map(folded)];
   if (!isWithin(path, folder)) return deep && isWithin(folder, path) ? "maybe" : "no";
   const below = namesBelow(folder, path);
   if (fitsNames([...names, "**"], below)) return "yes";

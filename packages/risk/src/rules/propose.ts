@@ -1,6 +1,6 @@
 import { parentOf } from "../files/places.ts";
 import { type RunCommand, rank } from "../rating.ts";
-import { OPEN_ENDED, OPEN_ENDED_IF_LOW } from "../tables/rules.ts";
+import { COUNTS_LINES, OPEN_ENDED } from "../tables/rules.ts";
 import { spell } from "./command-pattern.ts";
 import { coverage } from "./cover.ts";
 import { decide, patternProblem } from "./decide.ts";
@@ -12,10 +12,11 @@ const MAX_RULES = 5;
 /** A longer command will hardly come again, and its rule could not be read on a phone. */
 const MAX_LENGTH = 200;
 
-function commandPattern({ words, level }: RunCommand, scene: Scene, wide: boolean): string {
+function commandPattern({ words }: RunCommand, scene: Scene, wide: boolean): string {
   const text = spell(words);
-  const [start] = OPEN_ENDED.exec(text) ?? (level === "low" ? OPEN_ENDED_IF_LOW.exec(text) : undefined) ?? [];
-  return wide && start && rank(scene.rating.level) < rank("high") ? `${start} *` : text;
+  if (!wide || rank(scene.rating.level) >= rank("high")) return text;
+  const [start] = OPEN_ENDED.exec(text) ?? [];
+  return start ? `${start} *` : COUNTS_LINES.test(text) ? text.replace(/\d+$/, "*") : text;
 }
 
 function pathPattern({ rating, places }: Scene, wide: boolean): string | undefined {
@@ -58,7 +59,8 @@ export function propose(rules: readonly Rule[], autopilot: boolean, situation: S
   for (const wide of [true, false]) {
     const added = candidates(rules, scene, autopilot, wide);
     const isUsable = added.every(({ kind, pattern }) => pattern.length <= MAX_LENGTH && !patternProblem(kind, pattern));
-    if (isUsable && decide([...rules, ...added], autopilot, situation).decision === "allow") return added;
+    if (added.length > 0 && isUsable && decide([...rules, ...added], autopilot, situation).decision === "allow")
+      return added;
   }
   return [];
 }

@@ -8,23 +8,26 @@ import { alternatives, type Glob, globFrom, isAnchored, reaches } from "./path-p
 import { bestFit, type Fit } from "./rule.ts";
 import type { Scene, Standing } from "./scope.ts";
 
-const MAX_WORD = 1000;
+const MAX_WORD = 200;
 
 function globsOf({ rule, base }: Standing, { places, checkout }: Scene): Glob[] {
-  const bases = rule.workspace === undefined && checkout ? [base, checkout.root] : [base];
+  const bases = rule.workspace === undefined && checkout && checkout.root !== base ? [base, checkout.root] : [base];
   return alternatives(rule.pattern).flatMap((pattern) => {
     // As in .gitignore, a bare name counts at any depth.
     const isBare = !isAnchored(pattern) && !/\/./.test(pattern) && !/^\.\.?\/?$/.test(pattern);
     const globs = bases.flatMap((each) =>
       (isBare ? [pattern, `**/${pattern}`] : [pattern]).map((one) => globFrom(one, each, places)),
     );
-    return globs.flatMap((glob) => [glob, { ...glob, folder: places.resolve(glob.folder, "/") ?? glob.folder }]);
+    return globs.flatMap((glob) => {
+      const folder = places.resolve(glob.folder, "/") ?? glob.folder;
+      return folder === glob.folder ? [glob] : [glob, { ...glob, folder }];
+    });
   });
 }
 
 function touched(touches: Touch[], fit: (name: string, deep?: boolean) => Fit): Fit[] {
   return touches.map(({ names, deep, unsure }) => {
-    const best = names.length === 0 ? "maybe" : bestFit(names.map((name) => fit(name, deep)));
+    const best = names.length === 0 ? "maybe" : bestFit([...new Set(names)].map((name) => fit(name, deep)));
     return best === "yes" && unsure ? "maybe" : best;
   });
 }
@@ -69,9 +72,11 @@ export function restricts(standing: Standing, scene: Scene): Fit {
     const names = action.kind === "tool" ? [toolName(action), toolName(action).split("/").at(-1) ?? ""] : [];
     return names.some((name) => fitsName(toolPattern(pattern), name)) ? "yes" : "no";
   }
+  if (scene.isHuge) return "maybe";
   const unseen = rating.complete && rating.trace ? "no" : "maybe";
   if (kind === "shell") {
-    const words = parseCommand(pattern, places.home);
+    // In some agents' own rules, `git push:*` is what `git push *` is here.
+    const words = parseCommand(pattern.replace(/(?<=\w):\*$/, "*"), places.home);
     return bestFit([unseen, ...rating.commands.map((command) => catches(words, command))]);
   }
   const touches = rating.trace?.touches.filter((touch) => touch.kind === kind) ?? [];

@@ -1,6 +1,9 @@
 import { isWithin, normalised, Places } from "../files/places.ts";
 import type { Rule, Situation } from "./rule.ts";
 
+/** Words, files and hosts. */
+const MAX_PARTS = 2000;
+
 /** A rule that holds here and now. */
 export interface Standing<R extends Rule = Rule> {
   rule: R;
@@ -11,10 +14,14 @@ export interface Standing<R extends Rule = Rule> {
 /** A situation, with what every rule asks of it. */
 export interface Scene extends Situation {
   places: Places;
+  /** Comparing all of it with every rule would hold up other requests. */
+  isHuge: boolean;
 }
 
 export function sceneOf(situation: Situation): Scene {
-  return { ...situation, places: new Places(situation.workspace, situation.facts) };
+  const { commands, trace } = situation.rating;
+  const parts = commands.reduce((sum, { words }) => sum + words.length, trace?.touches.length ?? 0);
+  return { ...situation, places: new Places(situation.workspace, situation.facts), isHuge: parts > MAX_PARTS };
 }
 
 function moved(path: string, from: string, to: string): string {

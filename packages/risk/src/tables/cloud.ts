@@ -6,6 +6,9 @@ const DELETING =
   "(batch-)?(delete|destroy|terminate|remove|rm|purge|deregister|revoke|drop|teardown|down|reset|wipe)(-*)?";
 const CHANGING = `(create|update|put|set|unset|add|deploy|publish|apply|modify|attach|detach|start|stop|restart|reboot|run|invoke|send|scale|resize|import|restore|upload|enable|disable|authorize|associate|change|execute|rollback|promote|cancel|push|up|patch|submit|tag|release|redeploy|rotate|ssh|schedule|register|deallocate|failover|swap|regenerate|renew|reimage|suspend|resume|upgrade|migrate|move|rename|replace|grant|disassociate)(-*)?`;
 
+const AWS_READING =
+  "(batch-|admin-)?(describe|list|get|head|search|lookup|filter|validate|check|estimate|simulate|preview|test|select|generate|download|verify|query|scan|detect)-.+";
+
 const HOSTED: Row[] = [
   DRY_RUN,
   [`...(*:)?${DELETING}(:*)?`, "high", "Deletes something in a remote service"],
@@ -34,6 +37,7 @@ export const CLOUD: Record<string, Verbs> = {
       ["configure get *secret*|*token*", "high", "Prints secrets from AWS"],
       [`* ${DELETING}`, "high", "Deletes something in AWS: {0} {1}"],
       [`* ${CHANGING}`, "high", "Changes something in AWS: {0} {1}"],
+      [`(?!configure$|sso$|s3$|help$)* (?!${AWS_READING}$)*-*`, "high", "May change something in AWS: {0} {1}"],
     ],
   },
   gcloud: {
@@ -49,8 +53,16 @@ export const CLOUD: Record<string, Verbs> = {
     serverless sls sst stripe bq pscale neonctl turso eas kamal cap nomad consul etcdctl rabbitmqctl`]: {
     rows: [
       ["dev|emulators:*|local|synth|build", "medium", "Runs the project locally"],
+      ["maintenance:on|ps:*", "high", "Changes something in a remote service"],
       ["config|config:get", "high", "Prints an app's secrets"],
       ...HOSTED,
+    ],
+  },
+  "surge fastlane": { rows: [["...deliver|pilot|supply|release|beta|*.surge.sh", "high", "Publishes the project"]] },
+  "tailscale zrok": {
+    rows: [
+      ["funnel|share !--help", "high", "Opens this computer to the internet"],
+      ["down|logout", "high", "Changes the network's settings"],
     ],
   },
   supabase: { rows: [["start|stop|status|gen", "medium", "Works with the local Supabase"], ...HOSTED] },
@@ -74,10 +86,10 @@ export const CLOUD: Record<string, Verbs> = {
     rows: [
       ["...destroy -auto-approve|--auto-approve|--yes|-y", "critical", "Destroys the infrastructure, without asking"],
       ["...destroy", "high", "Destroys the infrastructure"],
-      ["...apply|up|import|taint|force-unlock", "high", "Changes the infrastructure"],
+      ["...apply|up|import|taint|untaint|force-unlock", "high", "Changes the infrastructure"],
       ["output *password*|*secret*|*token*|*_key", "high", "Prints a secret of the infrastructure"],
       ["--show-secrets", "high", "Prints the secrets of the infrastructure"],
-      ["state|workspace|stack rm|mv|push|delete", "high", "Changes the record of the infrastructure"],
+      ["state|workspace|stack rm|mv|push|delete|replace-provider", "high", "Changes the record of the infrastructure"],
     ],
   },
   "ansible ansible-playbook": {
@@ -96,9 +108,10 @@ export const CLOUD: Record<string, Verbs> = {
       ["api graphql ...*mutation*", "high", "Changes something through the forge's API"],
       ["api graphql", "medium", "Reads from the forge's API"],
       ["api -X*|--method*|-f|-F|--field*|--raw-field*|--input*", "high", "Changes something through the forge's API"],
+      ["extension install|upgrade", "high", "Installs a program for every project"],
       ["search", "medium", "Searches the forge"],
       [
-        "* create|merge|close|reopen|delete*|edit|comment|review|ready|set|add|remove|upload|run|rerun|cancel|archive|rename|transfer|fork|sync|enable|disable|lock|approve|logout",
+        "* create|merge|close|reopen|delete*|edit|comment|review|ready|set|add|remove|upload|run|rerun|cancel|archive|rename|transfer|fork|sync|enable|disable|lock|approve|logout|update*|unlock|pin|unpin|unarchive|revert|refresh|login",
         "high",
         "Changes something on the forge: {0} {1}",
       ],

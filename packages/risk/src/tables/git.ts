@@ -95,6 +95,7 @@ export const GIT: Verbs = {
     ["reset --ha*|--merge", "high", "Discards uncommitted changes"],
     ["clean", "high", "Deletes files that are not in git"],
     ["checkout|switch -f|--force|--discard-changes|--ours|--theirs", "high", "Discards uncommitted changes"],
+    ["checkout|switch * * -B|-C", "high", "Moves a branch, even if its commits are nowhere else"],
     [
       "checkout !-- (feat|feature|fix|bugfix|hotfix|chore|release|origin|upstream|dependabot|renovate)/* $",
       "medium",
@@ -119,6 +120,8 @@ export const GIT: Verbs = {
     ["gc --prune=now|--prune=all", "high", "Deletes lost commits for good"],
     ["prune", "high", "Deletes lost commits for good"],
     ["update-ref", "high", "Moves or deletes a branch or tag"],
+    ["lfs migrate import|export", "high", "Rewrites the whole history"],
+    ["remote remove|rm", "high", "Removes a remote, with the record of its branches"],
     ["remote set-url", "high", "Changes where commits are pushed to"],
     ["credential*", "high", "Handles git's stored secrets"],
     ["rm|mv", "medium", "Removes or moves files that git tracks"],

@@ -5,7 +5,10 @@ import type { Row, Verbs } from "../programs/verbs.ts";
 export const RISKY_TASK =
   /^(deploy|publish|release|destroy|nuke|teardown)([:_-](?!.*(dry|check|notes|test|build|docs|local)).*)?$|^db[:_-](drop|reset|wipe|purge)|^(drop|reset|wipe)[:_-]?db$/;
 /** Among the first words of a program that is not known. */
-export const RISKY_VERB = /^(--)?(delete|destroy|drop|purge|wipe|deploy|publish|terminate)(-all)?$/;
+export const RISKY_VERB =
+  /^(--)?(delete|destroy|drop|purge|wipe|deploy|publish|terminate)(-[a-z]+)?$|^[a-z:]{1,30}:(drop|wipe|purge|destroy)$/;
+/** Anywhere among them. */
+export const RISKY_OPTION = /^--((delete|destroy|drop|purge|wipe|terminate)(-all)?|reset-offsets)$/;
 /** Programs whose words name other things, and are no orders. */
 export const TALKERS = /^(man|info|help|tldr|apropos|pgrep|git|make|go|npm|cargo|code|open|mkdir)$/;
 export const TASK_RUNNERS = /^(make|just|task|rake|turbo|nx)$/;
@@ -47,14 +50,16 @@ export const PACKAGES: Record<string, Verbs> = {
       ["test|t|start", "medium", "Runs the project's own code"],
     ],
   },
-  "pip pip3 uv poetry pipx twine flit hatch pdm conda mamba": {
+  pipx: { rows: [DRY_RUN, ["uninstall|uninstall-all", "high", TOOLS]] },
+  "pip pip3 uv poetry twine flit hatch pdm conda mamba": {
     rows: [
       DRY_RUN,
       ["publish|upload", "high", PUBLISHES],
       ["--break-system-packages|--system ...install|uninstall", "high", SYSTEM_WIDE],
+      ["config set|unset", "high", "Changes the package manager's settings for every project"],
       ["env remove", "high", TOOLS],
       ["remove --all", "high", TOOLS],
-      ["uninstall-all", "high", TOOLS],
+      ["tool uninstall", "high", TOOLS],
       ["install|add|sync", "medium", "Installs packages, and runs their install scripts"],
     ],
   },
@@ -62,10 +67,31 @@ export const PACKAGES: Record<string, Verbs> = {
     rows: [
       DRY_RUN,
       ["publish|push|yank|owner|unpublish|release|hex.publish", "high", PUBLISHES],
+      ["uninstall", "high", TOOLS],
+      ["ecto.(drop|reset|rollback)", "high", DATA],
+      ["ef database drop", "high", DATA],
       ["nuget|trunk|pub push|publish|delete", "high", PUBLISHES],
     ],
   },
   "rustup nvm fnm volta pyenv rbenv asdf mise sdk": { rows: [DRY_RUN, ["...uninstall|implode", "high", TOOLS]] },
+  go: { rows: [["env -w|-u", "high", "Changes Go's settings for every project"]] },
+  "nix-env nix-collect-garbage softwareupdate": {
+    rows: [["-[ideu]|--install|--uninstall|--upgrade|--delete*", "high", SYSTEM_WIDE]],
+  },
+  svn: {
+    rows: [
+      ["commit|ci|import", "high", "Sends commits to a remote"],
+      ["revert", "high", "Discards changes"],
+    ],
+  },
+  "hg jj p4 fossil": {
+    rows: [
+      DRY_RUN,
+      ["...push|submit", "high", "Sends commits to a remote"],
+      ["revert|purge|strip|abandon|restore|obliterate", "high", "Discards changes"],
+      ["update|up -C|--clean", "high", "Discards uncommitted changes"],
+    ],
+  },
   "mvn mvnw gradle gradlew sbt": {
     rows: [["...deploy|publish|release:*|publishTo(?!MavenLocal)*", "high", PUBLISHES]],
   },
@@ -73,7 +99,7 @@ export const PACKAGES: Record<string, Verbs> = {
   "apt apt-get aptitude dnf yum zypper apk brew port snap flatpak choco winget scoop": {
     rows: [
       DRY_RUN,
-      ["install|reinstall|remove|purge|uninstall|autoremove|*upgrade|erase|add|del|rm|zap", "high", SYSTEM_WIDE],
+      ["install|reinstall|remove|purge|uninstall|autoremove|*upgrade|erase|add|del|rm|zap|untap", "high", SYSTEM_WIDE],
       ["services stop|restart", "high", "Stops a service"],
     ],
   },
@@ -83,7 +109,7 @@ export const PACKAGES: Record<string, Verbs> = {
       ["-[irePRSU]|--install|--remove|--purge", "high", SYSTEM_WIDE],
     ],
   },
-  "prisma drizzle-kit knex sequelize sequelize-cli typeorm alembic flyway liquibase dbmate goose diesel sqlx rails artisan manage.py django-admin":
+  "prisma drizzle-kit knex sequelize sequelize-cli typeorm alembic flyway liquibase dbmate goose diesel sqlx rails artisan console manage.py django-admin":
     {
       rows: [
         [

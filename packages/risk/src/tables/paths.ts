@@ -20,6 +20,10 @@ export const SECRET = anyOf(
   /(^|\/)\.(ssh|aws|gnupg|kube|azure|password-store|oci)(\/|$)/,
   /(^|\/)\.docker(\/config\.json)?$|\/\.config\/(gcloud|gh|hub|op|rclone|doctl|sops|github-copilot)(\/|$)/,
   /\/\.(codex|gemini)\/(auth|oauth_creds)\.json$|\/opencode\/auth\.json$|\/\.claude\.json$|\/credentials\.tfrc\.json$/,
+  // Where command-line tools keep what they were given at login.
+  /\/\.[\w-]{1,30}\/([\w.-]{1,30}\/){0,2}((access[_-]?)?token|(auth|tokens?)\.(json|ya?ml|toml))$/,
+  /\/\.(yarnrc\.yml|databrickscfg|wakatime\.cfg|msmtprc|smbcredentials|mylogin\.cnf|cloudflared)(\/|$)/,
+  /\/\.(config\/)?(stripe|fly|netlify|railway|wrangler|configstore|glab-cli|hcloud|ngrok2?|snowsql|dbt|scw)\/(config|profiles|firebase|ngrok|cli)[^/]{0,20}$/,
   /\/\.m2\/settings\.xml$|\/\.gradle\/gradle\.properties$/,
   /(^|\/)\.(bash|zsh|sh|python|psql|mysql|node_repl)_history$/,
   /\/(Keychains|keyrings|\.mozilla|google-chrome|Google\/Chrome|\.config\/chromium)(\/|$)/,

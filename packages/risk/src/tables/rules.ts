@@ -14,9 +14,9 @@ export const OPEN_ENDED = new RegExp(
     "git (status|diff|log|show|blame|add|commit)",
     "gh (pr|issue|run) (view|list|diff|checks|status)",
     "docker (compose )?(ps|logs)",
-    "mkdir",
+    "mkdir|ls|wc|which",
   ].join("|")})(?= |$)`,
 );
 
-/** These only read, whatever they are given, and a `*` never reaches a secret. */
-export const OPEN_ENDED_IF_LOW = /^(ls|wc|head|tail|cat|grep|echo|cut|tr|which)(?= |$)/;
+/** The number may change, and still no file can be named. */
+export const COUNTS_LINES = /^(head|tail) -(?=\d+$)/;

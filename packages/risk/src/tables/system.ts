@@ -11,7 +11,7 @@ export const LOOKS_AT_HOST =
   /^(ps|free|top|w|who|journalctl|dmesg|ss|netstat|lsof|nvidia-smi)( |$)| (status|ps|logs|list|get|log)$/;
 
 export const SYSTEM: Record<string, Verbs> = {
-  "mkfs mke2fs mkswap wipefs blkdiscard newfs lvremove vgremove pvremove": {
+  "mkfs mke2fs mkswap wipefs blkdiscard newfs lvremove lvreduce vgremove pvremove": {
     rows: [HELP, ["", "critical", "Erases a disk"]],
   },
   "fdisk sfdisk gdisk sgdisk cfdisk parted": {
@@ -75,6 +75,14 @@ export const SYSTEM: Record<string, Verbs> = {
       ],
     ],
   },
+  "pg_ctl pg_ctlcluster nginx apachectl apache2ctl caddy loginctl": {
+    rows: [["...*stop|restart|reload|quit|graceful|terminate-*|kill-*", "high", "Starts, stops or changes a service"]],
+  },
+  "systemd-run": { rows: [HELP, ["", "high", "Runs a command as a service, which outlives this one"]] },
+  "grub-install update-grub update-initramfs update-ca-certificates update-ca-trust setcap": {
+    rows: [HELP, ["", "high", "Changes the system's settings"]],
+  },
+  "tcpdump tshark dumpcap": { rows: [HELP, ["!-r", "high", "Records this computer's network traffic"]] },
   "crontab at batch": {
     rows: [
       ["-l", "medium", LISTS],
@@ -92,7 +100,7 @@ export const SYSTEM: Record<string, Verbs> = {
       ["", "high", "Changes the firewall"],
     ],
   },
-  "ip ifconfig route nmcli networksetup": {
+  "ip ifconfig route nmcli networksetup tc wg wg-quick": {
     rows: [["...add|del|delete|set|flush|down|off|replace", "high", "Changes the network's settings"]],
   },
   date: { rows: [["-s|--set*", "high", "Sets the computer's clock"]] },

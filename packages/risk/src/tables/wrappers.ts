@@ -26,7 +26,7 @@ export const WRAPPERS = byName<Wrapper>({
   "su runuser": { options: "-sgu= -c! --command!", skip: 1, adds: AS_ANOTHER },
   "chroot gosu": { options: "", skip: 1, adds: AS_ANOTHER },
   nsenter: { options: "-t= --target=", adds: AS_ANOTHER },
-  "nohup setsid exec busybox caffeinate unbuffer chronic noglob unshare xvfb-run proxychains torsocks fakeroot cross-env wsl":
+  "nohup setsid exec busybox caffeinate unbuffer chronic noglob unshare xvfb-run proxychains torsocks fakeroot cross-env shx wsl":
     { options: "-a=", adds: CHANGED },
   "ionice strace ltrace": { options: "-cnpes= -o>", adds: CHANGED },
   "taskset chrt": { options: "", skip: 1, adds: CHANGED },
