@@ -149,7 +149,7 @@ test("a card says whether undo will cover its action", async () => {
     ["rm -rf lib", Cover.PARTIAL, "git history in lib"],
     ["git clean -fdx", Cover.PARTIAL, "ignored"],
     ["rm -rf src/*", Cover.PARTIAL, "ignored"],
-    ["rm -r src; git push origin main", Cover.PARTIAL, "origin/main"],
+    ["rm -r src; git push origin main", Cover.PARTIAL, "the rest"],
     ["git push --force", Cover.NONE, "only the workspace's files"],
     ["rm -rf .git", Cover.NONE, "only the workspace's files"],
     ["echo x > /etc/other", Cover.NONE, "only the workspace's files"],

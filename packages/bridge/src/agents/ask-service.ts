@@ -63,6 +63,7 @@ export function askService({
         news.push(accepted);
         wake();
       };
+      const { turnEdge } = intake;
       const replying = run(input, { signal, now, isAway, accept, willDeliver: (request) => answered.push(request) });
       void replying
         .catch((error) => {
@@ -81,6 +82,8 @@ export function askService({
       const { stdout = "", stderr, exitCode } = (await replying) ?? {};
       // An event may be the evidence that closes a card.
       if (!waited) for (const session of adapters.takeReported()) holds.reviewSession(session);
+      // Whatever is changed after the hook that starts or ends a turn then falls on the right side of that.
+      if (!waited && !input.batch && intake.turnEdge !== turnEdge) await intake.turnEdge;
       yield { event: { case: "output", value: stdout }, errorOutput: stderr, exitCode };
       if (!signal.aborted) for (const request of answered) inbox.markDelivered(request);
     },

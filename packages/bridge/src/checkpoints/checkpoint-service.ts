@@ -23,11 +23,9 @@ function explained(error: unknown): never {
   throw error instanceof ConnectError ? error : new ConnectError(failureText(error), Code.FailedPrecondition);
 }
 
-function handlers(
-  { records, stores, turns }: Checkpoints,
-  sessions: Sessions,
-  now: () => number,
-): Handlers<typeof CheckpointService> {
+function handlers(checkpoints: Checkpoints, sessions: Sessions, now: () => number): Handlers<typeof CheckpointService> {
+  const { records, stores, turns } = checkpoints;
+
   function coverOf(record: CheckpointRecord): { cover: Cover; coverReason?: string } {
     if (!record.before) {
       const unfinished = turns.isTaking(record)
@@ -63,15 +61,6 @@ function handlers(
     return dirname(folder) === folder ? undefined : nearest(dirname(folder));
   }
 
-  /** A list that is asked for as a turn ends should show that end. */
-  async function settled(root: string): Promise<void> {
-    const store = await stores.of(root);
-    await new Promise((resolve) => {
-      const timer = setTimeout(resolve, LIST_WAIT_MS);
-      store.exclusively(async () => resolve(clearTimeout(timer)));
-    });
-  }
-
   return {
     async listCheckpoints({ session, workspace }, { caller }) {
       await turns.recorded();
@@ -82,13 +71,18 @@ function handlers(
       if (!asked || !reaches(caller, asked)) return {};
       const { root, unavailable } = await turns.locate(asked);
       const found = nearest(root);
-      if (found) await settled(found);
+      // A list that is asked for as a turn ends should show that end.
+      if (found) await checkpoints.caughtUp(found, LIST_WAIT_MS);
       const all = session ? records.ofSession(session, MAX_LISTED) : records.inFolder(found ?? root, MAX_LISTED);
       const visible = all.filter((record) => reaches(caller, record.workspace));
-      const checkpoints = visible.map((record) => published(record, all));
+      const listed = visible.map((record) => published(record, all));
       // A device must not learn from this which folders exist.
       const mayKnow = session !== "" || caller.kind === "owner";
-      return { checkpoints, workspace: visible[0]?.workspace ?? asked, unavailable: mayKnow ? unavailable : "" };
+      return {
+        checkpoints: listed,
+        workspace: visible[0]?.workspace ?? asked,
+        unavailable: mayKnow ? unavailable : "",
+      };
     },
     async previewUndo({ id }, { caller }) {
       await turns.recorded();

@@ -10,6 +10,7 @@ import { Preferences } from "../upkeep/preferences.ts";
 import { foresee } from "./capture.ts";
 import { changesFiles, covered, coverOf, namedBy } from "./cover.ts";
 import { isUnder } from "./names.ts";
+import { realFolder } from "./place.ts";
 import { Records } from "./records.ts";
 import type { TimeLimit } from "./store.ts";
 import { Stores } from "./stores.ts";
@@ -20,7 +21,7 @@ const COVER_WAIT_MS = 450;
 const TIME_LIMIT: TimeLimit = { ms: 60_000, filesAtOnce: 5000 };
 const MAX_TITLE_LENGTH = 300;
 
-export interface CheckpointParts {
+interface CheckpointParts {
   compaHome: string;
   database: Database;
   settings: Settings;
@@ -71,6 +72,12 @@ export class Checkpoints {
 
   turnEnded(source: Source): void {
     this.turns.end(source).catch(this.#report);
+  }
+
+  /** Resolves when what has been reported so far has its snapshots, or after `limitMs`. */
+  async caughtUp(workspace: string, limitMs = this.#parts.agentWaitMs ?? AGENT_WAIT_MS): Promise<void> {
+    const taken = this.turns.recorded().then(async () => this.stores.idle(await realFolder(workspace)));
+    await atMost(limitMs, taken, () => {});
   }
 
   /** Waits for the turn's first checkpoint, and for another if the action is destructive, but never above 2 s. */

@@ -73,7 +73,7 @@ export async function coverOf(subject: Subject, root: string, named: Name[]): Pr
   }
   const partly = (rest: string): UndoCover =>
     covered(Cover.PARTIAL, `Undo can restore the workspace's files, but not ${rest}.`);
-  if (beyond[0]) return partly(`take back this: ${beyond[0].text}`);
+  if (beyond.length > 0) return partly("the rest of what this does");
   if (changing.some((reason) => isVagueDelete(reason, subject))) return partly("ignored ones that this deletes");
   for (const name of named) {
     if (await holdsRepository(root, name)) return partly(`the git history in ${shown(name) || basename(root)}`);

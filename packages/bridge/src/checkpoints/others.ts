@@ -5,7 +5,7 @@ import type { Store } from "./store.ts";
 import { changedNames } from "./versions.ts";
 
 /** What other sessions did in the folder between a checkpoint and its end. Snapshots alone cannot tell who did what. */
-export interface Others {
+interface Others {
   labels: string[];
   /** Files that their edit actions named, and ours did not. */
   theirs: Set<Name>;

@@ -12,7 +12,7 @@ const DAY_MS = 86_400_000;
 /** Pruning starts before the budget is full, so that the next snapshot has room. */
 const PRUNE_ABOVE = 0.75;
 
-export interface StoresTerms {
+interface StoresTerms {
   compaHome: string;
   records: Records;
   preferences: Preferences;
@@ -52,9 +52,10 @@ export class Stores {
     return pruned;
   }
 
-  /** Once the bridge's signal has aborted, nothing more is written after this resolves. */
-  async idle(): Promise<void> {
-    await Promise.all([...this.#stores.values()].map((store) => store.idle()));
+  /** Waits for the work queued in one store, or in all. */
+  async idle(only?: string): Promise<void> {
+    const stores = [...this.#stores.values()].filter(({ root }) => only === undefined || root === only);
+    await Promise.all(stores.map((store) => store.idle()));
   }
 
   #budget(): number {

@@ -15,7 +15,7 @@ export interface Entry {
   isFolder: boolean;
 }
 
-export interface Terms {
+interface Terms {
   root: string;
   ignoring: Ignoring;
   /** Files to save even if ignored. */

@@ -303,11 +303,13 @@ export class Session implements Handle.SessionHandle {
 
   #markTurn(edge: "session" | "start" | "end" | "again", words = this.#record.activity): void {
     const source = this.#source;
-    void this.#parts.checkpoints().then((checkpoints) => {
-      if (edge === "session") checkpoints.sessionStarted(source);
+    const marking = this.#parts.checkpoints().then((checkpoints) => {
+      if (edge === "session") return checkpoints.sessionStarted(source);
       if (edge === "end" || edge === "again") checkpoints.turnEnded(source);
       if (edge === "start" || edge === "again") checkpoints.turnStarted(source, words);
+      return checkpoints.caughtUp(source.workspace);
     });
+    if (edge !== "session") this.#parts.intake.turnEdge = marking;
   }
 
   #change(change: Partial<SessionRecord>): void {
