@@ -84,6 +84,8 @@ export interface Host {
   page?: {
     origin: string;
     open(url: string): void;
+    /** Whether the browser can hold no more links to that address. */
+    hasNoRoomAt(url: string): boolean;
     /** Resolves to whether it worked. */
     copy(text: string): Promise<boolean>;
     /** Resolves to nothing if the person says no. */

@@ -32,6 +32,8 @@ export function front(parts: Parts): (request: IncomingMessage, response: Server
     if (address) {
       // Any page may call: no cookie or address counts for anything here, and only the bridge lets a device in.
       response.setHeader("access-control-allow-origin", "*");
+      // Lets a page on another origin see whether it has HTTP/2, and so how many links it can hold.
+      response.setHeader("timing-allow-origin", "*");
       if (request.method === "OPTIONS") return void response.writeHead(204, PREFLIGHT).end();
       // Or nginx would hold the stream back until its buffer was full.
       response.setHeader("x-accel-buffering", "no");

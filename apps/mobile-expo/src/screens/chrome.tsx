@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { oneLine } from "../card/summary.ts";
 import type { Navigation } from "../navigation.ts";
 import { useAppState, useComputerName, useComputers, useEach, useHub, useHubState } from "../state/context.ts";
+import { crowdingAt } from "../state/crowding.ts";
 import { Control, IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
@@ -60,11 +61,13 @@ export function Troubles(): ReactNode {
   const link = useAppState(({ view }) => view.link);
   const name = oneLine(useComputerName()).replaceAll("`", "'") || "the computer";
   const obstacle = obstacleOf(link);
+  const relay = useAppState(({ pairing }) => pairing.relay);
+  const { host } = useHub();
   return (
     <>
       {link.kind === "offline" && (
         <Trouble
-          text={`No link to ${name} since ${clockTime(link.since)}. Still trying. ${describeOutOfReach(link.outOfReach).replaceAll('"', "`")}`}
+          text={`No link to ${name} since ${clockTime(link.since)}. Still trying. ${crowdingAt(host, relay) ?? describeOutOfReach(link.outOfReach).replaceAll('"', "`")}`}
         />
       )}
       {obstacle && <Trouble text={`${obstacle.title}. ${obstacle.advice}`} />}

@@ -8,7 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Switch } from "../ui/choice.tsx";
 import { Rule } from "../ui/layout.tsx";
 import { Advice } from "../ui/message.tsx";
-import { AWAY_MEANS } from "./computer-settings.tsx";
+import { AWAY_MEANS, whyNotAway } from "./computer-settings.tsx";
 import { routeWords } from "./link-words.ts";
 import { LinkRow, Section } from "./section.tsx";
 
@@ -38,11 +38,14 @@ export function ComputerList({ navigation }: { navigation: Navigation }): ReactN
     return [routeWords(view), view.device && LIMITS[view.device.scope], workspaces, away].filter(Boolean).join(" · ");
   });
   const away = useEach(({ view }) =>
-    view.link.kind === "online" && view.device?.scope !== Scope.WATCH ? view.inbox.away : undefined,
+    view.link.kind === "online" && !whyNotAway(view.device) ? view.inbox.away : undefined,
   );
   const settable = computers.filter((_, index) => away[index] !== undefined);
   const allAway = settable.length > 0 && !away.includes(false);
-  const partly = settable.length < computers.length ? ` It reaches ${settable.length} of ${computers.length} now.` : "";
+  const partly =
+    settable.length < computers.length
+      ? ` This device can set it on ${settable.length} of ${computers.length} now.`
+      : "";
   return (
     <Section title="Computers">
       {computers.map((app, index) => (

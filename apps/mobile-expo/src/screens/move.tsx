@@ -105,7 +105,7 @@ export function MoveScreen({ navigation }: { navigation: Navigation }): ReactNod
   const { page, homeScreen, oneComputerAt } = useApp().host;
   const appUrl = useAppState(({ view }) => view.appUrl);
   const several = useComputers().length > 1;
-  const elsewhere = appUrl && page && new URL(appUrl).origin !== page.origin ? new URL(appUrl).host : undefined;
+  const elsewhere = appUrl && page && !`${appUrl}/`.startsWith(`${page.origin}/`) ? appUrl.split("/")[2] : undefined;
   const iPhone = homeScreen === "needed";
   return (
     <Fill>

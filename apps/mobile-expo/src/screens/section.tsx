@@ -1,9 +1,8 @@
 import { View } from "@tamagui/core";
 import type { ReactNode } from "react";
-import { Control } from "../ui/button.tsx";
+import { IconButton } from "../ui/button.tsx";
 import { Caption } from "../ui/choice.tsx";
-import { Icon } from "../ui/icon.tsx";
-import { Panel } from "../ui/layout.tsx";
+import { Panel, Row } from "../ui/layout.tsx";
 import { Heading } from "../ui/text.tsx";
 
 export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
@@ -26,9 +25,18 @@ interface LinkRowProps {
 /** A row of a section that opens another screen. */
 export function LinkRow({ label, description, onPress }: LinkRowProps): ReactNode {
   return (
-    <Control label={label} aria-description={description} gap="$lg" onPress={onPress}>
-      <Caption label={label} description={description} />
-      <Icon name="forward" />
-    </Control>
+    <Row>
+      <Row flex={1} flexBasis={0} cursor="pointer" onPress={onPress} accessible={false}>
+        <Caption label={label} description={description} />
+      </Row>
+      <IconButton
+        label={label}
+        aria-description={description}
+        icon="forward"
+        marginVertical="$-xs"
+        marginRight="$-md"
+        onPress={onPress}
+      />
+    </Row>
   );
 }

@@ -1,5 +1,6 @@
-import { describeError, type Offer, pair, parseOffer } from "@compa/client";
+import { describeError, isOutOfReach, type Offer, pair, parseOffer } from "@compa/client";
 import type { App } from "./app.ts";
+import { crowdingAt } from "./crowding.ts";
 import type { Hub } from "./hub.ts";
 import { hasEnded } from "./link.ts";
 import { computerId } from "./saved.ts";
@@ -44,6 +45,6 @@ export async function acceptOffer(hub: Hub, offer: Offer): Promise<void> {
     for (const app of replaced) if (app !== added) void hub.remove(app);
     store.setState({ step: { kind: "idle" }, pastedOffer: "", notice: undefined });
   } catch (error) {
-    fail(hub, describeError(error));
+    fail(hub, (isOutOfReach(error) && crowdingAt(host, offer.relay)) || describeError(error));
   }
 }

@@ -2,6 +2,7 @@ import { createElement, useSyncExternalStore } from "react";
 import type { Host, Scheme } from "../host.ts";
 import { alerts } from "./alerts.ts";
 import { Feed } from "./feed.tsx";
+import { fetchWithinLimit } from "./link-limit.ts";
 import { List } from "./list.tsx";
 import { homeScreen, page } from "./page.ts";
 import { Drawing, Frame, TextBox } from "./primitives.tsx";
@@ -26,7 +27,7 @@ const watchScheme = (onChange: () => void): (() => void) => listen(darkQuery, ["
 
 export const webHost: Host = {
   runtime: {
-    fetch: (input, init) => fetch(input, init),
+    fetch: fetchWithinLimit,
     // The one part of Web Crypto that a plain-HTTP page has.
     randomBytes: (length) => crypto.getRandomValues(new Uint8Array(length)),
     pageOrigin: location.origin,

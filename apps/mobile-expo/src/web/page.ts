@@ -1,4 +1,5 @@
 import type { Host } from "../host.ts";
+import { hasNoRoomAt } from "./link-limit.ts";
 
 /** A plain-HTTP page has no clipboard API, but may still copy what is selected. */
 function copySelected(text: string): boolean {
@@ -16,6 +17,7 @@ function copySelected(text: string): boolean {
 
 export const page: NonNullable<Host["page"]> = {
   origin: location.origin,
+  hasNoRoomAt,
   open: (url) => location.assign(url),
   copy: async (text) =>
     isSecureContext
