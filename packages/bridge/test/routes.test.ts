@@ -81,6 +81,22 @@ test("S31: the phone says whether the computer, the relay or the network is out 
   await phone.becomes("online");
 });
 
+test("a relay that comes back is used while the direct address still hangs", async () => {
+  const bridge = await startTestBridge();
+  await addRelay(bridge);
+  const { pairing } = await pairPhone(bridge);
+  let relayOpens = 0;
+  const post = (posting) => {
+    if (!posting.url.includes("/b/")) return () => {};
+    if (!posting.chunk || ++relayOpens > 1) return nodeRuntime.post(posting);
+    queueMicrotask(() => posting.done(false));
+    return () => {};
+  };
+  const phone = openPhone(pairing, { ...nodeRuntime, post });
+  await phone.becomes("online");
+  expect(phone.states()).not.toContain("offline");
+});
+
 test("a page dials only what its origin allows", async () => {
   const bridge = await startTestBridge();
   const relay = await addRelay(bridge);

@@ -10,7 +10,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { DeviceEnd, Lane } from "@compa/tunnel";
-import { isOutOfReach, linkError } from "./errors.ts";
+import { isOutOfReach } from "./errors.ts";
 import type { LinkKeeper } from "./link-keeper.ts";
 
 /** A reply that takes this long may mean a link that died without a word. */
@@ -98,7 +98,7 @@ export class Calls {
   resend(end: DeviceEnd): void {
     for (const call of this.#pending) {
       if (Date.now() < call.deadline) this.#send(call, end);
-      else this.#remove(call).reject(linkError());
+      else this.#remove(call).reject(this.#keeper.unreachable());
     }
   }
 
@@ -120,7 +120,7 @@ export class Calls {
         failure: (error) => this.#remove(call).reject(error),
         lost: () => {
           call.sent = false;
-          if (Date.now() >= call.deadline) this.#remove(call).reject(linkError());
+          if (Date.now() >= call.deadline) this.#remove(call).reject(this.#keeper.unreachable());
         },
       });
     } catch (error) {
@@ -132,7 +132,7 @@ export class Calls {
     call.timer = setTimeout(() => {
       call.deadline = 0;
       // A long reply on a living link is worth waiting for.
-      if (!call.sent) this.#remove(call).reject(linkError());
+      if (!call.sent) this.#remove(call).reject(this.#keeper.unreachable());
     }, RETRY_FOR_MS - SLOW_MS);
     this.#keeper.probe();
   }

@@ -17,6 +17,8 @@ import { type Ways, type Whereabouts, waysTo } from "./ways.ts";
 const NEXT_ADDRESS_MS = 250;
 /** After a suspension, a request can be put on a pooled socket that died unnoticed. Another gets a new socket. */
 const SECOND_TRIES_MS = [600, 1200, 1800];
+/** Away from home the direct addresses hang, and a relay that is back must not wait for them to give up. */
+const RELAY_AGAIN_MS = 750;
 const GIVE_UP_MS = 6000;
 
 /** A device's keys, and how it reaches its bridge. */
@@ -111,6 +113,10 @@ export class Dial {
     if (relayed && relayed !== oldest && this.#relayed.length > 0 && unanswered) this.#try(relayed);
   }
 
+  #tryRelayAgain(address: string): void {
+    if (![...this.#greeting.values()].includes(address)) this.#try(address);
+  }
+
   #try(address: string): void {
     let end: DeviceEnd | undefined;
     const triedAt = Date.now();
@@ -118,6 +124,8 @@ export class Dial {
     const lose = (): void => {
       carrier.close();
       this.#greeting.delete(carrier);
+      if (!direct && !this.#refused?.proven)
+        this.#timers.push(setTimeout(() => this.#tryRelayAgain(address), RELAY_AGAIN_MS));
       this.#tryNext();
     };
     const { record, readReply } = greet(this.#route.device, this.#route.bridgeKey, this.#introduction);

@@ -38,6 +38,10 @@ export function describeOutOfReach(what: OutOfReach): string {
   return OUT_OF_REACH[what];
 }
 
+export function outOfReachError(what: OutOfReach): ConnectError {
+  return new ConnectError(OUT_OF_REACH[what], Code.Unavailable);
+}
+
 /** Why there is no link. With no refusal, the computer was out of reach. */
 export function linkError(refusal?: Refusal): ConnectError {
   const [message, code] = REFUSALS[refusal ?? Refusal.UNSPECIFIED] ?? UNREACHABLE;

@@ -1,7 +1,7 @@
 import { Refusal, type Welcome } from "@compa/proto/tunnel";
 import type { DeviceEnd } from "@compa/tunnel";
 import { Dial, type Failure, type Route } from "./dial.ts";
-import type { OutOfReach } from "./errors.ts";
+import { linkError, type OutOfReach, outOfReachError } from "./errors.ts";
 import type { RouteFinder } from "./route-finder.ts";
 
 export type LinkState =
@@ -88,6 +88,12 @@ export class LinkKeeper {
 
   get end(): DeviceEnd | undefined {
     return this.#phase.kind === "linked" ? this.#phase.end : undefined;
+  }
+
+  /** For a call that found no link. With a relay, advice about the Wi-Fi would mislead. */
+  unreachable(): Error {
+    if (!this.#finder.route.relayed) return linkError();
+    return outOfReachError(this.#state.kind === "offline" ? this.#state.outOfReach : "computer");
   }
 
   /** The feed on the current link has caught up. */

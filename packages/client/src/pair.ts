@@ -3,7 +3,7 @@ import { Refusal, type Welcome } from "@compa/proto/tunnel";
 import { type DeviceEnd, type Introduction, KEY_BYTES, type Offer } from "@compa/tunnel";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { Dial, type Route, routeTo } from "./dial.ts";
-import { describeOutOfReach, linkError } from "./errors.ts";
+import { linkError, outOfReachError } from "./errors.ts";
 import type { Runtime } from "./runtime.ts";
 import { isHttps, learn, type Whereabouts } from "./ways.ts";
 
@@ -65,7 +65,7 @@ function whyNotPaired(
   if (blocked && (!refusal || refusal === Refusal.UNREADABLE))
     return new ConnectError(NEEDS_HTTPS, Code.FailedPrecondition);
   if (refusal || !offer.relay) return linkError(refusal);
-  return new ConnectError(describeOutOfReach(relayDown ? "relay" : "computer"), Code.Unavailable);
+  return outOfReachError(relayDown ? "relay" : "computer");
 }
 
 /** Uses up the offer. Rejects with an error that names the next step. */

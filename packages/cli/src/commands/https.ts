@@ -41,7 +41,7 @@ export async function startCertificate(
   }
   const client = await ensureBridge(context);
   const { https: earlier } = await client.https.getHttps({});
-  const origin = `https://${host}${/:\d+$/.test(host) ? "" : `:${DEFAULT_PORT}`}`;
+  const origin = `https://${host.toLowerCase()}${/:\d+$/.test(host) ? "" : `:${DEFAULT_PORT}`}`;
   const files = { certificate: resolve(cert), key: resolve(key) };
   await client.https.setHttps({ https: { origin, kind: { case: "files", value: files } } });
   withdraw(earlier);

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { OwnerClient } from "@compa/client/node";
 import { type Device, Scope } from "@compa/proto/device";
@@ -22,7 +22,7 @@ interface PairOptions {
 
 /** An agent may name its folder through a link, or by where that leads. */
 function spellings(folder: string): string[] {
-  if (!folder || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) {
     throw new Error(`"${folder}" is not a folder. Give --workspace the folder that the agent works in.`);
   }
   return [resolve(folder), realpathSync.native(folder)];
