@@ -156,7 +156,9 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
         <>
           <HomeScreenHint navigation={navigation} />
           <PushOffer navigation={navigation} />
-          <Empty />
+          <Fill overflow="hidden">
+            <Empty />
+          </Fill>
           <LastDecision navigation={navigation} />
         </>
       )}
