@@ -88,11 +88,11 @@ test('"Always allow" saves the rule that the card named', async () => {
   ]);
   await open();
   await phone.button("More options").click();
-  await shows("Allows Bash(npm run *) in this project, from now on.");
+  await shows("npm run build");
   await phone.button("Always allow").click();
   await claude.shows("All done");
-  const saved = JSON.parse(readFileSync(join(computer.workspace, ".claude/settings.local.json"), "utf8"));
-  expect(saved.permissions.allow).toEqual(["Bash(npm run *)"]);
+  expect((await computer.compa("rules")).stdout).toContain("npm run build");
+  expect(existsSync(join(computer.workspace, ".claude/settings.local.json"))).toBe(false);
 });
 
 test("S5: questions are answered from the phone, and the model gets all of it", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { codexAtDesk, DIALOG, headlessCodex, killDaemon, script } from "./support/codex.ts";
 import { newComputer } from "./support/computer.ts";
+import { GUARDED, guardStory } from "./support/guarded.ts";
 import { pairedPhone } from "./support/phone.ts";
 import { interrupt, openSession, sendFollowUp, timelineShows } from "./support/session-screen.ts";
 import { watchOver } from "./support/watching.ts";
@@ -101,7 +102,8 @@ test("S8, S21: a file change, an MCP tool, a question and a plan are answered, a
   expect(codex.model.heard()).toContain("Created: Tax rate is wrong");
   await expect.poll(session).toMatchObject({ state: "DONE" });
   expect(await texts("prompt")).toEqual(["go"]);
-  expect(await texts("request")).toHaveLength(2);
+  // The second edit was allowed by the session's rule.
+  expect(await texts("request")).toHaveLength(3);
 
   await codex.say("/plan Pick a store");
   await answer(await card("Answer a question"), "Postgres");
@@ -117,7 +119,7 @@ test("S8, S21: a file change, an MCP tool, a question and a plan are answered, a
   await answer(await card("Run a command"), "allow-always");
   await expect.poll(session).toMatchObject({ state: "DONE", mode: "on-request", activity: "Built" });
   expect(exists("built.txt")).toBe(true);
-  expect(codex.rules()).toContain("touch");
+  expect((await computer.compa("rules")).stdout).toContain("touch built.txt");
   expect(await problems()).toEqual([]);
 
   await killDaemon(computer);
@@ -144,12 +146,23 @@ test("without its daemon Codex waits at the desk, and is allowed and denied thro
   expect(await problems()).toEqual([]);
 });
 
+test("the guard and a deny rule hold with approvals bypassed, and make one card where Codex asks too", async () => {
+  for (const start of [headlessCodex, codexAtDesk]) {
+    const { computer, problems } = await connected();
+    const guard = await guardStory(computer);
+    const step = start === codexAtDesk ? run : (cmd) => script("exec_command", { cmd });
+    await guard((await start(computer, GUARDED.map(step))).model);
+    expect(await problems()).toEqual([]);
+  }
+});
+
 test("S34, S21, S4: codex exec is watch only; resumed in the daemon, it repeats nothing and its subagent can ask", async () => {
   const { computer, exists, texts, items, answer, session, send, problems } = await connected();
-  const { code, stderr } = await headlessCodex(computer, [
+  const headless = await headlessCodex(computer, [
     script("exec_command", { cmd: "echo hi" }),
     { text: "Said hi", delayMs: 1500 },
   ]);
+  const { code, stderr } = await headless.done;
   expect(code).toBe(0);
   await expect.poll(session).toMatchObject({ state: "GONE", watchOnly: expect.stringContaining("turned off") });
 

@@ -3,6 +3,7 @@ import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import { expect, test } from "vitest";
 import { agentCommand, openDesk } from "./support/desk.ts";
+import { GUARDED, guardStory } from "./support/guarded.ts";
 import { startModel } from "./support/model.ts";
 import { pairedPhone } from "./support/phone.ts";
 import { gist, pluginScene } from "./support/plugin-scene.ts";
@@ -28,7 +29,7 @@ async function begin({ computer, connect }, steps, { args = [], consent = "Enter
   };
   const desk = openDesk(computer, [agentCommand("copilot"), ...args], { env, dialog: DIALOG });
   await desk.answer("Enter", "Confirm folder trust");
-  await desk.answer(consent, CONSENT);
+  if (!args.includes("--allow-all")) await desk.answer(consent, CONSENT);
   await desk.say("Tidy the shop");
   return { desk, model };
 }
@@ -144,6 +145,18 @@ test("S21: a plan, an edit, a question and a subagent show once, across a desk a
 
   await desk.say("/exit");
   await expect.poll(scene.sessions).toMatchObject([{ state: SessionState.GONE, watchOnly: "" }]);
+});
+
+test("with everything allowed, the guard and a deny rule hold, and our allow leaves Copilot's own denial in force", async () => {
+  const scene = await pluginScene();
+  const guard = await guardStory(scene.computer);
+  const steps = [...GUARDED.map(run), run("rm ~/.compa/allowed"), { text: "All done" }];
+  const { desk, model } = await begin(scene, steps, { args: ["--allow-all", "--deny-tool", "shell(rm)"] });
+  await guard(model);
+  const removal = await scene.request();
+  await scene.answer(removal, "allow");
+  await desk.shows("All done");
+  expect(scene.exists("../.compa/allowed")).toBe(true);
 });
 
 test("S34: after No to the extension, the session is watch only and its dialogs wait at the desk", async () => {

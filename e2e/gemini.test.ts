@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newComputer } from "./support/computer.ts";
 import { agentCommand, openDesk } from "./support/desk.ts";
+import { GUARDED, guardStory } from "./support/guarded.ts";
 import { startModel } from "./support/model.ts";
 import { pairedPhone } from "./support/phone.ts";
 import { openSession, sendFollowUp, timelineShows } from "./support/session-screen.ts";
@@ -19,16 +20,17 @@ const SETTINGS = {
 
 const run = (command) => ({ tool: "run_shell_command", input: { command } });
 
-async function geminiAtDesk(steps) {
+async function geminiAtDesk(steps, args = []) {
   const computer = newComputer();
   mkdirSync(join(computer.home, ".gemini"));
   writeFileSync(join(computer.home, ".gemini/settings.json"), JSON.stringify(SETTINGS));
   await computer.startBridge();
   expect((await computer.compa("connect", "gemini")).code).toBe(0);
+  const guard = await guardStory(computer);
   const model = await startModel(computer, steps);
   const env = { GEMINI_API_KEY: "mock", GOOGLE_GEMINI_BASE_URL: model.url };
-  const command = [agentCommand("gemini"), "--model", "gemini-2.5-flash", "--prompt-interactive", "go"];
-  return { computer, model, desk: openDesk(computer, command, { env, dialog: DIALOG }), ...watchOver(computer) };
+  const command = [agentCommand("gemini"), "--model", "gemini-2.5-flash", ...args, "--prompt-interactive", "go"];
+  return { computer, model, guard, desk: openDesk(computer, command, { env, dialog: DIALOG }), ...watchOver(computer) };
 }
 
 test("Gemini CLI waits at the desk; while away it is denied, watched and given a follow-up from the phone", async () => {
@@ -74,6 +76,12 @@ test("Gemini CLI waits at the desk; while away it is denied, watched and given a
   expect(await texts("reply")).toEqual(["First a marker", "Shall I go on?", "Going on, then", "Heard the desk"]);
   expect(phone.problems).toEqual([]);
   expect(await problems()).toEqual([]);
+});
+
+test("in yolo mode, the guard and a deny rule hold", async () => {
+  const { model, desk, guard } = await geminiAtDesk([...GUARDED.map(run), { text: "All done" }], ["--yolo"]);
+  await guard(model);
+  await desk.shows("All done");
 });
 
 test("Esc closes a card, held or not, an interrupt ends the turn at the next hook, and a missing launcher denies nothing", async () => {

@@ -5,6 +5,7 @@ import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDesk } from "./support/desk.ts";
+import { GUARDED, guardStory } from "./support/guarded.ts";
 import { startModel } from "./support/model.ts";
 import { pairedPhone } from "./support/phone.ts";
 import { gist, pluginScene } from "./support/plugin-scene.ts";
@@ -172,7 +173,7 @@ describe.each(LINES)("OpenCode $name", (line) => {
     await expect.poll(scene.sessions).toMatchObject([{ state: SessionState.GONE }]);
   });
 
-  test("our ask rules undo neither a denial written ahead of them nor a read-only agent", async () => {
+  test("our ask rules undo neither a denial written ahead of them nor a read-only agent, and the guard makes one card", async () => {
     const write = (name) => ({ tool: "write", input: { [line.path]: name, content: "x" } });
     const task = { description: "Look around", prompt: "SUBTASK", subagent_type: "explore", agent: "explore" };
     const scene = await prepare([
@@ -183,12 +184,19 @@ describe.each(LINES)("OpenCode $name", (line) => {
       { when: "SUBTASK", text: "Nothing odd" },
       run("echo made > allowed.txt"),
       write("written.txt"),
+      ...GUARDED.map(run),
       { text: "All done" },
     ]);
     const file = join(scene.computer.home, ".config/opencode/opencode.json");
     const settings = JSON.parse(readFileSync(file, "utf8"));
-    const permission = { bash: { "touch *": "deny" }, edit: { "*secret*": "deny" }, ...settings.permission };
+    const permission = {
+      bash: { "touch *": "deny" },
+      edit: { "*secret*": "deny" },
+      external_directory: "allow",
+      ...settings.permission,
+    };
     writeFileSync(file, JSON.stringify({ ...settings, permission }));
+    const guard = await guardStory(scene.computer);
     const desk = await begin(scene, [line.program]);
     for (const name of ["allowed.txt", "written.txt"]) {
       const request = await scene.request();
@@ -196,6 +204,7 @@ describe.each(LINES)("OpenCode $name", (line) => {
       await scene.answer(request, "allow");
       await expect.poll(() => scene.exists(name)).toBe(true);
     }
+    await guard(scene.model);
     await desk.shows("All done");
     expect(scene.model.heard()).toContain("Nothing odd");
     expect(["forbidden.txt", "secret.txt", "explored.txt"].filter(scene.exists)).toEqual([]);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { agentCommand, openDesk } from "./desk.ts";
@@ -76,13 +76,12 @@ export async function codexAtDesk(computer, steps, args = ["go"]) {
     });
     await desk.answer("Enter", "Hooks need review");
   }
-  const rules = () => readFileSync(join(computer.home, ".codex/rules/default.rules"), "utf8");
-  return { model, rules, ...desk };
+  return { model, ...desk };
 }
 
 /** The real `codex exec`, which asks nothing. */
 export async function headlessCodex(computer, steps) {
-  await prepare(computer, steps);
+  const model = await prepare(computer, steps);
   const flags = ["--dangerously-bypass-hook-trust", "--dangerously-bypass-approvals-and-sandbox"];
-  return computer.start(CODEX, ["exec", ...flags, "go"]).done;
+  return { model, ...computer.start(CODEX, ["exec", ...flags, "go"]) };
 }

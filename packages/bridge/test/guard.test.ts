@@ -4,6 +4,7 @@ import { Level, State } from "@compa/proto/request";
 import { expect, test } from "vitest";
 import { consentFile } from "../src/agents/codex/consent.ts";
 import { applyPatchAction } from "../src/agents/patch.ts";
+import { acpPayload, acpRig } from "./acp-rig.ts";
 import { claudeAgent } from "./claude-agent.ts";
 import { codexPayload } from "./codex-daemon.ts";
 import { editorPlayer } from "./editor-player.ts";
@@ -131,6 +132,28 @@ test("VS Code: what is low gets no opinion while away, an allow rule applies at 
   expect(await critical).toBe("ask");
   await bridge.owner.inbox.setAway({ away: true });
   expect(await decide("pwd")).toBeUndefined();
+});
+
+test("an editor that allows everything at once gets past neither a deny rule nor Pause", async () => {
+  const { bridge, rule, pause, held } = await scene();
+  const rig = acpRig(bridge);
+  await rig.ready;
+  async function allowAtOnce(command) {
+    const toolCall = { toolCallId: command, kind: "execute", rawInput: { command } };
+    const asked = rig.ask({ ...acpPayload("request-permission-claude"), toolCall });
+    rig.editor.send({ id: asked.id, result: { outcome: { outcome: "selected", optionId: "allow-once" } } });
+    return (await asked.reply()).result.outcome.optionId;
+  }
+  await rule("DENY", "npm publish *");
+  expect(await allowAtOnce("npm publish")).toBe("reject");
+  await pause(true);
+  const refused = allowAtOnce("touch a.txt");
+  await bridge.answer(await held("paused"), "deny");
+  expect(await refused).toBe("reject");
+  const resumed = allowAtOnce("touch b.txt");
+  await held("paused");
+  await pause(false);
+  expect(await resumed).toBe("allow-once");
 });
 
 test("every path of a patch is rated and ruled, move targets and loosely written ones too", async () => {

@@ -1,6 +1,6 @@
 import type { AskEnd, AskOutput, ProxyEvent } from "@compa/bridge/acp-events";
 import { newAskKey } from "@compa/local/call";
-import type { Fields } from "./message.ts";
+import { type Fields, fieldsOf, textIn } from "./message.ts";
 import type { OnLost, Race } from "./router.ts";
 
 export interface AgentRequest {
@@ -18,6 +18,7 @@ const CANCELLED = {
 export interface SessionLink {
   report(event: ProxyEvent): void;
   call(event: ProxyEvent, signal: AbortSignal): Promise<string>;
+  gate(event: ProxyEvent, signal: AbortSignal): Promise<string>;
   flush(): Promise<void>;
 }
 
@@ -26,6 +27,15 @@ interface Ask {
   race: Race;
   /** Set while the bridge has it. */
   calling?: AbortController;
+  /** Set while an allow from the editor has to wait for the guard. */
+  clearing?: AbortController;
+  allowWaits?: boolean;
+}
+
+function allows({ options }: Fields, reply: Fields): boolean {
+  const { optionId } = fieldsOf(fieldsOf(reply.result).outcome);
+  const offered = Array.isArray(options) ? options.map(fieldsOf) : [];
+  return offered.some((option) => option.optionId === optionId && textIn(option, "kind").startsWith("allow"));
 }
 
 /** A session's open requests, each raced between the editor and a card. */
@@ -44,6 +54,7 @@ export class Asks {
     const ask = { request, race };
     this.#open.set(key, ask);
     this.#call(key, ask);
+    if (request.method === "session/request_permission") this.#clear(key, ask);
     return (to) => this.#end(key, to);
   }
 
@@ -71,6 +82,23 @@ export class Asks {
       .catch(() => this.#end(key, "agent"));
   }
 
+  /** An editor may allow by itself, sooner than a deny rule, Pause or the checkpoint could have its say. */
+  #clear(key: string, ask: Ask): void {
+    const { params, subagent } = ask.request;
+    ask.clearing = new AbortController();
+    const cleared = this.#link
+      .gate({ event: "clear", params, subagent }, ask.clearing.signal)
+      .catch(() => "")
+      .then((stillHeld) => {
+        ask.clearing = undefined;
+        if (stillHeld && ask.allowWaits) this.#end(key, "agent");
+      });
+    ask.race.delayReply((reply) => {
+      ask.allowWaits = !!ask.clearing && allows(params, reply);
+      return ask.allowWaits ? cleared : undefined;
+    });
+  }
+
   #take(key: string, ask: Ask, output: string): void {
     ask.calling = undefined;
     if (!output || !this.#open.has(key)) return;
@@ -84,6 +112,8 @@ export class Asks {
     const ask = this.#open.get(key);
     if (!ask) return;
     this.#open.delete(key);
+    if (ask.allowWaits) ask.race.answer(CANCELLED[ask.request.method]);
+    ask.clearing?.abort();
     this.#link.report({ event: "ask-ended", key, by });
     // The report goes first, so that the card can say why it closed.
     void this.#link.flush().then(() => ask.calling?.abort());

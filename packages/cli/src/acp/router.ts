@@ -7,10 +7,14 @@ const CANCEL_REQUEST = "$/cancel_request";
 export type Side = "editor" | "agent";
 export type OnReply = (reply: Fields) => void;
 
+type Delay = (reply: Fields) => Promise<unknown> | undefined;
+
 /** One request of the agent's, which the editor and the phone both may answer. */
 export interface Race {
   /** Replies in the editor's place. Returns false, and does nothing, if the race is over. */
   answer(result: unknown): boolean;
+  /** The editor's reply waits, and the race stays open, for as long as `delay` gives a promise for it. */
+  delayReply(delay: Delay): void;
 }
 
 /** The editor has answered, or the agent has taken its request back. */
@@ -31,6 +35,7 @@ interface Owed {
   onLost?: OnLost;
   /** We have replied, so the editor's reply must not reach the agent. */
   answered?: boolean;
+  delay?: Delay;
 }
 
 /** Routes JSON-RPC messages by id, so that each request gets exactly one reply although we also ask and answer. */
@@ -91,7 +96,12 @@ export class Router {
     // Under its own id, the late reply to a dialog that we answered would be taken for the reply to this request.
     const id = this.#owed.has(agentId) ? this.#newId() : agentId;
     const owed: Owed = { agentId };
-    owed.onLost = this.#observer.agentAsks(method, params, { answer: (result) => this.#answer(id, owed, result) });
+    owed.onLost = this.#observer.agentAsks(method, params, {
+      answer: (result) => this.#answer(id, owed, result),
+      delayReply(delay) {
+        owed.delay = delay;
+      },
+    });
     if (owed.onLost || id !== agentId) this.#owed.set(id, owed);
     if (id === agentId) return "pass";
     this.#aliases.set(agentId, id);
@@ -125,6 +135,14 @@ export class Router {
   #editorReplies(id: Id, message: Fields): Verdict {
     const owed = this.#owed.get(id);
     if (!owed) return "pass";
+    const waiting = owed.onLost && owed.delay?.(message);
+    if (waiting) {
+      void waiting.then(() => {
+        const verdict = this.#editorReplies(id, message);
+        if (verdict !== "drop") this.#send("agent", verdict === "pass" ? message : verdict);
+      });
+      return "drop";
+    }
     this.#owed.delete(id);
     if (owed.answered) return "drop";
     this.#aliases.delete(owed.agentId);

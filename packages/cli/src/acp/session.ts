@@ -43,6 +43,7 @@ export class ProxiedSession {
       {
         report: (event) => this.#report(event),
         call: (event, signal) => link.call(this.#payload(event), signal),
+        gate: (event, signal) => link.gate(this.#payload(event), signal),
         flush: () => link.flush(),
       },
       (text) => this.#enqueue({ text }),

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { State } from "@compa/proto/request";
-import { atOwnPrompt } from "../../guard/own-prompt.ts";
+import { atOwnPrompt, clearDesk } from "../../guard/own-prompt.ts";
 import type { Closing } from "../../inbox/request.ts";
 import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
+import type { Card } from "./card.ts";
 import { elicitationCard } from "./elicitation.ts";
 import { type AskEnd, type AskOutput, type ListenOutput, type ProxyPayload, proxyPayload } from "./events.ts";
 import { permissionCard } from "./permission.ts";
@@ -46,6 +47,10 @@ export class AcpAdapter implements Adapter {
     switch (event.event) {
       case "ask":
         return this.#ask(call, session, proxied, event);
+      case "clear": {
+        const { action } = this.#permissionCard(session, proxied, event).draft();
+        return clearDesk(this.#host, call, session, { action, ifLost: printing({}) }).then(() => undefined);
+      }
       case "update":
         proxied.timeline.updated(session, event.update, { subagent: event.subagent, outsideTurn: event.outsideTurn });
         break;
@@ -85,14 +90,16 @@ export class AcpAdapter implements Adapter {
     else session.turnEnded({ outcome: "done" });
   }
 
+  #permissionCard(session: SessionHandle, { timeline }: Proxied, { params, subagent }: Event<"ask" | "clear">): Card {
+    const origin = { subagent, outsideTurn: true };
+    return permissionCard(params, session.workspace, (asked) => timeline.toolCalled(session, asked, origin));
+  }
+
   async #ask(call: HookCall, session: SessionHandle, proxied: Proxied, event: Event<"ask">): Promise<HookReply> {
     const { key, method, params, subagent } = event;
     if (proxied.lost.has(key)) return printing({});
-    const origin = { subagent, outsideTurn: true };
     const card =
-      method === "elicitation/create"
-        ? elicitationCard(params)
-        : permissionCard(params, session.workspace, (asked) => proxied.timeline.toolCalled(session, asked, origin));
+      method === "elicitation/create" ? elicitationCard(params) : this.#permissionCard(session, proxied, event);
     const draft = card.draft();
     const { heldBecause } = await atOwnPrompt(this.#host, session, draft);
     const request = await call.ask(session, {

@@ -26,6 +26,8 @@ export const proxyPayload = z.discriminatedUnion("event", [
   z.object({ ...place, event: z.literal("prompt"), id: z.string(), prompt: anything }),
   z.object({ ...place, event: z.literal("turn-ended"), stopReason: z.string(), error: anything }),
   z.object({ ...place, event: z.literal("ask"), key: z.string(), method: z.string(), params: anything, subagent }),
+  /** Ends with no output once the editor's allow of this permission request may go on to the agent. */
+  z.object({ ...place, event: z.literal("clear"), params: anything, subagent }),
   z.object({ ...place, event: z.literal("ask-ended"), key: z.string(), by: askEnd }),
   /** `known` is the adapter that last said hello. */
   z.object({ ...place, event: z.literal("listen"), known: z.string() }),

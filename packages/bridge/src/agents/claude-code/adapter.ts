@@ -26,6 +26,10 @@ function workspaceOf({ cwd }: Payload, { CLAUDE_PROJECT_DIR: project }: ClaudeEn
   return project && pathWithin(project, cwd) !== undefined ? project : cwd;
 }
 
+function isHeadless(environment: ClaudeEnvironment): boolean {
+  return environment.CLAUDE_CODE_ENTRYPOINT === "sdk-cli";
+}
+
 function subagentOf({ agent_id: id, agent_type: kind }: Payload): string {
   return id === undefined ? "" : kind || "subagent";
 }
@@ -75,14 +79,16 @@ export class ClaudeCodeAdapter implements Adapter {
 
   async #gate(call: HookCall, payload: Payload, conversation: Conversation): Promise<HookReply | undefined> {
     const { tool_name: name = "tool", tool_input: input, cwd } = payload;
+    // With no dialog to show, it takes "ask" for a denial and raises no permission request.
+    const canAsk = !isHeadless(call.environment) && payload.permission_mode !== "dontAsk";
     const { reply } = await passGate(this.#host, call, conversation.session, {
       action: quickAction(payload, cwd),
       shown: () => describeCall(name, input, cwd).action,
       subagent: subagentOf(payload),
       limitMs: call.event === PATIENT ? WAIT_MS : OLD_ENTRY_MS,
       deny: (note) => ({ stdout: preToolOutput("deny", note) }),
-      ask: (reason) => ({ stdout: preToolOutput("ask", reason) }),
-      promptIsRaced: true,
+      ask: canAsk ? (reason) => ({ stdout: preToolOutput("ask", reason) }) : undefined,
+      promptIsRaced: canAsk,
     });
     return conversation.interrupts(payload, this.#host.now()) ? { stdout: interruptOutput("PreToolUse") } : reply;
   }
@@ -93,7 +99,7 @@ export class ClaudeCodeAdapter implements Adapter {
     const environment: ClaudeEnvironment = call.environment;
     const calls = conversation.callsOf(subagent);
     const isSubagent = subagent !== undefined;
-    const headless = environment.CLAUDE_CODE_ENTRYPOINT === "sdk-cli";
+    const headless = isHeadless(environment);
     const watch = new RequestWatch({
       process: AgentProcess.find(environment, payload.session_id),
       isSubagent,
