@@ -120,11 +120,14 @@ describe("an allow", () => {
         "allow echo *",
         "allow ls",
         "allow sh",
+        "allow ssh *",
       ],
       {
         allow: ["sudo ls", "bash -lc ls", "git push", "find . -name x"],
         none: [
           "sudo touch x",
+          "ssh web touch x",
+          "ssh web ls",
           "bash -c 'touch x'",
           "env LD_PRELOAD=x ls",
           "git rebase -x 'touch x'",
@@ -350,6 +353,8 @@ test.each([
   ["timeout 9 cargo test x", ["cargo test *"]],
   ["git commit -m 'A b'", ["git commit *"]],
   ["git push origin main", ["git push origin main"]],
+  ["git commit -m \"$(cat <<'E'\nFix `a`; $b\nE\n)\"", ["cat", "git commit *"]],
+  ["docker compose exec web pytest", ["docker compose exec web pytest"]],
   ["node a.js", ["node a.js"]],
   ["sh -lc 'make'", ["sh -lc make"]],
   ["find . -name '*.ts'", ["find . -name '*.ts'"]],

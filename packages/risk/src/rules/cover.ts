@@ -98,8 +98,8 @@ function commandsCover<R extends Rule>(allows: Standing<R>[], scene: Scene, auto
     const lent = lentCover(command, commands, covered);
     covered[index] = lent;
     if (lent?.inProjectScript) continue;
-    const obstacle = obstacleIn(command);
-    if (obstacle) return { rules: [], bare: [], gap: obstacle };
+    const obstacle = obstacleIn(command, lent !== undefined);
+    if (obstacle) return { rules: [], bare: [...bare], gap: obstacle };
     const cwd = command.cwd && places.resolve(command.cwd, "/");
     const own = patterns.find(
       ({ rule, base, words }) =>
@@ -121,9 +121,14 @@ function commandsCover<R extends Rule>(allows: Standing<R>[], scene: Scene, auto
   return { rules: [...rules], bare: [] };
 }
 
-function obstacleIn(command: RunCommand): string | undefined {
-  if (!command.resolved) return `No rule covers ${shown(command)}, since not all of it is known before it runs`;
-  const hasText = command.level !== "low" && command.redirections.some(({ operator }) => operator.includes("<"));
+/** In a container or on another computer the folder is never known. A rule that names the way there need not know it. */
+function obstacleIn(command: RunCommand, isLent: boolean): string | undefined {
+  const { resolved, words, knownWords, assignments, redirections } = command;
+  const lacksOnlyFolder =
+    knownWords === words.length && assignments.length === 0 && redirections.every((each) => each.resolved);
+  if (!resolved && !(isLent && lacksOnlyFolder))
+    return `No rule covers ${shown(command)}, since not all of it is known before it runs`;
+  const hasText = command.level !== "low" && redirections.some(({ operator }) => operator.includes("<"));
   return hasText ? `No rule covers what is redirected into ${shown(command)}` : undefined;
 }
 

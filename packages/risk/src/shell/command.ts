@@ -26,6 +26,14 @@ export function assign(frame: Frame, state: State, name: string, value: Arg, ran
   return withVariable(state, name, value);
 }
 
+/** As in `git commit -m "$(cat <<'EOF' …)"`. No other command can have taken a part of this input. */
+function printsOwnText({ definitions }: Frame, { name, args, redirects: [only, ...more] }: Command): boolean {
+  const isVerbatim = only?.type === "HereDoc" && only.operator === "<<" && !only.descriptor && only.delimiter?.quoted;
+  return (
+    isVerbatim === true && more.length === 0 && name?.text === "cat" && args.length === 0 && !definitions.has("cat")
+  );
+}
+
 export function simpleCommand(outer: Frame, state: State, node: Command): Outcome {
   const range = outer.locate(node);
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) => {
@@ -55,7 +63,7 @@ export function simpleCommand(outer: Frame, state: State, node: Command): Outcom
   return {
     ok: outcome.ok,
     failed: mayNotRun ? [...outcome.failed, state] : outcome.failed,
-    output: finish(outcome.output),
+    output: finish(printsOwnText(frame, node) ? { content: frame.input.content } : outcome.output),
   };
 }
 
