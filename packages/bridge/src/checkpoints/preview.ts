@@ -68,7 +68,7 @@ export async function describeSteps(store: Store, steps: Step[]): Promise<UndoFi
     });
     if (files.push(file) > FILES_WITH_DIFFS || room <= 0 || now?.blob === target?.blob) continue;
     const { hunks, note } = isSecret(path)
-      ? { hunks: [], note: "May hold secrets, so it is not shown" }
+      ? { hunks: [], note: "No diff, as it may hold secrets" }
       : hunksOf(content(now), content(target));
     file.hunks = hunks;
     if (note) file.notes.push(note);
