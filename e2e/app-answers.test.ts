@@ -145,7 +145,7 @@ test("offline, the app says so and keeps the note, which goes once the bridge is
 test("a lasting option shows what it grants, and only scope drive can choose it", async () => {
   const { page, hook, computer, button, see } = await newScene({}, ["--scope", "answer"]);
   const decision = hook("bash-rule");
-  const lasting = page.locator('button[aria-description*="npm run *"]');
+  const lasting = button("Always allow");
   const openOptions = async () => {
     await button("Open").tap();
     await button("More options").tap();
@@ -153,7 +153,7 @@ test("a lasting option shows what it grants, and only scope drive can choose it"
   };
   await openOptions();
   await see("one-time answers only");
-  expect(await lasting.last().isDisabled()).toBe(true);
+  expect(await lasting.isDisabled()).toBe(true);
 
   await page.goto((await computer.json("pair", "--scope", "watch")).url);
   await see("watch only, so it cannot answer");
@@ -162,6 +162,8 @@ test("a lasting option shows what it grants, and only scope drive can choose it"
   await page.goto((await computer.json("pair")).url);
   await button("Allow").waitFor();
   await openOptions();
-  await lasting.last().tap();
-  expect(JSON.stringify((await decision).updatedPermissions)).toContain("npm run *");
+  await see("Adds the rule: Allow npm run build");
+  await lasting.tap();
+  expect((await decision).behavior).toBe("allow");
+  expect((await computer.compa("rules")).stdout).toContain("npm run build");
 });

@@ -187,7 +187,7 @@ test("a card makes a rule, the Rules screen changes and tries them, Pause holds 
   await button("Pause all").waitFor({ state: "detached" });
   await see("Nothing is waiting");
   await open("?screen=rules");
-  await see("paired to watch only, so it cannot change rules");
+  await see("paired to watch only, so it cannot change or try rules");
   await see("npm test");
   expect(await page.getByRole("button", { name: /^(Remove|Add a rule)/ }).count()).toBe(0);
   expect(await page.getByRole("switch", { name: "Autopilot" }).isDisabled()).toBe(true);

@@ -11,7 +11,9 @@ import { Fill, Row } from "../ui/layout.tsx";
 import { Body } from "../ui/text.tsx";
 
 const isPaused = ({ view }: AppState): boolean => view.inbox.paused;
-const mayPause = ({ view }: AppState): boolean => view.device !== undefined && view.device.scope !== Scope.WATCH;
+// A pause holds every workspace, so it is not for a device that is limited to some.
+const mayPause = ({ view: { device } }: AppState): boolean =>
+  device?.workspaces.length === 0 && device.scope !== Scope.WATCH;
 const canPause = (state: AppState): boolean => mayPause(state) && state.view.link.kind === "online";
 const nameOf = (app: App): string => visibleText(app.store.getState().pairing.computer);
 
@@ -53,7 +55,14 @@ export function PausedBanner(): ReactNode {
   if (!paused.includes(true)) return null;
   const others = computers.filter((_, position) => !paused[position]).map(nameOf);
   return (
-    <Row gap="$md" paddingVertical="$sm" paddingLeft="$lg" paddingRight="$md" backgroundColor="$accent">
+    <Row
+      gap="$md"
+      paddingVertical="$sm"
+      paddingLeft="$lg"
+      paddingRight="$md"
+      backgroundColor="$accent"
+      $wide={{ marginBottom: "$sm" }}
+    >
       <Icon name="pause" size="iconLarge" colour="onAccent" />
       <Fill role="status" aria-label="Pause" aria-live="polite">
         <Body strong color="$onAccent">

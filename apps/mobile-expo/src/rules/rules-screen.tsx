@@ -115,7 +115,7 @@ function RuleList({
   onAdd(): void;
 }): ReactNode {
   const { List } = useApp().host;
-  const cannot = useCannot("change rules");
+  const cannot = useCannot("change or try rules");
   const computer = useComputerName();
   const editable = !cannot && !listed.problems.some(({ file }) => file === listed.file);
   const version = `${listed.autopilot} ${listed.problems.length} ${listed.rules.map(({ id }) => id)}`;
@@ -149,7 +149,7 @@ function RuleList({
     { key: "foot", row: foot },
     {
       key: "try",
-      row: (
+      row: !cannot && (
         <View paddingBottom="$xl">
           <Title>Try a command</Title>
           <Panel>
@@ -180,7 +180,7 @@ function NoRules(): ReactNode {
     <Panel gap="$xs" marginBottom="$sm">
       <Body strong>No rules yet</Body>
       <Body kind="small" muted>
-        A rule answers for you. Add one here, or choose “Always allow…” among a card’s options.
+        A rule answers for you. Add one here, or choose “Always allow” among a card’s options.
       </Body>
     </Panel>
   );

@@ -26,7 +26,12 @@ function Head({ preview: { checkpoint, notes } }: { preview: PreviewUndoResponse
   const said = (text: string): boolean => [...gaps, ...notes].some((other) => other !== text && other.includes(text));
   return (
     <View gap="$sm" paddingTop="$xs">
-      {checkpoint && <Heading level={2}>{checkpointName(checkpoint)}</Heading>}
+      <View>
+        <Body kind="caption" muted fontWeight="$medium">
+          You are taking back
+        </Body>
+        {checkpoint && <Heading level={2}>{checkpointName(checkpoint)}</Heading>}
+      </View>
       {[...new Set([...notes, ...(checkpoint?.skipped ?? [])])]
         .filter((text) => !said(text))
         .map((text) => (
