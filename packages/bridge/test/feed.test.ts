@@ -5,7 +5,7 @@ const kinds = (messages) => messages.map(({ event }) => event.case);
 
 test("a new client gets a snapshot of what is pending, oldest first", async () => {
   const bridge = await startTestBridge();
-  const asked = [await bridge.ask("one"), await bridge.ask("two"), await bridge.ask("three")];
+  const asked = [await bridge.ask("echo one"), await bridge.ask("echo two"), await bridge.ask("echo three")];
   await bridge.answer(asked[1].request, "deny");
   expect(kinds(await bridge.catchUp())).toEqual(["snapshot", "opened", "opened", "presence", "synced"]);
   expect(await bridge.pending()).toEqual([asked[0].request, asked[2].request]);
@@ -13,9 +13,9 @@ test("a new client gets a snapshot of what is pending, oldest first", async () =
 
 test("a cursor gets what came after it, once and in order, across a restart", async () => {
   const bridge = await startTestBridge();
-  await bridge.ask("before");
+  await bridge.ask("echo before");
   const { cursor } = (await bridge.catchUp()).at(-1);
-  const { request } = await bridge.ask("after");
+  const { request } = await bridge.ask("echo after");
   await bridge.owner.inbox.setAway({ away: true });
   await bridge.restart();
   const missed = await bridge.catchUp(cursor);

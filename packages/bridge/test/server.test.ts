@@ -46,8 +46,8 @@ test.each([true, false])("a script follows and answers requests with a Connect c
     metadata: { agentName: "Script", timestamp: BigInt(request.createdAt) },
     payload: {
       command: "make deploy",
-      riskLevel: "",
-      options: [{ id: "allow" }, { id: "deny" }],
+      riskLevel: "high",
+      options: [{ id: "allow" }, { id: "deny" }, { id: "allow-always" }],
       allowsTextInput: true,
     },
   });
