@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { type RequestOptions, request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { Connection, type ConnectionView, pair, parseOffer } from "@compa/client";
+import { Connection, type ConnectionView, type Pairing, pair, parseOffer, type Runtime } from "@compa/client";
 import { nodeRuntime } from "@compa/client/node-runtime";
 import { callOnce } from "@compa/local/call";
 import { findHome, type Home } from "@compa/local/home";
@@ -57,6 +57,10 @@ export class Rig {
     return this.#serve(this.compa, "bridge", "--port", "0");
   }
 
+  startRelay(...args: string[]): Promise<Server> {
+    return this.#serve(this.compa, "relay", "--port", "0", "--listen", "127.0.0.1", ...args);
+  }
+
   startFloor(): Promise<Server> {
     rmSync(this.floorSocket, { force: true });
     return this.#serve(join(import.meta.dirname, "floor-server.cjs"), this.floorSocket, join(this.folder, "floor.log"));
@@ -79,11 +83,11 @@ export class Rig {
   }
 
   /** A paired device that allows every card as soon as it has it. */
-  async allowEverything(): Promise<Connection> {
-    const pairing = await pair(parseOffer(this.offer("127.0.0.1")), "Benchmark", nodeRuntime);
+  async allowEverything(paired?: Pairing, runtime: Runtime = nodeRuntime): Promise<Connection> {
+    const pairing = paired ?? (await pair(parseOffer(this.offer("127.0.0.1")), "Benchmark", runtime));
     const answered = new WeakSet<object>();
     return new Promise((resolve) => {
-      const connection = new Connection(pairing, nodeRuntime, ({ link, inbox }: ConnectionView) => {
+      const connection = new Connection(pairing, runtime, ({ link, inbox }: ConnectionView) => {
         if (link.kind === "online") resolve(connection);
         for (const card of inbox.pending.filter((pending) => !answered.has(pending))) {
           answered.add(card);

@@ -4,6 +4,7 @@ import { checkpointRow } from "./checkpoint.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
+import { relayLoadRow, relayRows } from "./relay.ts";
 import { askOnce, hookRow, roundTripRows } from "./requests.ts";
 import { Rig, stop } from "./rig.ts";
 import { riskRow } from "./risk.ts";
@@ -52,6 +53,7 @@ try {
 
   print(await hookRow(rig, false));
   print(await startRow(rig));
+  print(...(await relayRows(rig)), await relayLoadRow(rig));
 } finally {
   rig.remove();
 }

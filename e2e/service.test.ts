@@ -14,7 +14,7 @@ import { openDesk } from "./support/desk.ts";
 const ODD = `/home/Zoë o'b "q" $HOME \${X} 5%h \\n;&<>`;
 
 function definition(make, dir = ODD) {
-  const env = { PATH: `${dir}/node:.`, USERDOMAIN: "R&D", USERNAME: "Zoë" };
+  const env = { PATH: `${dir}/node:.`, USERDOMAIN: "R&D", USERNAME: "Zoë", HTTPS_PROXY: "http://a:b%40@p:1" };
   const service = make({ name: "code-compa", home: findHome(dir), launcher: `${dir}/bin/compa`, node: "node", env });
   return service.contents()[service.file];
 }
@@ -34,6 +34,7 @@ test("systemd accepts the unit without a warning, and reads an odd path as it wa
   expect(verify("info")).toMatchObject({ status: 0, stdout: "", stderr: "" });
   const { stdout } = verify("debug");
   expect(stdout).toContain(`Environment: PATH=${ODD}/node:/usr/local/bin:`);
+  expect(stdout).toContain("Environment: HTTPS_PROXY=http://a:b%40@p:1");
   // It prints the command as a shell would take it, before "$$" becomes "$" at the start.
   const command = /Command Line: (.*)/.exec(stdout)[1];
   const words = execFileSync("/bin/sh", ["-c", `printf '%s\\n' ${command}`], { encoding: "utf8" });
@@ -45,7 +46,10 @@ test("the launchd agent is a property list that restarts only a bridge that fail
   expect(python(read, definition(launchdService))).toMatchObject({
     Label: "code-compa",
     ProgramArguments: [`${ODD}/bin/compa`, "bridge"],
-    EnvironmentVariables: { PATH: `${ODD}/node:/usr/local/bin:/usr/bin:/bin:/usr/sbin` },
+    EnvironmentVariables: {
+      PATH: `${ODD}/node:/usr/local/bin:/usr/bin:/bin:/usr/sbin`,
+      HTTPS_PROXY: "http://a:b%40@p:1",
+    },
     RunAtLoad: true,
     KeepAlive: { SuccessfulExit: false },
   });

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { CLOSE, WINDOW_BYTES, weigh } from "@compa/serve/relay-socket";
 import { MAX_RECORD_BYTES } from "@compa/tunnel";
@@ -146,7 +146,18 @@ test("rate limits count by client, and believe only what the operator's proxies 
   const entries = ["192.0.2.1", "192.0.2.9, 192.0.2.1:77", "192.0.2.2", "2001:db8::1", "[2001:db8:0:0:5::2]:9"];
   expect(await statuses({ proxies: 1 }, entries)).toEqual([404, 429, 404, 404, 429]);
 
-  const relay = await startTestRelay();
+  const relay = await startTestRelay({ limits: { opensPerMinute: 1 } });
+  const headers = { "content-type": "application/proto", "content-length": 9 };
+  const unfinished = [1, 2, 3].map(() => {
+    const call = request(`${relay.url}/b/${"A".repeat(24)}/codecompa.v1.TunnelService/Send`, {
+      method: "POST",
+      headers,
+    });
+    call.on("error", () => {}).flushHeaders();
+    return once(call, "response");
+  });
+  expect((await Promise.race(unfinished))[0].statusCode).toBe(429);
+
   const refusals = [];
   while (!refusals.at(-1)?.includes("429")) refusals.push(await playBridge(relay, { token: "guess" }).catch(String));
   expect(refusals[29]).toContain("401");

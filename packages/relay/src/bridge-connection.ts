@@ -86,7 +86,11 @@ export class BridgeConnection implements SocketEvents {
   }
 
   endLinks(chosen: (id: string) => boolean): void {
-    for (const id of this.#links.keys()) if (chosen(id)) void this.deliver(endFrame(id));
+    for (const id of this.#links.keys()) {
+      if (!chosen(id)) continue;
+      void this.deliver(endFrame(id));
+      this.#host.toDevice(endFrame(id));
+    }
   }
 
   checkPulse(): void {

@@ -13,6 +13,8 @@ const PREFLIGHT = {
 
 interface Parts {
   calls: DeviceCalls;
+  /** How many calls one client may have under way. Each can hold a message in memory. */
+  callsPerClient: number;
   webRoot: string;
   clientOf(request: IncomingMessage): string;
   /** Why this relay should be sent no clients, if so. */
@@ -26,6 +28,13 @@ function sendText(response: ServerResponse, status: number, text: string, type =
 
 /** Sends each HTTP request to its part: a bridge's tunnel, the operator's endpoints or the web app. */
 export function front(parts: Parts): (request: IncomingMessage, response: ServerResponse) => void {
+  const underWay = new Map<string, number>();
+  const count = (client: string, change: number): number => {
+    const calls = (underWay.get(client) ?? 0) + change;
+    if (calls > 0) underWay.set(client, calls);
+    else underWay.delete(client);
+    return calls;
+  };
   return (request, response) => {
     const [path = ""] = (request.url ?? "").split("?");
     const [, address, call] = BRIDGE_CALL.exec(path) ?? [];
@@ -39,7 +48,10 @@ export function front(parts: Parts): (request: IncomingMessage, response: Server
       response.setHeader("x-accel-buffering", "no");
       request.url = call;
       const origin = request.headers.origin ?? "";
-      const visitor = { address, origin, client: parts.clientOf(request), hangUp: () => response.destroy() };
+      const client = parts.clientOf(request);
+      response.once("close", () => count(client, -1));
+      if (count(client, 1) > parts.callsPerClient) return sendText(response, 429, "Too many calls at once.\n");
+      const visitor = { address, origin, client, hangUp: () => response.destroy() };
       void serveCall(parts.calls, () => visitor, request, response);
     } else if (path === "/healthz") {
       const trouble = parts.trouble();

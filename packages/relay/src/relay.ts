@@ -55,7 +55,12 @@ function makeServer(certificate: Certificate | undefined, log: Log, stopped: Abo
     return createServer({ keepAliveTimeout: IDLE_MS, requestTimeout: REQUEST_WITHIN_MS }).setTimeout(IDLE_MS);
   }
   // A browser allows six HTTP/1.1 connections to a host, and each computer's link would hold one.
-  const server = createSecureServer({ ...certificate.pem, allowHTTP1: true, settings: { maxConcurrentStreams: 100 } });
+  const server = createSecureServer({
+    ...certificate.pem,
+    allowHTTP1: true,
+    noDelay: true,
+    settings: { maxConcurrentStreams: 100 },
+  });
   server.setTimeout(IDLE_MS);
   certificate.follow((pem) => server.setSecureContext(pem), log, stopped);
   return server;
@@ -108,7 +113,8 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   // A link takes two connections, and the rest is room for pages being loaded.
   server.maxConnections = limits.maxBridges + 4 * limits.maxLinks;
   server.on("connection", (socket) => sockets.add(socket.on("close", forget)));
-  server.on("request", front({ calls, webRoot, clientOf, trouble, metricsText }));
+  const callsPerClient = 2 * limits.opensPerMinute;
+  server.on("request", front({ calls, callsPerClient, webRoot, clientOf, trouble, metricsText }));
   server.on("upgrade", (request, socket, head) => door.upgrade(request, socket, head, clientOf(request)));
 
   let draining: Promise<void> | undefined;

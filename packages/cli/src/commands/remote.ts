@@ -46,15 +46,23 @@ function hintAtProxy(error: unknown): never {
 async function setRelay(context: Context, given: string | undefined, options: Options): Promise<void> {
   const token = options.token === "-" ? await readAll(process.stdin) : options.token;
   const client = await ensureBridge(context);
+  const before = await relayStatus(client);
   // With no URL, only what is named changes.
-  const saved = given === undefined ? await relayStatus(client) : undefined;
+  const saved = given === undefined ? before : undefined;
   const url = given ?? saved?.url;
   if (url === undefined) throw new Error('No relay is set. Run "compa remote URL --token TOKEN".');
   const { relay } = await client.remote
     .setRelay({ url, token, appUrl: options.appUrl ?? saved?.appUrl })
     .catch(hintAtProxy);
   if (relay?.url.startsWith("http:")) console.error(PLAIN_HTTP);
-  await show(context, relay, 'Next, run "compa pair" and scan the code. That pairing works from any network.');
+  if (before?.appUrl && !relay?.appUrl) {
+    console.error(`Offers now open the relay's page. To go back, run "compa remote --app-url ${before.appUrl}".`);
+  }
+  await show(
+    context,
+    relay,
+    'Next, run "compa pair" and scan the code. That pairing works wherever the relay can be reached.',
+  );
 }
 
 export async function remote(context: Context, url: string | undefined, options: Options): Promise<void> {

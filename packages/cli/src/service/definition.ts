@@ -34,9 +34,17 @@ export interface Service {
 }
 
 /** A manager's own PATH is bare, and the launcher looks there once the Node that it names is gone. */
-export function servicePath({ env }: Plan): string {
+function servicePath({ env }: Plan): string {
   const folders = [...(env.PATH ?? "").split(":"), "/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin"];
   return [...new Set(folders.filter((folder) => folder.startsWith("/")))].join(":");
+}
+
+const WAY_OUT = /^(?:(?:https?|all|no)_proxy|NODE_EXTRA_CA_CERTS)$/i;
+
+/** A manager does not read the shell's profile, where the proxy that the relay link and pushes need is often set. */
+export function serviceEnvironment(plan: Plan): [name: string, value: string][] {
+  const wayOut = Object.entries(plan.env).filter(([name]) => WAY_OUT.test(name));
+  return [["PATH", servicePath(plan)], ...wayOut.map(([name, value = ""]): [string, string] => [name, value])];
 }
 
 export function xmlText(text: string): string {

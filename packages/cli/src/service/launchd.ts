@@ -1,8 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Call, type Plan, type Service, servicePath, xmlText } from "./definition.ts";
+import { type Call, type Plan, type Service, serviceEnvironment, xmlText } from "./definition.ts";
 
 function propertyList(plan: Plan): string {
+  const variables = serviceEnvironment(plan).map(
+    ([name, value]) => `<key>${name}</key><string>${xmlText(value)}</string>`,
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- Written by Code Compa. "compa service remove" removes it. -->
@@ -10,7 +13,7 @@ function propertyList(plan: Plan): string {
 <dict>
   <key>Label</key><string>${plan.name}</string>
   <key>ProgramArguments</key><array><string>${xmlText(plan.launcher)}</string><string>bridge</string></array>
-  <key>EnvironmentVariables</key><dict><key>PATH</key><string>${xmlText(servicePath(plan))}</string></dict>
+  <key>EnvironmentVariables</key><dict>${variables.join("")}</dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <key>ProcessType</key><string>Interactive</string>

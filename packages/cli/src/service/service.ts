@@ -61,8 +61,9 @@ export async function registerService({ home, installation }: Context, service: 
   await refreshLauncher(home, launchTarget(installation));
   for (const [path, content] of Object.entries(service.contents())) {
     mkdirSync(dirname(path), { recursive: true });
-    // launchd refuses a file that others may write.
-    writeFileSync(path, content, { mode: 0o644 });
+    // launchd refuses a file that others may write, and a proxy's URL may hold a password. An older file keeps its mode.
+    rmSync(path, { force: true });
+    writeFileSync(path, content, { mode: 0o600 });
   }
   await perform(service.clear.beforeRegister, service.register);
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Call, type Plan, type Service, servicePath } from "./definition.ts";
+import { type Call, type Plan, type Service, serviceEnvironment } from "./definition.ts";
 
 function word(text: string): string {
   const escaped = text
@@ -11,6 +11,7 @@ function word(text: string): string {
 
 /** The launcher is an argument of sh, since systemd refuses a program whose own path holds a quote. */
 function unit(plan: Plan): string {
+  const variables = serviceEnvironment(plan).map((pair) => word(pair.join("=")));
   return `# Written by Code Compa. "compa service remove" removes it.
 [Unit]
 Description=Code Compa bridge
@@ -19,7 +20,7 @@ StartLimitBurst=20
 
 [Service]
 ExecStart=/bin/sh ${word(plan.launcher).replaceAll("$", "$$$$")} bridge
-Environment=${word(`PATH=${servicePath(plan)}`)}
+Environment=${variables.join(" ")}
 Restart=on-failure
 RestartSec=2
 
