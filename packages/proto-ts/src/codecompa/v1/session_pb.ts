@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/session.proto.
  */
 export const file_codecompa_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIsECCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50IigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJpCghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCJoCghGb2xsb3dVcBIoCghkZWxpdmVyeRgBIAEoDjIWLmNvZGVjb21wYS52MS5EZWxpdmVyeRIiCgJieRgCIAEoCzIWLmNvZGVjb21wYS52MS5BbnN3ZXJlchIOCgZyZWFzb24YAyABKAkiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIiCgVQbGFjZRIKCgJhdBgBIAEoARINCgVvcmRlchgCIAEoASJ6ChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCRIjCgZiZWZvcmUYAyABKAsyEy5jb2RlY29tcGEudjEuUGxhY2USIgoFYWZ0ZXIYBCABKAsyEy5jb2RlY29tcGEudjEuUGxhY2UiVgoRTGlzdEl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5jb2RlY29tcGEudjEuSXRlbRIPCgdlYXJsaWVyGAIgASgJEg0KBWxhdGVyGAMgASgIIj4KD1JlYWRJdGVtUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkSDAoEZnJvbRgDIAEoDSIuChBSZWFkSXRlbVJlc3BvbnNlEgwKBHRleHQYASABKAkSDAoEbmV4dBgCIAEoDSI9Cg1TZWFyY2hSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEg8KB3Nlc3Npb24YAiABKAkSDAoEcGFnZRgDIAEoCSJECg5TZWFyY2hSZXNwb25zZRIfCgRoaXRzGAEgAygLMhEuY29kZWNvbXBhLnYxLkhpdBIRCgluZXh0X3BhZ2UYAiABKAkiTwoDSGl0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIKCgJhdBgDIAEoARIPCgdleGNlcnB0GAQgASgJEgwKBHBhZ2UYBSABKAkiQQoTU2VuZEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBHRleHQYAiABKAkSCwoDa2V5GAMgASgJIjgKFFNlbmRGb2xsb3dVcFJlc3BvbnNlEiAKBGl0ZW0YASABKAsyEi5jb2RlY29tcGEudjEuSXRlbSI2ChVDYW5jZWxGb2xsb3dVcFJlcXVlc3QSDwoHc2Vzc2lvbhgBIAEoCRIMCgRpdGVtGAIgASgJIhgKFkNhbmNlbEZvbGxvd1VwUmVzcG9uc2UiIwoQSW50ZXJydXB0UmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJIhMKEUludGVycnVwdFJlc3BvbnNlKq0BCgxTZXNzaW9uU3RhdGUSHQoZU0VTU0lPTl9TVEFURV9VTlNQRUNJRklFRBAAEhkKFVNFU1NJT05fU1RBVEVfV09SS0lORxABEhkKFVNFU1NJT05fU1RBVEVfV0FJVElORxACEhYKElNFU1NJT05fU1RBVEVfRE9ORRADEhgKFFNFU1NJT05fU1RBVEVfRkFJTEVEEAQSFgoSU0VTU0lPTl9TVEFURV9HT05FEAUqeAoIUHJvZ3Jlc3MSGAoUUFJPR1JFU1NfVU5TUEVDSUZJRUQQABIUChBQUk9HUkVTU19QRU5ESU5HEAESFAoQUFJPR1JFU1NfUlVOTklORxACEhEKDVBST0dSRVNTX0RPTkUQAxITCg9QUk9HUkVTU19GQUlMRUQQBCpmCghEZWxpdmVyeRIYChRERUxJVkVSWV9VTlNQRUNJRklFRBAAEhMKD0RFTElWRVJZX1FVRVVFRBABEhYKEkRFTElWRVJZX0RFTElWRVJFRBACEhMKD0RFTElWRVJZX0ZBSUxFRBADMqgFCg5TZXNzaW9uU2VydmljZRJaCg1XYXRjaFNlc3Npb25zEiIuY29kZWNvbXBhLnYxLldhdGNoU2Vzc2lvbnNSZXF1ZXN0GiMuY29kZWNvbXBhLnYxLldhdGNoU2Vzc2lvbnNSZXNwb25zZTABEloKDVdhdGNoVGltZWxpbmUSIi5jb2RlY29tcGEudjEuV2F0Y2hUaW1lbGluZVJlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hUaW1lbGluZVJlc3BvbnNlMAESTAoJTGlzdEl0ZW1zEh4uY29kZWNvbXBhLnYxLkxpc3RJdGVtc1JlcXVlc3QaHy5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVzcG9uc2USSQoIUmVhZEl0ZW0SHS5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXF1ZXN0Gh4uY29kZWNvbXBhLnYxLlJlYWRJdGVtUmVzcG9uc2USQwoGU2VhcmNoEhsuY29kZWNvbXBhLnYxLlNlYXJjaFJlcXVlc3QaHC5jb2RlY29tcGEudjEuU2VhcmNoUmVzcG9uc2USVQoMU2VuZEZvbGxvd1VwEiEuY29kZWNvbXBhLnYxLlNlbmRGb2xsb3dVcFJlcXVlc3QaIi5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVzcG9uc2USWwoOQ2FuY2VsRm9sbG93VXASIy5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXF1ZXN0GiQuY29kZWNvbXBhLnYxLkNhbmNlbEZvbGxvd1VwUmVzcG9uc2USTAoJSW50ZXJydXB0Eh4uY29kZWNvbXBhLnYxLkludGVycnVwdFJlcXVlc3QaHy5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVzcG9uc2ViBnByb3RvMw", [file_codecompa_v1_request]);
+  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIoIDCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50EiQKBmRyaXZlbhgPIAEoCzIULmNvZGVjb21wYS52MS5Ecml2ZW4SGQoRY2FuX2NvbnRpbnVlX2hlcmUYECABKAgi5gEKBkRyaXZlbhIrCgdwcm9jZXNzGAEgASgOMhouY29kZWNvbXBhLnYxLkFnZW50UHJvY2VzcxIPCgdtb2RlX2lkGAIgASgJEhAKCG1vZGVsX2lkGAMgASgJEg0KBW1vZGVsGAQgASgJEhcKD2FwcHJvdmVzX2l0c2VsZhgFIAEoCBIiCgV1c2FnZRgGIAEoCzITLmNvZGVjb21wYS52MS5Vc2FnZRIZChFjb250cm9sc19yZXZpc2lvbhgHIAEoDRIOCgZicmFuY2gYCCABKAkSFQoNY2FuX2hhbmRfb3ZlchgJIAEoCCKAAQoFVXNhZ2USFAoMaW5wdXRfdG9rZW5zGAEgASgBEhUKDW91dHB1dF90b2tlbnMYAiABKAESFAoMY29udGV4dF91c2VkGAMgASgBEhQKDGNvbnRleHRfc2l6ZRgEIAEoARIMCgRjb3N0GAUgASgBEhAKCGN1cnJlbmN5GAYgASgJIhUKBVBob3RvEgwKBGRhdGEYASABKAwiKQoKQXR0YWNobWVudBIMCgRuYW1lGAEgASgJEg0KBXBob3RvGAIgASgIIigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJpCghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCKXAQoIRm9sbG93VXASKAoIZGVsaXZlcnkYASABKA4yFi5jb2RlY29tcGEudjEuRGVsaXZlcnkSIgoCYnkYAiABKAsyFi5jb2RlY29tcGEudjEuQW5zd2VyZXISDgoGcmVhc29uGAMgASgJEi0KC2F0dGFjaG1lbnRzGAQgAygLMhguY29kZWNvbXBhLnYxLkF0dGFjaG1lbnQiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIiCgVQbGFjZRIKCgJhdBgBIAEoARINCgVvcmRlchgCIAEoASJ6ChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCRIjCgZiZWZvcmUYAyABKAsyEy5jb2RlY29tcGEudjEuUGxhY2USIgoFYWZ0ZXIYBCABKAsyEy5jb2RlY29tcGEudjEuUGxhY2UiVgoRTGlzdEl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5jb2RlY29tcGEudjEuSXRlbRIPCgdlYXJsaWVyGAIgASgJEg0KBWxhdGVyGAMgASgIIj4KD1JlYWRJdGVtUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkSDAoEZnJvbRgDIAEoDSIuChBSZWFkSXRlbVJlc3BvbnNlEgwKBHRleHQYASABKAkSDAoEbmV4dBgCIAEoDSI9Cg1TZWFyY2hSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEg8KB3Nlc3Npb24YAiABKAkSDAoEcGFnZRgDIAEoCSJECg5TZWFyY2hSZXNwb25zZRIfCgRoaXRzGAEgAygLMhEuY29kZWNvbXBhLnYxLkhpdBIRCgluZXh0X3BhZ2UYAiABKAkiTwoDSGl0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIKCgJhdBgDIAEoARIPCgdleGNlcnB0GAQgASgJEgwKBHBhZ2UYBSABKAkidQoTU2VuZEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBHRleHQYAiABKAkSCwoDa2V5GAMgASgJEiMKBnBob3RvcxgEIAMoCzITLmNvZGVjb21wYS52MS5QaG90bxINCgVmaWxlcxgFIAMoCSI4ChRTZW5kRm9sbG93VXBSZXNwb25zZRIgCgRpdGVtGAEgASgLMhIuY29kZWNvbXBhLnYxLkl0ZW0iNgoVQ2FuY2VsRm9sbG93VXBSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCSIYChZDYW5jZWxGb2xsb3dVcFJlc3BvbnNlIiMKEEludGVycnVwdFJlcXVlc3QSDwoHc2Vzc2lvbhgBIAEoCSITChFJbnRlcnJ1cHRSZXNwb25zZSp9CgxBZ2VudFByb2Nlc3MSHQoZQUdFTlRfUFJPQ0VTU19VTlNQRUNJRklFRBAAEhoKFkFHRU5UX1BST0NFU1NfU1RBUlRJTkcQARIZChVBR0VOVF9QUk9DRVNTX1JVTk5JTkcQAhIXChNBR0VOVF9QUk9DRVNTX0VOREVEEAMqrQEKDFNlc3Npb25TdGF0ZRIdChlTRVNTSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVU0VTU0lPTl9TVEFURV9XT1JLSU5HEAESGQoVU0VTU0lPTl9TVEFURV9XQUlUSU5HEAISFgoSU0VTU0lPTl9TVEFURV9ET05FEAMSGAoUU0VTU0lPTl9TVEFURV9GQUlMRUQQBBIWChJTRVNTSU9OX1NUQVRFX0dPTkUQBSp4CghQcm9ncmVzcxIYChRQUk9HUkVTU19VTlNQRUNJRklFRBAAEhQKEFBST0dSRVNTX1BFTkRJTkcQARIUChBQUk9HUkVTU19SVU5OSU5HEAISEQoNUFJPR1JFU1NfRE9ORRADEhMKD1BST0dSRVNTX0ZBSUxFRBAEKmYKCERlbGl2ZXJ5EhgKFERFTElWRVJZX1VOU1BFQ0lGSUVEEAASEwoPREVMSVZFUllfUVVFVUVEEAESFgoSREVMSVZFUllfREVMSVZFUkVEEAISEwoPREVMSVZFUllfRkFJTEVEEAMyqAUKDlNlc3Npb25TZXJ2aWNlEloKDVdhdGNoU2Vzc2lvbnMSIi5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1JlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlMAESWgoNV2F0Y2hUaW1lbGluZRIiLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVxdWVzdBojLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVzcG9uc2UwARJMCglMaXN0SXRlbXMSHi5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVxdWVzdBofLmNvZGVjb21wYS52MS5MaXN0SXRlbXNSZXNwb25zZRJJCghSZWFkSXRlbRIdLmNvZGVjb21wYS52MS5SZWFkSXRlbVJlcXVlc3QaHi5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXNwb25zZRJDCgZTZWFyY2gSGy5jb2RlY29tcGEudjEuU2VhcmNoUmVxdWVzdBocLmNvZGVjb21wYS52MS5TZWFyY2hSZXNwb25zZRJVCgxTZW5kRm9sbG93VXASIS5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVxdWVzdBoiLmNvZGVjb21wYS52MS5TZW5kRm9sbG93VXBSZXNwb25zZRJbCg5DYW5jZWxGb2xsb3dVcBIjLmNvZGVjb21wYS52MS5DYW5jZWxGb2xsb3dVcFJlcXVlc3QaJC5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXNwb25zZRJMCglJbnRlcnJ1cHQSHi5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVxdWVzdBofLmNvZGVjb21wYS52MS5JbnRlcnJ1cHRSZXNwb25zZWIGcHJvdG8z", [file_codecompa_v1_request]);
 
 /**
  * @generated from message codecompa.v1.Session
@@ -105,6 +105,20 @@ export type Session = Message<"codecompa.v1.Session"> & {
    * @generated from field: codecompa.v1.Announcement announcement = 14;
    */
   announcement?: Announcement | undefined;
+
+  /**
+   * Set while the bridge drives it. See DrivenService.
+   *
+   * @generated from field: codecompa.v1.Driven driven = 15;
+   */
+  driven?: Driven | undefined;
+
+  /**
+   * It was attached and has ended, and `DrivenService.ResumeSession` can take it up.
+   *
+   * @generated from field: bool can_continue_here = 16;
+   */
+  canContinueHere: boolean;
 };
 
 /**
@@ -113,6 +127,166 @@ export type Session = Message<"codecompa.v1.Session"> & {
  */
 export const SessionSchema: GenMessage<Session> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_session, 0);
+
+/**
+ * @generated from message codecompa.v1.Driven
+ */
+export type Driven = Message<"codecompa.v1.Driven"> & {
+  /**
+   * @generated from field: codecompa.v1.AgentProcess process = 1;
+   */
+  process: AgentProcess;
+
+  /**
+   * The ids of those in force. `Session.mode` has the mode's name.
+   *
+   * @generated from field: string mode_id = 2;
+   */
+  modeId: string;
+
+  /**
+   * @generated from field: string model_id = 3;
+   */
+  modelId: string;
+
+  /**
+   * @generated from field: string model = 4;
+   */
+  model: string;
+
+  /**
+   * As in `Selectable`, for the mode in force.
+   *
+   * @generated from field: bool approves_itself = 5;
+   */
+  approvesItself: boolean;
+
+  /**
+   * Absent until the agent reports some.
+   *
+   * @generated from field: codecompa.v1.Usage usage = 6;
+   */
+  usage?: Usage | undefined;
+
+  /**
+   * @generated from field: uint32 controls_revision = 7;
+   */
+  controlsRevision: number;
+
+  /**
+   * If it was started in a worktree of its own.
+   *
+   * @generated from field: string branch = 8;
+   */
+  branch: string;
+
+  /**
+   * @generated from field: bool can_hand_over = 9;
+   */
+  canHandOver: boolean;
+};
+
+/**
+ * Describes the message codecompa.v1.Driven.
+ * Use `create(DrivenSchema)` to create a new message.
+ */
+export const DrivenSchema: GenMessage<Driven> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 1);
+
+/**
+ * Zero is not reported.
+ *
+ * @generated from message codecompa.v1.Usage
+ */
+export type Usage = Message<"codecompa.v1.Usage"> & {
+  /**
+   * Over the whole session.
+   *
+   * @generated from field: double input_tokens = 1;
+   */
+  inputTokens: number;
+
+  /**
+   * @generated from field: double output_tokens = 2;
+   */
+  outputTokens: number;
+
+  /**
+   * How full the model's context is, in tokens.
+   *
+   * @generated from field: double context_used = 3;
+   */
+  contextUsed: number;
+
+  /**
+   * @generated from field: double context_size = 4;
+   */
+  contextSize: number;
+
+  /**
+   * @generated from field: double cost = 5;
+   */
+  cost: number;
+
+  /**
+   * Such as "USD".
+   *
+   * @generated from field: string currency = 6;
+   */
+  currency: string;
+};
+
+/**
+ * Describes the message codecompa.v1.Usage.
+ * Use `create(UsageSchema)` to create a new message.
+ */
+export const UsageSchema: GenMessage<Usage> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 2);
+
+/**
+ * A JPEG, PNG, GIF or WebP of at most 5 MB.
+ *
+ * @generated from message codecompa.v1.Photo
+ */
+export type Photo = Message<"codecompa.v1.Photo"> & {
+  /**
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+};
+
+/**
+ * Describes the message codecompa.v1.Photo.
+ * Use `create(PhotoSchema)` to create a new message.
+ */
+export const PhotoSchema: GenMessage<Photo> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 3);
+
+/**
+ * What came with a follow-up.
+ *
+ * @generated from message codecompa.v1.Attachment
+ */
+export type Attachment = Message<"codecompa.v1.Attachment"> & {
+  /**
+   * A file's path from the workspace, or the name under which a photo is kept.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: bool photo = 2;
+   */
+  photo: boolean;
+};
+
+/**
+ * Describes the message codecompa.v1.Attachment.
+ * Use `create(AttachmentSchema)` to create a new message.
+ */
+export const AttachmentSchema: GenMessage<Attachment> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 4);
 
 /**
  * @generated from message codecompa.v1.Announcement
@@ -136,7 +310,7 @@ export type Announcement = Message<"codecompa.v1.Announcement"> & {
  * Use `create(AnnouncementSchema)` to create a new message.
  */
 export const AnnouncementSchema: GenMessage<Announcement> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 1);
+  messageDesc(file_codecompa_v1_session, 5);
 
 /**
  * One thing in a timeline. A later item with the same id replaces it.
@@ -250,7 +424,7 @@ export type Item = Message<"codecompa.v1.Item"> & {
  * Use `create(ItemSchema)` to create a new message.
  */
 export const ItemSchema: GenMessage<Item> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 2);
+  messageDesc(file_codecompa_v1_session, 6);
 
 /**
  * @generated from message codecompa.v1.Prompt
@@ -263,7 +437,7 @@ export type Prompt = Message<"codecompa.v1.Prompt"> & {
  * Use `create(PromptSchema)` to create a new message.
  */
 export const PromptSchema: GenMessage<Prompt> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 3);
+  messageDesc(file_codecompa_v1_session, 7);
 
 /**
  * @generated from message codecompa.v1.AgentText
@@ -276,7 +450,7 @@ export type AgentText = Message<"codecompa.v1.AgentText"> & {
  * Use `create(AgentTextSchema)` to create a new message.
  */
 export const AgentTextSchema: GenMessage<AgentText> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 4);
+  messageDesc(file_codecompa_v1_session, 8);
 
 /**
  * @generated from message codecompa.v1.ToolCall
@@ -309,7 +483,7 @@ export type ToolCall = Message<"codecompa.v1.ToolCall"> & {
  * Use `create(ToolCallSchema)` to create a new message.
  */
 export const ToolCallSchema: GenMessage<ToolCall> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 5);
+  messageDesc(file_codecompa_v1_session, 9);
 
 /**
  * @generated from message codecompa.v1.Todos
@@ -326,7 +500,7 @@ export type Todos = Message<"codecompa.v1.Todos"> & {
  * Use `create(TodosSchema)` to create a new message.
  */
 export const TodosSchema: GenMessage<Todos> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 6);
+  messageDesc(file_codecompa_v1_session, 10);
 
 /**
  * @generated from message codecompa.v1.Todo
@@ -348,7 +522,7 @@ export type Todo = Message<"codecompa.v1.Todo"> & {
  * Use `create(TodoSchema)` to create a new message.
  */
 export const TodoSchema: GenMessage<Todo> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 7);
+  messageDesc(file_codecompa_v1_session, 11);
 
 /**
  * @generated from message codecompa.v1.SubagentRun
@@ -370,7 +544,7 @@ export type SubagentRun = Message<"codecompa.v1.SubagentRun"> & {
  * Use `create(SubagentRunSchema)` to create a new message.
  */
 export const SubagentRunSchema: GenMessage<SubagentRun> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 8);
+  messageDesc(file_codecompa_v1_session, 12);
 
 /**
  * @generated from message codecompa.v1.RequestItem
@@ -389,7 +563,7 @@ export type RequestItem = Message<"codecompa.v1.RequestItem"> & {
  * Use `create(RequestItemSchema)` to create a new message.
  */
 export const RequestItemSchema: GenMessage<RequestItem> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 9);
+  messageDesc(file_codecompa_v1_session, 13);
 
 /**
  * @generated from message codecompa.v1.FollowUp
@@ -411,6 +585,11 @@ export type FollowUp = Message<"codecompa.v1.FollowUp"> & {
    * @generated from field: string reason = 3;
    */
   reason: string;
+
+  /**
+   * @generated from field: repeated codecompa.v1.Attachment attachments = 4;
+   */
+  attachments: Attachment[];
 };
 
 /**
@@ -418,7 +597,7 @@ export type FollowUp = Message<"codecompa.v1.FollowUp"> & {
  * Use `create(FollowUpSchema)` to create a new message.
  */
 export const FollowUpSchema: GenMessage<FollowUp> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 10);
+  messageDesc(file_codecompa_v1_session, 14);
 
 /**
  * A word from us or from a tool: a turn that failed or was interrupted, a notification.
@@ -437,7 +616,7 @@ export type Notice = Message<"codecompa.v1.Notice"> & {
  * Use `create(NoticeSchema)` to create a new message.
  */
 export const NoticeSchema: GenMessage<Notice> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 11);
+  messageDesc(file_codecompa_v1_session, 15);
 
 /**
  * @generated from message codecompa.v1.WatchSessionsRequest
@@ -450,7 +629,7 @@ export type WatchSessionsRequest = Message<"codecompa.v1.WatchSessionsRequest"> 
  * Use `create(WatchSessionsRequestSchema)` to create a new message.
  */
 export const WatchSessionsRequestSchema: GenMessage<WatchSessionsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 12);
+  messageDesc(file_codecompa_v1_session, 16);
 
 /**
  * @generated from message codecompa.v1.WatchSessionsResponse
@@ -474,7 +653,7 @@ export type WatchSessionsResponse = Message<"codecompa.v1.WatchSessionsResponse"
  * Use `create(WatchSessionsResponseSchema)` to create a new message.
  */
 export const WatchSessionsResponseSchema: GenMessage<WatchSessionsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 13);
+  messageDesc(file_codecompa_v1_session, 17);
 
 /**
  * @generated from message codecompa.v1.WatchTimelineRequest
@@ -498,7 +677,7 @@ export type WatchTimelineRequest = Message<"codecompa.v1.WatchTimelineRequest"> 
  * Use `create(WatchTimelineRequestSchema)` to create a new message.
  */
 export const WatchTimelineRequestSchema: GenMessage<WatchTimelineRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 14);
+  messageDesc(file_codecompa_v1_session, 18);
 
 /**
  * @generated from message codecompa.v1.WatchTimelineResponse
@@ -534,7 +713,7 @@ export type WatchTimelineResponse = Message<"codecompa.v1.WatchTimelineResponse"
  * Use `create(WatchTimelineResponseSchema)` to create a new message.
  */
 export const WatchTimelineResponseSchema: GenMessage<WatchTimelineResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 15);
+  messageDesc(file_codecompa_v1_session, 19);
 
 /**
  * An item's `at` and `order`.
@@ -558,7 +737,7 @@ export type Place = Message<"codecompa.v1.Place"> & {
  * Use `create(PlaceSchema)` to create a new message.
  */
 export const PlaceSchema: GenMessage<Place> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 16);
+  messageDesc(file_codecompa_v1_session, 20);
 
 /**
  * @generated from message codecompa.v1.ListItemsRequest
@@ -594,7 +773,7 @@ export type ListItemsRequest = Message<"codecompa.v1.ListItemsRequest"> & {
  * Use `create(ListItemsRequestSchema)` to create a new message.
  */
 export const ListItemsRequestSchema: GenMessage<ListItemsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 17);
+  messageDesc(file_codecompa_v1_session, 21);
 
 /**
  * @generated from message codecompa.v1.ListItemsResponse
@@ -625,7 +804,7 @@ export type ListItemsResponse = Message<"codecompa.v1.ListItemsResponse"> & {
  * Use `create(ListItemsResponseSchema)` to create a new message.
  */
 export const ListItemsResponseSchema: GenMessage<ListItemsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 18);
+  messageDesc(file_codecompa_v1_session, 22);
 
 /**
  * @generated from message codecompa.v1.ReadItemRequest
@@ -654,7 +833,7 @@ export type ReadItemRequest = Message<"codecompa.v1.ReadItemRequest"> & {
  * Use `create(ReadItemRequestSchema)` to create a new message.
  */
 export const ReadItemRequestSchema: GenMessage<ReadItemRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 19);
+  messageDesc(file_codecompa_v1_session, 23);
 
 /**
  * @generated from message codecompa.v1.ReadItemResponse
@@ -678,7 +857,7 @@ export type ReadItemResponse = Message<"codecompa.v1.ReadItemResponse"> & {
  * Use `create(ReadItemResponseSchema)` to create a new message.
  */
 export const ReadItemResponseSchema: GenMessage<ReadItemResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 20);
+  messageDesc(file_codecompa_v1_session, 24);
 
 /**
  * @generated from message codecompa.v1.SearchRequest
@@ -709,7 +888,7 @@ export type SearchRequest = Message<"codecompa.v1.SearchRequest"> & {
  * Use `create(SearchRequestSchema)` to create a new message.
  */
 export const SearchRequestSchema: GenMessage<SearchRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 21);
+  messageDesc(file_codecompa_v1_session, 25);
 
 /**
  * @generated from message codecompa.v1.SearchResponse
@@ -733,7 +912,7 @@ export type SearchResponse = Message<"codecompa.v1.SearchResponse"> & {
  * Use `create(SearchResponseSchema)` to create a new message.
  */
 export const SearchResponseSchema: GenMessage<SearchResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 22);
+  messageDesc(file_codecompa_v1_session, 26);
 
 /**
  * @generated from message codecompa.v1.Hit
@@ -774,7 +953,7 @@ export type Hit = Message<"codecompa.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 23);
+  messageDesc(file_codecompa_v1_session, 27);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpRequest
@@ -796,6 +975,20 @@ export type SendFollowUpRequest = Message<"codecompa.v1.SendFollowUpRequest"> & 
    * @generated from field: string key = 3;
    */
   key: string;
+
+  /**
+   * These two are for driven sessions only. At most 4 photos, of 12 MB together.
+   *
+   * @generated from field: repeated codecompa.v1.Photo photos = 4;
+   */
+  photos: Photo[];
+
+  /**
+   * The files that the text names with "@", by their paths from the workspace. At most 50.
+   *
+   * @generated from field: repeated string files = 5;
+   */
+  files: string[];
 };
 
 /**
@@ -803,7 +996,7 @@ export type SendFollowUpRequest = Message<"codecompa.v1.SendFollowUpRequest"> & 
  * Use `create(SendFollowUpRequestSchema)` to create a new message.
  */
 export const SendFollowUpRequestSchema: GenMessage<SendFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 24);
+  messageDesc(file_codecompa_v1_session, 28);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpResponse
@@ -820,7 +1013,7 @@ export type SendFollowUpResponse = Message<"codecompa.v1.SendFollowUpResponse"> 
  * Use `create(SendFollowUpResponseSchema)` to create a new message.
  */
 export const SendFollowUpResponseSchema: GenMessage<SendFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 25);
+  messageDesc(file_codecompa_v1_session, 29);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpRequest
@@ -842,7 +1035,7 @@ export type CancelFollowUpRequest = Message<"codecompa.v1.CancelFollowUpRequest"
  * Use `create(CancelFollowUpRequestSchema)` to create a new message.
  */
 export const CancelFollowUpRequestSchema: GenMessage<CancelFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 26);
+  messageDesc(file_codecompa_v1_session, 30);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpResponse
@@ -855,7 +1048,7 @@ export type CancelFollowUpResponse = Message<"codecompa.v1.CancelFollowUpRespons
  * Use `create(CancelFollowUpResponseSchema)` to create a new message.
  */
 export const CancelFollowUpResponseSchema: GenMessage<CancelFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 27);
+  messageDesc(file_codecompa_v1_session, 31);
 
 /**
  * @generated from message codecompa.v1.InterruptRequest
@@ -872,7 +1065,7 @@ export type InterruptRequest = Message<"codecompa.v1.InterruptRequest"> & {
  * Use `create(InterruptRequestSchema)` to create a new message.
  */
 export const InterruptRequestSchema: GenMessage<InterruptRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 28);
+  messageDesc(file_codecompa_v1_session, 32);
 
 /**
  * @generated from message codecompa.v1.InterruptResponse
@@ -885,7 +1078,40 @@ export type InterruptResponse = Message<"codecompa.v1.InterruptResponse"> & {
  * Use `create(InterruptResponseSchema)` to create a new message.
  */
 export const InterruptResponseSchema: GenMessage<InterruptResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 29);
+  messageDesc(file_codecompa_v1_session, 33);
+
+/**
+ * @generated from enum codecompa.v1.AgentProcess
+ */
+export enum AgentProcess {
+  /**
+   * @generated from enum value: AGENT_PROCESS_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: AGENT_PROCESS_STARTING = 1;
+   */
+  STARTING = 1,
+
+  /**
+   * @generated from enum value: AGENT_PROCESS_RUNNING = 2;
+   */
+  RUNNING = 2,
+
+  /**
+   * Stopped, failed, or idle for long. Unless `Session.cannot_send` is set, a follow-up starts it again.
+   *
+   * @generated from enum value: AGENT_PROCESS_ENDED = 3;
+   */
+  ENDED = 3,
+}
+
+/**
+ * Describes the enum codecompa.v1.AgentProcess.
+ */
+export const AgentProcessSchema: GenEnum<AgentProcess> = /*@__PURE__*/
+  enumDesc(file_codecompa_v1_session, 0);
 
 /**
  * @generated from enum codecompa.v1.SessionState
@@ -928,7 +1154,7 @@ export enum SessionState {
  * Describes the enum codecompa.v1.SessionState.
  */
 export const SessionStateSchema: GenEnum<SessionState> = /*@__PURE__*/
-  enumDesc(file_codecompa_v1_session, 0);
+  enumDesc(file_codecompa_v1_session, 1);
 
 /**
  * @generated from enum codecompa.v1.Progress
@@ -964,7 +1190,7 @@ export enum Progress {
  * Describes the enum codecompa.v1.Progress.
  */
 export const ProgressSchema: GenEnum<Progress> = /*@__PURE__*/
-  enumDesc(file_codecompa_v1_session, 1);
+  enumDesc(file_codecompa_v1_session, 2);
 
 /**
  * @generated from enum codecompa.v1.Delivery
@@ -995,7 +1221,7 @@ export enum Delivery {
  * Describes the enum codecompa.v1.Delivery.
  */
 export const DeliverySchema: GenEnum<Delivery> = /*@__PURE__*/
-  enumDesc(file_codecompa_v1_session, 2);
+  enumDesc(file_codecompa_v1_session, 3);
 
 /**
  * What each agent is doing, and the ways to steer it.
