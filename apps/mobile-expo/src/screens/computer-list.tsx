@@ -33,7 +33,7 @@ export function ComputerList({ navigation }: { navigation: Navigation }): ReactN
   const computers = useComputers();
   const facts = useEach(({ view }) => {
     const count = view.device?.workspaces.length;
-    const workspaces = count && `${count}\u00a0workspace${count > 1 ? "s" : ""}`;
+    const workspaces = count && `${count} workspace${count > 1 ? "s" : ""}`;
     const away = view.link.kind === "online" && view.inbox.away && "Away";
     return [routeWords(view), view.device && LIMITS[view.device.scope], workspaces, away].filter(Boolean).join(" · ");
   });
