@@ -22,6 +22,19 @@ test("a bridge that is stuck gets no opinion out of the hook, and no card is lef
   await computer.inbox(0);
 });
 
+test("a bridge that hangs during a pause cannot let the action by: the hook gives up by itself, and asks", async () => {
+  const computer = newComputer();
+  const { child } = await computer.startBridge("--port", "0");
+  expect(await computer.json("pause", "on")).toEqual({ paused: true });
+  expect((await computer.compa("status")).stdout).toContain("compa pause off");
+  const hook = computer.hook(claudePayload("pre-tool-use-read"));
+  await expect
+    .poll(async () => hook.child.exitCode === 0 || (await computer.json("status")).pending > 0, { timeout: 25_000 })
+    .toBe(true);
+  child.kill("SIGSTOP");
+  expect(JSON.parse((await hook.done).stdout).hookSpecificOutput.permissionDecision).toBe("ask");
+});
+
 test("broken input and wrong arguments get no opinion, and say why on stderr", async () => {
   const computer = newComputer();
   await computer.startBridge("--port", "0");

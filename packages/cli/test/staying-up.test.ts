@@ -109,5 +109,6 @@ test("settings are listed, changed, checked and kept across a restart", async ()
     "checkpoint-mb": "2048",
     "keep-awake": "on",
     "auto-away": "on",
+    guard: "on",
   });
 });
