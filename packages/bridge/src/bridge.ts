@@ -105,6 +105,11 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   onStop(() => sessionLog.close());
   const sessions = new Sessions({ log: sessionLog, inbox, intake, checkpoints, holds, presence, now }, log);
   onStop(() => sessions.stop());
+  const reach = lazy(async () => {
+    const { Reach } = await import("./workspace/reach.ts");
+    const repositoryOf = async (_folder: string) => undefined;
+    return new Reach({ compaHome: home.dir, settings, database, sessionLog, repositoryOf });
+  });
   const isAway = (): boolean => presence.away;
   const guardsCritical = (): boolean => settings.get("guard") !== "off";
   const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });

@@ -12,6 +12,7 @@ type SettingName =
   | `push-server-${"ntfy" | "web" | "expo"}`
   | "hosts"
   | "relay"
+  | "roots"
   | "https"
   | "checkpoint-mb"
   | "retention-days"
