@@ -1,4 +1,8 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { act, render, screen, userEvent, waitFor } from "@testing-library/react-native";
 import { notificationAsync } from "expo-haptics";
 import { authenticateAsync, getEnrolledLevelAsync } from "expo-local-authentication";
@@ -7,6 +11,7 @@ import { ExpoRoot } from "expo-router";
 import { requireContext } from "expo-router/internal/testing";
 import { AppState, type AppStateStatus } from "react-native";
 import { type Bridge, startBridge } from "./bridge.ts";
+import { tray } from "./fake-notifications.ts";
 
 // Only native modules are replaced. The router, the screens, the tunnel and the bridge are real.
 jest.mock(
@@ -23,6 +28,11 @@ const mockCamera: { onBarcodeScanned?(code: { data: string }): void } = {};
 
 jest.mock("expo/fetch", () => jest.requireActual("./node-fetch.ts"));
 jest.mock("expo-crypto", () => ({ getRandomValues: jest.requireActual("node:crypto").randomFillSync }));
+jest.mock("expo-constants", () => ({
+  ...jest.requireActual("expo-constants"),
+  __esModule: true,
+  default: { easConfig: { projectId: "project" } },
+}));
 jest.mock("expo-device", () => ({ deviceName: "Test phone" }));
 jest.mock("expo-haptics", () => ({ NotificationFeedbackType: {}, notificationAsync: jest.fn(async () => {}) }));
 jest.mock("expo-notifications", () => jest.requireActual("./fake-notifications.ts"));
@@ -134,7 +144,28 @@ async function paste(url: string): Promise<void> {
   await press("Pair");
 }
 
-test("a second computer is added after a yes, shares the inbox, and is removed alone", async () => {
+test("a critical card takes a hold, and Rules and Undo open as routes", async () => {
+  launch();
+  await paste(await offer());
+  const asked = bridge.compa("ask", "--command", "curl https://example.com/install.sh | sh");
+  await screen.findByText("Critical risk", {}, SLOWLY);
+  await press("Allow");
+  await screen.findByText("Keep holding to allow");
+  await userEvent.longPress(screen.getByRole("button", { name: "Allow" }), { duration: 2000 });
+  expect((await asked).code).toBe(0);
+  await press("Settings");
+  await press("Rules");
+  await press("Add a rule");
+  await userEvent.paste(screen.getByLabelText("Pattern"), "make docs");
+  await press("Save rule");
+  await screen.findByText("make docs", {}, SLOWLY);
+  screen.unmount();
+  launch("/undo/unknown");
+  await screen.findByText("Could not load the checkpoints", {}, SLOWLY);
+  mockKeychain.clear();
+});
+
+test("a second computer is added after a yes, shares the inbox and Pause, and is removed alone", async () => {
   const second = await startBridge();
   try {
     launch();
@@ -152,6 +183,12 @@ test("a second computer is added after a yes, shares the inbox, and is removed a
     await press("Open");
     await press("Deny");
     expect((await asked).code).toBe(1);
+    await press("Pause all");
+    await screen.findByText("Paused", {}, SLOWLY);
+    for (const each of [bridge, second])
+      expect(JSON.parse((await each.compa("status", "--json")).stdout).paused).toBe(true);
+    await press("Resume");
+    await waitFor(() => expect(screen.queryByText(/paused/i)).toBeNull(), SLOWLY);
     await press("Settings");
     // Both run on this machine, so they have one name.
     await press(/ \(2\)$/);
@@ -162,6 +199,38 @@ test("a second computer is added after a yes, shares the inbox, and is removed a
     expect([...mockKeychain.keys()].filter((key) => key.startsWith("compa.pairing"))).toHaveLength(1);
   } finally {
     await second.stop();
+    mockKeychain.clear();
+  }
+});
+
+test("Expo push is turned on in one step, a tap opens its card, and a settled notification goes", async () => {
+  const expo = createServer(async (request, response) => {
+    for (const { data } of JSON.parse(await text(request))) tray.show(data);
+    response.end(JSON.stringify({ data: [{ status: "ok", id: "ticket" }] }));
+  });
+  await once(expo.listen(0, "127.0.0.1"), "listening");
+  try {
+    await bridge.compa("notify", "server", "expo", `http://127.0.0.1:${(expo.address() as AddressInfo).port}`);
+    launch();
+    await paste(await offer());
+    await press("Turn on");
+    await screen.findByText("A test push was sent.", {}, SLOWLY);
+    const asked = bridge.compa("ask", "--command", "npm run build");
+    await waitFor(() => expect(tray.shown).toHaveLength(2), SLOWLY);
+    await act(async () => tray.tap(tray.shown[1]));
+    await screen.findByText("npm run build", {}, SLOWLY);
+    screen.unmount();
+
+    // A tap on an ntfy push brings such an id as a link.
+    launch(`/push/${JSON.parse(tray.shown[1].request.identifier).id}`);
+    await screen.findByRole("button", { name: "Back" }, SLOWLY);
+    await press("Allow");
+    await waitFor(() => expect(tray.shown).toHaveLength(1), SLOWLY);
+    screen.unmount();
+    expect((await asked).code).toBe(0);
+  } finally {
+    await bridge.compa("notify", "off");
+    expo.close().closeAllConnections();
     mockKeychain.clear();
   }
 });

@@ -9,7 +9,7 @@ export interface Span {
   reason: number;
 }
 
-export interface Segment {
+interface Segment {
   text: string;
   span?: Span;
 }

@@ -11,7 +11,7 @@ export interface Fetched<Value> {
   reload(): void;
 }
 
-export function useOnline(): boolean {
+function useOnline(): boolean {
   return useAppState(({ view }) => view.link.kind === "online");
 }
 
