@@ -104,7 +104,7 @@ export function HoldHint({ tapped, disabled, onConfirm }: HoldHintProps): ReactN
     // The second step is on Allow's side, where a finger that just misses Deny cannot land.
     <Row height="$step" justifyContent={tapped ? "space-between" : "flex-end"}>
       <Body kind="caption" aria-live="polite" strong={tapped} color={tapped ? "$critical" : "$muted"}>
-        {tapped ? "Keep holding to allow" : "Press and hold to allow"}
+        {tapped ? "Keep holding Allow" : "Press and hold to allow"}
       </Body>
       {tapped && (
         <TextButton
