@@ -110,6 +110,9 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
     const repositoryOf = async (_folder: string) => undefined;
     return new Reach({ compaHome: home.dir, settings, database, sessionLog, repositoryOf });
   });
+  api.addLazily("WorkspaceService", async () => {
+    (await import("./workspace/workspace-service.ts")).serveWorkspaces(api, await reach());
+  });
   const isAway = (): boolean => presence.away;
   const guardsCritical = (): boolean => settings.get("guard") !== "off";
   const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });

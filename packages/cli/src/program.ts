@@ -71,6 +71,19 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .command("renew <id>")
     .description("give a plain-HTTP pairing its full scope for another 12 hours")
     .action(async (id) => (await import("./commands/devices.ts")).renewDevice(context, id));
+  const roots = command("roots", "list, add or remove the folders under which devices may work")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/roots.ts")).listRoots(context));
+  roots
+    .command("add <folder>")
+    .description("let devices read, edit and start agents in every folder under it")
+    .option(...JSON_FLAG)
+    .action(async (folder) => (await import("./commands/roots.ts")).addRoot(context, folder));
+  roots
+    .command("remove <folder>")
+    .description("undo that")
+    .option(...JSON_FLAG)
+    .action(async (folder) => (await import("./commands/roots.ts")).removeRoot(context, folder));
   const notifying = (): Promise<typeof import("./commands/notify.ts")> => import("./commands/notify.ts");
   const notify = command("notify", "buzz a locked phone: show or set how")
     .option(...JSON_FLAG)

@@ -5,8 +5,8 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { isFolder } from "../checkpoints/place.ts";
 import { pathWithin } from "../inbox/title.ts";
 import type { Settings } from "../journal/settings.ts";
-import { type Caller, reaches } from "../server/access.ts";
 import type { Database } from "../journal/sqlite.ts";
+import { type Caller, reaches } from "../server/access.ts";
 import type { SessionLog } from "../sessions/session-log.ts";
 import { knownFolder, type Reported, reportedFolders } from "./known.ts";
 

@@ -10,6 +10,7 @@ import { InboxService } from "@compa/proto/inbox";
 import { PushService } from "@compa/proto/push";
 import { RemoteService } from "@compa/proto/remote";
 import { SessionService } from "@compa/proto/session";
+import { WorkspaceService } from "@compa/proto/workspace";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { isNoBridge, NO_BRIDGE } from "./failures.ts";
@@ -21,6 +22,7 @@ export interface OwnerClient {
   push: Client<typeof PushService>;
   https: Client<typeof HttpsService>;
   checkpoints: Client<typeof CheckpointService>;
+  workspaces: Client<typeof WorkspaceService>;
   remote: Client<typeof RemoteService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
@@ -60,6 +62,7 @@ export function ownerClient(home: Home): OwnerClient {
     push: createClient(PushService, transport),
     https: createClient(HttpsService, transport),
     checkpoints: createClient(CheckpointService, transport),
+    workspaces: createClient(WorkspaceService, transport),
     remote: createClient(RemoteService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),
