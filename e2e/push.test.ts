@@ -52,11 +52,15 @@ test("S30: a plain-HTTP page offers ntfy in one step, a tab left open still gets
   await button("Back").click();
   await see("Nothing is waiting");
 
-  const { settled } = await ask("npm test");
+  // Opening this card is a touch, so the one push is about the next request alone.
+  await ask("npm run lint");
+  await button("Open").click();
+  const { id, settled } = await ask("npm test");
   const { text, headers } = await service.push(2);
   expect(text).toBe("An agent is waiting for your answer.");
   await page.goto(headers.click);
-  await page.waitForURL(/request=/);
+  await page.waitForURL((url) => url.searchParams.get("request") === id);
+  await see("npm test");
   await button("Allow").click();
   expect((await settled).answer.optionId).toBe("allow");
 });
@@ -90,7 +94,14 @@ async function pushWorker({ context }, devtools, registrations, number) {
   const workers = () => context.serviceWorkers().filter((worker) => worker.url().endsWith("/push-worker.js"));
   await expect.poll(() => workers().length).toBe(number);
   const worker = workers().at(-1);
-  const scope = await worker.evaluate(() => self.registration.scope);
+  // Polling the tray while a notification goes up can lose it, so the tray is read only afterwards.
+  const scope = await worker.evaluate(() => {
+    const show = self.registration.showNotification.bind(self.registration);
+    self.shown = 0;
+    self.registration.showNotification = (...given) => show(...given).then(() => self.shown++);
+    return self.registration.scope;
+  });
+  const shown = () => worker.evaluate(() => self.shown);
   const tray = () =>
     worker.evaluate(async () =>
       (await self.registration.getNotifications()).map(({ title, body, actions }) => ({
@@ -102,9 +113,10 @@ async function pushWorker({ context }, devtools, registrations, number) {
   return {
     tray,
     async deliver(data, body) {
-      const registrationId = registrations.get(scope);
+      const [registrationId, before] = [registrations.get(scope), await shown()];
       await devtools.send("ServiceWorker.deliverPushMessage", { origin: new URL(scope).origin, registrationId, data });
-      await expect.poll(tray).toContainEqual(expect.objectContaining({ body }));
+      await expect.poll(shown).toBe(before + 1);
+      expect(await tray()).toContainEqual(expect.objectContaining({ body }));
     },
     /** Resolves when the worker has done. Only a real click may focus a window, so that alone may fail. */
     press: (body, action = "") =>
@@ -170,13 +182,11 @@ test("S30, S13: Web Push from two computers reaches the service worker, whose Al
   expect((await asked[0]).code).toBe(0);
   await workers[0].deliver(first, "npm run job0");
   await workers[0].press("npm run job0", "deny");
-  await expect
-    .poll(workers[0].tray)
-    .toContainEqual({
-      title: "Too late, so your answer was not used",
-      body: expect.stringMatching(/^Allowed by /),
-      actions: [],
-    });
+  await expect.poll(workers[0].tray).toContainEqual({
+    title: "Too late, so your answer was not used",
+    body: expect.stringMatching(/^Allowed by /),
+    actions: [],
+  });
 
   await workers[1].deliver(second, "npm run job1");
   await page.goto(relay.url);

@@ -2,8 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pair, parseOffer } from "@compa/client";
+import { nodeRuntime } from "@compa/client/node-runtime";
 import { expect, onTestFinished, test } from "vitest";
 import { version } from "../package.json";
+import { startPushService } from "../packages/bridge/test/push-services.ts";
 import { idleComputer, OLD_VERSION, pairAs, upgradedComputer } from "../packages/cli/test/running.ts";
 import { COMPUTER_ADDRESS } from "./support/network.ts";
 
@@ -77,6 +80,26 @@ test("S9: compa connects an agent on a yes, and shows a code that scans on dark 
   await terminal.shows("Address: 172.17.0.1 (2 of 2)");
   await pairAs("Pixel 8", terminal.scan());
   await terminal.shows("Paired with Pixel 8.");
+});
+
+test("after the first pairing compa offers ntfy, sends nothing without a yes, and ends in a test push", async () => {
+  const [computer, service] = [idleComputer(), await startPushService()];
+  await computer.compa("notify", "server", "ntfy", service.url);
+  const terminal = openTerminal(computer);
+  await terminal.shows("Scan with");
+  const url = terminal.scan();
+  await pair(parseOffer(url), "Pixel 8", { ...nodeRuntime, pageOrigin: new URL(url).origin });
+  await terminal.shows("A plain-HTTP page cannot buzz a locked phone.");
+  expect(await computer.json("notify")).toEqual([]);
+  terminal.press("n");
+  await terminal.shows("press Enter for a test push");
+  const topic = terminal.scan();
+  expect(service.attempts).toBe(0);
+  terminal.press("Enter");
+  expect(service.url + (await service.push(1)).path).toBe(topic);
+  await terminal.shows("Inbox: nothing waiting");
+  terminal.press("q");
+  await terminal.shows("exit 0");
 });
 
 test("compa connects nothing on Enter alone, follows the inbox across a restart, and leaves the bridge running", async () => {

@@ -56,6 +56,7 @@ export class Push {
     return () => {
       for (const stop of stops) stop();
       this.#follow([]);
+      pushStore.setState({ push: undefined });
     };
   }
 

@@ -93,7 +93,7 @@ function NtfySteps({ push: { platform }, subscription }: SubscribedProps): React
 function Outcome({ standing: { busy, outcome, subscription } }: { standing: Standing }): ReactNode {
   const problem = !busy && (outcome?.failed ? outcome.text : subscription?.problem);
   return (
-    <View role="status" aria-live="polite" paddingBottom="$md" minHeight="$tile" justifyContent="center">
+    <Page role="status" aria-live="polite" paddingBottom="$md">
       {problem ? (
         <Warning>{problem}</Warning>
       ) : (
@@ -101,7 +101,7 @@ function Outcome({ standing: { busy, outcome, subscription } }: { standing: Stan
           {busy ? "One moment…" : (outcome?.text ?? `Notifications are ${subscription ? "on" : "off"}.`)}
         </Body>
       )}
-    </View>
+    </Page>
   );
 }
 
@@ -116,20 +116,21 @@ export function NotificationsScreen({ navigation }: ScreenProps): ReactNode {
     if (online) void push?.refresh(app).catch(() => undefined);
   }, [push, app, online]);
   const disabled = !online || !!standing?.busy;
+  const byNtfy = standing?.subscription?.channel === Channel.NTFY;
   const subscribed = push && standing?.subscription && { push, subscription: standing.subscription, disabled };
   return (
     <Fill>
       <TopBar title={computer ? `Notifications: ${computer}` : "Notifications"} navigation={navigation} />
       <Troubles />
+      {standing?.ntfyHost && <Outcome standing={standing} />}
       {push && standing?.ntfyHost ? (
         <Scroll label="Notification settings">
           <Page>
-            <Outcome standing={standing} />
             <Channels {...{ push, standing, disabled, navigation }} />
             {subscribed && (
               <>
-                <Section title="Try it">
-                  {subscribed.subscription.channel === Channel.NTFY && <NtfySteps {...subscribed} />}
+                <Section title={byNtfy ? "Finish in the ntfy app" : "Try it"}>
+                  {byNtfy && <NtfySteps {...subscribed} />}
                   <Button
                     label="Send a test push"
                     tone="primary"

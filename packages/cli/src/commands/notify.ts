@@ -2,7 +2,7 @@ import type { OwnerClient } from "@compa/client/node";
 import { describeQuietHours, ntfyTopicOf, parseQuietHours } from "@compa/client/push-words";
 import { Channel, type Subscription } from "@compa/proto/push";
 import type { Context } from "../context.ts";
-import { ensureBridge } from "../owner.ts";
+import { ensureBridge, reachBridge } from "../owner.ts";
 import { askLine } from "../terminal/confirm.ts";
 import { qrLines } from "../terminal/qr.ts";
 import { oneLine, printJson } from "../terminal/text.ts";
@@ -56,7 +56,7 @@ async function printSubscriptions(context: Context, { push }: OwnerClient): Prom
 }
 
 export async function list(context: Context): Promise<void> {
-  await printSubscriptions(context, await ensureBridge(context));
+  await printSubscriptions(context, await reachBridge(context));
 }
 
 function printInstructions(subscription: Subscription, withCode: boolean): void {
