@@ -174,7 +174,7 @@ test("the oldest checkpoints go when the budget or retention says so, and what d
   }
   const kept = (await rig.settled()).map(({ id }) => id);
   expect(kept).not.toContain(ids[0]);
-  expect(Number.parseInt(rig.sh("du -sk ../compa/checkpoints/*/objects"), 10)).toBeLessThan(1024);
+  expect(Number.parseInt(rig.sh("du -sk ../compa/undo-store/*/objects"), 10)).toBeLessThan(1024);
   expect(await rig.undo(ids[3])).toMatchObject({ filesChanged: 1, failures: [] });
   rig.write({ b: randomBytes(2_000_000) });
   expect((await rig.start()).skipped).toEqual([expect.stringMatching(/lack of room.*: b\.$/)]);

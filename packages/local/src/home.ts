@@ -11,6 +11,8 @@ export interface Home {
   lock: string;
   log: string;
   rules: string;
+  checkpoints: string;
+  relayTokens: string;
   ownerToken: string;
   askToken: string;
 }
@@ -29,6 +31,8 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     lock: inside("bridge.lock"),
     log: inside("bridge.log"),
     rules: inside("rules.yaml"),
+    checkpoints: inside("undo-store"),
+    relayTokens: inside("relay-tokens"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),
   };

@@ -1,6 +1,5 @@
 // What `compa relay` and its subcommands do. This is the entry of the relay's own bundle.
 import { cpSync, existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import type { Home } from "@compa/local/home";
 import type { Limits } from "./limits.ts";
 import { hashOf, Tokens } from "./tokens.ts";
@@ -23,10 +22,6 @@ export interface ListedToken {
   id: string;
   label: string;
   createdAt: string;
-}
-
-function tokensIn(home: Home): string {
-  return join(home.dir, "relay-tokens");
 }
 
 function hostnameOf(name: string): string {
@@ -61,7 +56,7 @@ export async function serve(home: Home, webRoot: string, options: ServeOptions):
     proxies,
     verifier,
     webRoot,
-    tokens: tokensIn(home),
+    tokens: home.relayTokens,
     tls: cert && key ? { cert, key } : undefined,
     names: name.map(hostnameOf),
     limits,
@@ -75,12 +70,12 @@ export async function serve(home: Home, webRoot: string, options: ServeOptions):
 
 export function issueToken(home: Home, label: string): { id: string; token: string } {
   if (label.length > MAX_LABEL_LENGTH) throw new Error(`Give a label of at most ${MAX_LABEL_LENGTH} characters.`);
-  const token = new Tokens(tokensIn(home)).issue(label);
+  const token = new Tokens(home.relayTokens).issue(label);
   return { id: hashOf(token).slice(0, ID_LENGTH), token };
 }
 
 export function listTokens(home: Home): ListedToken[] {
-  return new Tokens(tokensIn(home)).list().map(({ hash, label, createdAt }) => ({
+  return new Tokens(home.relayTokens).list().map(({ hash, label, createdAt }) => ({
     id: hash.slice(0, ID_LENGTH),
     label,
     createdAt: new Date(createdAt).toISOString(),
@@ -89,7 +84,7 @@ export function listTokens(home: Home): ListedToken[] {
 
 /** Takes a token's id, or the token itself. Returns the id. */
 export function revokeToken(home: Home, given: string): string {
-  const tokens = new Tokens(tokensIn(home));
+  const tokens = new Tokens(home.relayTokens);
   const matches = tokens.list().filter(({ hash }) => hash.slice(0, ID_LENGTH) === given || hash === hashOf(given));
   const [match] = matches;
   if (!match) throw new Error('No token in force has that id. See "compa relay token list".');

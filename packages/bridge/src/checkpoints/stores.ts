@@ -1,5 +1,6 @@
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { findHome } from "@compa/local/home";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Preferences } from "../upkeep/preferences.ts";
 import { nameOf } from "./names.ts";
@@ -31,7 +32,7 @@ export class Stores {
 
   constructor(terms: StoresTerms) {
     this.#terms = terms;
-    this.#folder = join(terms.compaHome, "checkpoints");
+    this.#folder = findHome(terms.compaHome).checkpoints;
     this.#ours = realFolder(terms.compaHome);
   }
 

@@ -17,9 +17,15 @@ function removeIfEmpty(folder: string): void {
 /** Deletes by name, since COMPA_HOME may have been pointed at a folder that holds other things. */
 function deleteData(home: Home): void {
   if (!existsSync(home.dir)) return;
-  const files = [home.journal, home.lock, home.log, home.ownerToken, home.askToken].map((path) => basename(path));
-  // As prefixes, they also cover the older log and SQLite's side files.
-  const prefixes = [...files, "bridge.sock", "bridge.pipe", "settings-receipt-"];
+  const { dir: _dir, bin: _bin, ...stored } = home;
+  for (const path of Object.values(stored)) rmSync(path, { recursive: true, force: true });
+  // These cover the older log and SQLite's side files.
+  const prefixes = [
+    ...[home.journal, home.lock, home.log].map((path) => basename(path)),
+    "bridge.sock",
+    "bridge.pipe",
+    "settings-receipt-",
+  ];
   for (const name of readdirSync(home.dir)) {
     if (prefixes.some((prefix) => name.startsWith(prefix))) rmSync(join(home.dir, name));
   }
