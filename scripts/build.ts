@@ -16,7 +16,7 @@ const COMMON = {
   target: "node20",
   // Some libraries' CommonJS builds are UMD, which cannot be bundled or tree-shaken.
   mainFields: ["module", "main"],
-  external: ["@photostructure/sqlite", "@vscode/ripgrep"],
+  external: ["@lydell/node-pty", "@photostructure/sqlite", "@vscode/ripgrep"],
   legalComments: "none",
   metafile: true,
   write: false,
