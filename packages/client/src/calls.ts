@@ -2,7 +2,6 @@ import {
   create,
   type DescMessage,
   type DescMethod,
-  type DescMethodServerStreaming,
   type DescMethodUnary,
   fromBinary,
   type MessageInitShape,
@@ -10,7 +9,6 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { DeviceEnd, Lane } from "@compa/tunnel";
-import { isOutOfReach } from "./errors.ts";
 import type { LinkKeeper } from "./link-keeper.ts";
 
 /** A reply that takes this long may mean a link that died without a word. */
@@ -18,29 +16,8 @@ const SLOW_MS = 2000;
 /** Past this a call is never sent again: a tap must not take effect when its maker has long moved on. */
 const RETRY_FOR_MS = 10_000;
 
-function pathOf(method: DescMethod): string {
+export function pathOf(method: DescMethod): string {
   return `/${method.parent.typeName}/${method.name}`;
-}
-
-interface StreamEvents<Output> {
-  message(output: Output): void;
-  refused(error: Error): void;
-}
-
-/** Opens a stream that lasts as long as its link, so its end ends the link. Returns the way to cancel it. */
-export function openStream<I extends DescMessage, O extends DescMessage>(
-  end: DeviceEnd,
-  lane: Lane,
-  method: DescMethodServerStreaming<I, O>,
-  input: MessageInitShape<I>,
-  events: StreamEvents<MessageShape<O>>,
-): () => void {
-  return end.call(lane, pathOf(method), toBinary(method.input, create(method.input, input)), {
-    item: (bytes) => events.message(fromBinary(method.output, bytes)),
-    result: () => end.link.close(),
-    failure: (error) => (isOutOfReach(error) ? end.link.close() : events.refused(error)),
-    lost() {},
-  });
 }
 
 interface Pending {

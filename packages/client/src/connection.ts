@@ -1,4 +1,10 @@
-import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type {
+  DescMessage,
+  DescMethodServerStreaming,
+  DescMethodUnary,
+  MessageInitShape,
+  MessageShape,
+} from "@bufbuild/protobuf";
 import { type Device, DeviceService } from "@compa/proto/device";
 import { type AnswerResponse, InboxService, type ListDecisionsResponse } from "@compa/proto/inbox";
 import type { Request } from "@compa/proto/request";
@@ -9,9 +15,9 @@ import {
   SessionService,
 } from "@compa/proto/session";
 import { Refusal } from "@compa/proto/tunnel";
-import { type DeviceEnd, formatOffer, Lane } from "@compa/tunnel";
+import { formatOffer, Lane } from "@compa/tunnel";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { Calls, openStream } from "./calls.ts";
+import { Calls } from "./calls.ts";
 import { describeError, linkError } from "./errors.ts";
 import { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 import { LinkKeeper, type LinkState, type RouteKind } from "./link-keeper.ts";
@@ -20,6 +26,7 @@ import { Published } from "./published.ts";
 import { RouteFinder } from "./route-finder.ts";
 import { newKey, type Runtime } from "./runtime.ts";
 import { emptySessions, reduceSessions, type SessionsView } from "./sessions-view.ts";
+import { type Stream, type StreamEvents, Streams } from "./streams.ts";
 import { Timeline } from "./timeline.ts";
 import type { TimelineView } from "./timeline-view.ts";
 import { isOn } from "./ways.ts";
@@ -54,6 +61,7 @@ export class Connection {
   readonly #finder: RouteFinder;
   readonly #keeper: LinkKeeper;
   readonly #calls: Calls;
+  readonly #streams = new Streams(() => this.#keeper.end);
   readonly #timelines = new Set<Timeline>();
   /** Runs ahead of the view while the feed catches up. */
   #inbox = emptyInbox;
@@ -68,10 +76,9 @@ export class Connection {
         this.#show({ device, bridgeVersion, route, appUrl: routes?.appUrl || undefined }),
       needed: () => this.#calls.waiting,
       linked: (end) => {
-        this.#watchInbox(end);
-        this.#watchSessions(end);
+        this.#streams.reopen();
         this.#calls.resend(end);
-        for (const timeline of this.#timelines) timeline.resume();
+        for (const timeline of this.#timelines) timeline.relinked();
       },
       refused: (refusal) => {
         if (refusal === Refusal.REMOVED || refusal === Refusal.EXPIRED) this.#calls.close(linkError(refusal));
@@ -79,6 +86,8 @@ export class Connection {
       },
     });
     this.#calls = new Calls(this.#keeper);
+    this.#watchInbox();
+    this.#watchSessions();
   }
 
   /** Never changed in place. */
@@ -110,6 +119,18 @@ export class Connection {
     size: "small" | "bulk" = "small",
   ): Promise<MessageShape<O>> {
     return this.#calls.make(size === "bulk" ? Lane.Bulk : Lane.Command, method, input);
+  }
+
+  /**
+   * Any server stream, on the lane that waits for all others. It is opened again on each new link, with what `input`
+   * returns then, until it has ended or is closed.
+   */
+  watch<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodServerStreaming<I, O>,
+    input: () => MessageInitShape<I>,
+    events: StreamEvents<MessageShape<O>>,
+  ): Stream {
+    return this.#streams.open(Lane.Bulk, method, input, events);
   }
 
   answer(request: Request, { optionId, text, replies }: GivenAnswer): Promise<AnswerResponse> {
@@ -166,7 +187,7 @@ export class Connection {
 
   /** Opens at the newest items, or at the `page` of a search hit. */
   watchTimeline(session: string, onChange: (view: TimelineView) => void, page?: string): Timeline {
-    const source = { calls: this.#calls, end: () => this.#keeper.end, closed: () => this.#timelines.delete(timeline) };
+    const source = { calls: this.#calls, streams: this.#streams, closed: () => this.#timelines.delete(timeline) };
     const timeline: Timeline = new Timeline(session, source, onChange, page);
     this.#timelines.add(timeline);
     return timeline;
@@ -194,10 +215,13 @@ export class Connection {
     await this.#calls.make(Lane.Command, SessionService.method.interrupt, { session });
   }
 
-  #watchInbox(end: DeviceEnd): void {
+  #watchInbox(): void {
     let current = false;
-    const input = { cursor: this.#inbox.cursor };
-    openStream(end, Lane.Feed, InboxService.method.watch, input, {
+    const input = () => {
+      current = false;
+      return { cursor: this.#inbox.cursor };
+    };
+    this.#streams.open(Lane.Feed, InboxService.method.watch, input, {
       message: (message) => {
         this.#inbox = reduceInbox(this.#inbox, message);
         const synced = message.event.case === "synced";
@@ -206,26 +230,24 @@ export class Connection {
         if (current) this.#show({ inbox: this.#inbox });
         if (synced) this.#keeper.synced();
       },
-      refused: () => end.link.close(),
+      refused: () => this.#keeper.end?.link.close(),
     });
   }
 
-  #watchSessions(end: DeviceEnd): void {
+  #watchSessions(): void {
     let sessions = emptySessions;
-    openStream(
-      end,
-      Lane.Feed,
-      SessionService.method.watchSessions,
-      {},
-      {
-        message: (message) => {
-          sessions = reduceSessions(sessions, message);
-          this.#show({ sessions });
-        },
-        // The link stays, since requests can be answered without it.
-        refused: (error) => this.#show({ sessions: { ...this.view.sessions, problem: describeError(error) } }),
+    const input = () => {
+      sessions = emptySessions;
+      return {};
+    };
+    this.#streams.open(Lane.Feed, SessionService.method.watchSessions, input, {
+      message: (message) => {
+        sessions = reduceSessions(sessions, message);
+        this.#show({ sessions });
       },
-    );
+      // The link stays, since requests can be answered without it.
+      refused: (error) => this.#show({ sessions: { ...this.view.sessions, problem: describeError(error) } }),
+    });
   }
 
   #show(change: Partial<ConnectionView>): void {

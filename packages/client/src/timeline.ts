@@ -1,14 +1,15 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type ListItemsResponse, SessionService } from "@compa/proto/session";
-import { type DeviceEnd, Lane } from "@compa/tunnel";
-import { type Calls, openStream } from "./calls.ts";
+import { Lane } from "@compa/tunnel";
+import type { Calls } from "./calls.ts";
 import { describeError } from "./errors.ts";
 import { Published } from "./published.ts";
+import type { Stream, Streams } from "./streams.ts";
 import { addPage, emptyTimeline, reduceTimeline, type TimelineView } from "./timeline-view.ts";
 
 interface TimelineSource {
   calls: Calls;
-  end(): DeviceEnd | undefined;
+  streams: Streams;
   closed(): void;
 }
 
@@ -21,7 +22,7 @@ export class Timeline {
   readonly #published: Published<TimelineView>;
   /** The page of a search hit, until it has loaded. */
   #startPage: string | undefined;
-  #cancelStream: (() => void) | undefined;
+  #stream: Stream | undefined;
   #reading = false;
   #paging = false;
   #closed = false;
@@ -44,7 +45,12 @@ export class Timeline {
     this.#reading = reading;
   }
 
-  /** Picks up where it was, on a new link or after a problem. */
+  /** The stream reopens by itself, but a page that failed does not. */
+  relinked(): void {
+    if (this.view.problem) this.resume();
+  }
+
+  /** Picks up where it was, after a problem. */
   resume(): void {
     this.#stopStream();
     if (this.view.problem) this.#published.set({ ...this.view, problem: undefined });
@@ -109,11 +115,10 @@ export class Timeline {
 
   /** Has the stream open exactly while the window reaches the newest item. */
   #follow(): void {
-    const end = this.#source.end();
     if (this.view.later) this.#stopStream();
-    if (this.view.later || this.#cancelStream || this.#closed || !end) return;
-    const input = { session: this.#session, cursor: this.view.cursor };
-    this.#cancelStream = openStream(end, Lane.Bulk, watchTimeline, input, {
+    if (this.view.later || this.#stream || this.#closed) return;
+    const input = () => ({ session: this.#session, cursor: this.view.cursor });
+    this.#stream = this.#source.streams.open(Lane.Bulk, watchTimeline, input, {
       message: (message) => {
         this.#published.set(reduceTimeline(this.view, message, this.#reading));
         if (message.cursor && !this.view.cursor) this.resume();
@@ -123,7 +128,7 @@ export class Timeline {
   }
 
   #stopStream(): void {
-    this.#cancelStream?.();
-    this.#cancelStream = undefined;
+    this.#stream?.close();
+    this.#stream = undefined;
   }
 }
