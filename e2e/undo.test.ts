@@ -65,7 +65,7 @@ test("S29: a checkpoint of 40,000 files, staged changes and a 5 GB file is kille
 
   const bridge = await startBridge("--port", "0");
   await report("UserPromptSubmit", { prompt: "First" });
-  const stores = join(home, ".compa/checkpoints");
+  const stores = join(home, ".compa/undo-store");
   const isWriting = () =>
     existsSync(stores) && readdirSync(stores).some((name) => existsSync(join(stores, name, "index.lock")));
   await expect.poll(isWriting, { interval: 2, timeout: 60_000 }).toBe(true);

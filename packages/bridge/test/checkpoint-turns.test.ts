@@ -180,7 +180,7 @@ test("the oldest checkpoints go when the budget or retention says so, and what d
   expect((await rig.start()).skipped).toEqual([expect.stringMatching(/lack of room.*: b\.$/)]);
   rig.advance(31 * 86_400_000);
   await rig.checkpoints.stores.prune();
-  expect(readdirSync(join(rig.folder, "compa/checkpoints"))).toEqual([]);
+  expect(readdirSync(join(rig.folder, "compa/undo-store"))).toEqual([]);
 });
 
 test("a phone undoes a turn that hooks reported before a restart; watching or another workspace is not enough", async () => {
