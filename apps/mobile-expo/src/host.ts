@@ -22,7 +22,11 @@ export interface ListProps<Item> {
   /** Starts at the bottom and grows upwards. */
   inverted?: boolean;
   /** Each new object brings that item into view. `draw` must then give one element for each item. */
-  reveal?: { index: number };
+  reveal?: { index: number; centred?: boolean };
+  /** About how high an item is, for the room of those that have not been drawn. */
+  itemHeight?: number;
+  /** Makes it one stop for a keyboard, whose keys move among the items. `onKey` returns whether it took the key. */
+  keyboard?: { role: "tree" | "listbox"; activeId?: string; onKey(key: string): boolean };
 }
 
 export interface FeedProps<Item> {
@@ -48,6 +52,12 @@ export interface TextBoxProps {
   /** For text that must not be corrected or capitalised. */
   verbatim?: boolean;
   autoFocus?: boolean;
+}
+
+export interface PictureProps {
+  bytes: Uint8Array;
+  mediaType: string;
+  label: string;
 }
 
 export interface DrawingProps {
@@ -120,6 +130,10 @@ export interface Host {
   Feed<Item>(props: FeedProps<Item>): ReactNode;
   /** Multi-line, so that Enter never submits. */
   TextBox: ComponentType<TextBoxProps>;
+  /** A monospaced text box that fills its parent, with the focus in it. */
+  CodeBox: ComponentType<Pick<TextBoxProps, "label" | "value" | "onChange"> & { onSave(): void }>;
+  /** Use ui/picture.tsx. */
+  Image: ComponentType<PictureProps & { onError(): void }>;
   Drawing: ComponentType<DrawingProps>;
   Scanner?: ComponentType<ScannerProps>;
 }

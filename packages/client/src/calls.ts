@@ -9,6 +9,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { DeviceEnd, Lane } from "@compa/tunnel";
+import { Code, ConnectError } from "@connectrpc/connect";
 import type { LinkKeeper } from "./link-keeper.ts";
 
 /** A reply that takes this long may mean a link that died without a word. */
@@ -20,6 +21,10 @@ export function pathOf(method: DescMethod): string {
   return `/${method.parent.typeName}/${method.name}`;
 }
 
+function cancelled(): ConnectError {
+  return new ConnectError("The call was cancelled.", Code.Canceled);
+}
+
 interface Pending {
   lane: Lane;
   path: string;
@@ -28,6 +33,7 @@ interface Pending {
   /** It is on a link that has not ended. */
   sent: boolean;
   timer: ReturnType<typeof setTimeout>;
+  cancel?(): void;
   resolve(output: Uint8Array): void;
   reject(error: unknown): void;
 }
@@ -50,8 +56,10 @@ export class Calls {
     lane: Lane,
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
+    signal?: AbortSignal,
   ): Promise<MessageShape<O>> {
     if (this.#closedWith) throw this.#closedWith;
+    if (signal?.aborted) throw cancelled();
     const output = await new Promise<Uint8Array>((resolve, reject) => {
       const call: Pending = {
         lane,
@@ -64,6 +72,10 @@ export class Calls {
         reject,
       };
       this.#pending.add(call);
+      signal?.addEventListener("abort", () => {
+        call.cancel?.();
+        this.#remove(call).reject(cancelled());
+      });
       const { end } = this.#keeper;
       if (end) this.#send(call, end);
       else this.#keeper.hurry();
@@ -92,7 +104,7 @@ export class Calls {
   #send(call: Pending, end: DeviceEnd): void {
     try {
       call.sent = true;
-      end.call(call.lane, call.path, call.input, {
+      call.cancel = end.call(call.lane, call.path, call.input, {
         result: (output) => this.#remove(call).resolve(output),
         failure: (error) => this.#remove(call).reject(error),
         lost: () => {

@@ -117,8 +117,9 @@ export class Connection {
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
     size: "small" | "bulk" = "small",
+    signal?: AbortSignal,
   ): Promise<MessageShape<O>> {
-    return this.#calls.make(size === "bulk" ? Lane.Bulk : Lane.Command, method, input);
+    return this.#calls.make(size === "bulk" ? Lane.Bulk : Lane.Command, method, input, signal);
   }
 
   /**

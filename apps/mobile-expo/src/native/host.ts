@@ -7,6 +7,7 @@ import { AccessibilityInfo, AppState, Platform, useColorScheme } from "react-nat
 import type { Host } from "../host.ts";
 import { biometrics } from "./biometrics.ts";
 import { Feed } from "./feed.tsx";
+import { CodeBox, Image } from "./file-boxes.tsx";
 import { isOnline, ownAddress, watchNetwork } from "./network.ts";
 import { Drawing, Frame, List, TextBox } from "./primitives.tsx";
 import { Scanner } from "./scanner.tsx";
@@ -55,6 +56,8 @@ export const nativeHost: Host = {
   List,
   Feed,
   TextBox,
+  CodeBox,
+  Image,
   Drawing,
   Scanner,
 };

@@ -25,7 +25,7 @@ export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNod
 export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: ListProps<Item>): ReactNode {
   const list = useRef<FlatList<Item>>(null);
   useEffect(() => {
-    if (reveal) list.current?.scrollToIndex(reveal);
+    if (reveal) list.current?.scrollToIndex({ index: reveal.index, viewPosition: reveal.centred ? 0.5 : 0 });
   }, [reveal]);
   return (
     <FlatList

@@ -2,6 +2,7 @@ import { createElement, useSyncExternalStore } from "react";
 import type { Host, Scheme } from "../host.ts";
 import { alerts } from "./alerts.ts";
 import { Feed } from "./feed.tsx";
+import { CodeBox, Image } from "./file-boxes.tsx";
 import { fetchWithinLimit } from "./link-limit.ts";
 import { List } from "./list.tsx";
 import { homeScreen, page } from "./page.ts";
@@ -63,5 +64,7 @@ export const webHost: Host = {
   List,
   Feed,
   TextBox,
+  CodeBox,
+  Image,
   Drawing,
 };

@@ -6,12 +6,13 @@ const PAGE_ITEMS = 16;
 const GUESSED_ITEM_HEIGHT = 200;
 
 /** The first page is always drawn. Each later one is drawn while it is near the viewport, and is an empty box otherwise. */
-export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: ListProps<Item>): ReactNode {
+export function List<Item>(props: ListProps<Item>): ReactNode {
+  const { label, items, keyOf, draw, inverted, reveal, itemHeight = GUESSED_ITEM_HEIGHT, keyboard } = props;
   const scroller = useRef<HTMLElement>(null);
   useEffect(() => {
     if (!reveal) return;
     const page = scroller.current?.children[Math.floor(reveal.index / PAGE_ITEMS)];
-    page?.children[reveal.index % PAGE_ITEMS]?.scrollIntoView({ block: "nearest" });
+    page?.children[reveal.index % PAGE_ITEMS]?.scrollIntoView({ block: reveal.centred ? "center" : "nearest" });
   }, [reveal]);
   const flow: CSSProperties = { display: "flex", flexDirection: inverted ? "column-reverse" : "column" };
   const drawFrom = (start: number): ReactNode =>
@@ -29,6 +30,13 @@ export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: List
       // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus.
       tabIndex={0}
       className="list"
+      {...(keyboard && {
+        role: keyboard.role,
+        "aria-activedescendant": keyboard.activeId,
+        onKeyDown(event) {
+          if (!event.altKey && !event.ctrlKey && !event.metaKey && keyboard.onKey(event.key)) event.preventDefault();
+        },
+      })}
       style={{ ...flow, flexGrow: inverted ? 1 : 0 }}
     >
       <div style={flow}>{drawFrom(0)}</div>
@@ -37,7 +45,7 @@ export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: List
           key={start}
           scroller={scroller}
           flow={flow}
-          count={Math.min(PAGE_ITEMS, items.length - start)}
+          guessedHeight={Math.min(PAGE_ITEMS, items.length - start) * itemHeight}
           // The page before a revealed item is drawn too, or its guessed height would later shift the item.
           pinned={reveal !== undefined && reveal.index >= start && reveal.index < start + 2 * PAGE_ITEMS}
           draw={() => drawFrom(start)}
@@ -50,13 +58,13 @@ export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: List
 interface LazyPageProps {
   scroller: RefObject<HTMLElement | null>;
   flow: CSSProperties;
-  count: number;
+  guessedHeight: number;
   pinned: boolean;
   draw(): ReactNode;
 }
 
-function LazyPage({ scroller, flow, count, pinned, draw }: LazyPageProps): ReactNode {
-  const { box, emptyHeight } = useLazyBox(scroller, count * GUESSED_ITEM_HEIGHT);
+function LazyPage({ scroller, flow, guessedHeight, pinned, draw }: LazyPageProps): ReactNode {
+  const { box, emptyHeight } = useLazyBox(scroller, guessedHeight);
   return (
     <div ref={box} style={{ ...flow, height: pinned ? undefined : emptyHeight }}>
       {(pinned || emptyHeight === undefined) && draw()}
