@@ -1,5 +1,6 @@
-// React Native and Expo ship source, and marked and noble ship ES modules alone.
-const NEEDS_BABEL = "react-native|@react-native|expo|@expo|standard-navigation|marked|@noble";
+// React Native and Expo ship source, and the rest ship ES modules alone.
+const NEEDS_BABEL =
+  "react-native|@react-native|expo|@expo|standard-navigation|marked|@noble|refractor|hast|parse-entities|property-information|(comma|space)-separated-tokens|character-|decode-named|is-(alpha|decimal|hexadecimal)";
 
 module.exports = {
   testTimeout: 60_000,

@@ -11,6 +11,7 @@ export type StorageKey =
   | "compa.pairing"
   | "compa.preferences"
   | "compa.outbox"
+  | "compa.comments"
   | "compa.push-declined"
   | "compa.lock";
 
@@ -65,6 +66,13 @@ export interface DrawingProps {
   path: string;
   size: number;
   colour: string;
+}
+
+export interface SpanProps {
+  colour?: string;
+  /** The colour behind marked text. */
+  mark?: string;
+  children: ReactNode;
 }
 
 export interface ScannerProps {
@@ -135,5 +143,7 @@ export interface Host {
   /** Use ui/picture.tsx. */
   Image: ComponentType<PictureProps & { onError(): void }>;
   Drawing: ComponentType<DrawingProps>;
+  /** A coloured piece of a text. A screen of code has a thousand, so it is the platform's own element. */
+  Span: ComponentType<SpanProps>;
   Scanner?: ComponentType<ScannerProps>;
 }

@@ -9,7 +9,7 @@ import { biometrics } from "./biometrics.ts";
 import { Feed } from "./feed.tsx";
 import { CodeBox, Image } from "./file-boxes.tsx";
 import { isOnline, ownAddress, watchNetwork } from "./network.ts";
-import { Drawing, Frame, List, TextBox } from "./primitives.tsx";
+import { Drawing, Frame, List, Span, TextBox } from "./primitives.tsx";
 import { Scanner } from "./scanner.tsx";
 import { storage } from "./storage.ts";
 
@@ -59,5 +59,6 @@ export const nativeHost: Host = {
   CodeBox,
   Image,
   Drawing,
+  Span,
   Scanner,
 };

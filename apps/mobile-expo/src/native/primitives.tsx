@@ -1,10 +1,10 @@
 import { useTheme, View } from "@tamagui/core";
 import { StatusBar } from "expo-status-bar";
 import { type ReactNode, useEffect, useRef } from "react";
-import { FlatList, KeyboardAvoidingView, TextInput } from "react-native";
+import { FlatList, KeyboardAvoidingView, Text, TextInput } from "react-native";
 import { SafeAreaView } from "react-native-safe-area-context";
 import Svg, { Path } from "react-native-svg";
-import type { DrawingProps, ListProps, Scheme, TextBoxProps } from "../host.ts";
+import type { DrawingProps, ListProps, Scheme, SpanProps, TextBoxProps } from "../host.ts";
 import { STROKE } from "../ui/icon.tsx";
 import { useTextBoxStyle } from "../ui/text-box-style.ts";
 
@@ -69,4 +69,8 @@ export function Drawing({ path, size, colour }: DrawingProps): ReactNode {
       <Path d={path} stroke={colour} {...STROKE} />
     </Svg>
   );
+}
+
+export function Span({ colour, mark, children }: SpanProps): ReactNode {
+  return <Text style={{ color: colour, backgroundColor: mark }}>{children}</Text>;
 }

@@ -1,12 +1,17 @@
 import { File, Paths } from "expo-file-system";
 import { deleteItemAsync, getItem, setItemAsync, WHEN_UNLOCKED_THIS_DEVICE_ONLY } from "expo-secure-store";
-import type { Host } from "../host.ts";
+import type { Host, StorageKey } from "../host.ts";
 
 // The device's key must not travel to another phone in a backup.
 const KEYCHAIN = { keychainAccessible: WHEN_UNLOCKED_THIS_DEVICE_ONLY };
 
 // The secure store may refuse a value over 2 kB, and a message can be longer.
-const outbox = (): File => new File(Paths.document, "outbox.json");
+const FILES: Partial<Record<StorageKey, string>> = { "compa.outbox": "outbox.json", "compa.comments": "comments.json" };
+
+function fileOf(key: StorageKey): File | undefined {
+  const name = FILES[key];
+  return name ? new File(Paths.document, name) : undefined;
+}
 
 /** A write to the secure store takes a while, and a read in that time must already see it. */
 const writing = new Map<string, { value: string | null }>();
@@ -30,11 +35,13 @@ export const storage: Host["storage"] = {
   read(key) {
     const unfinished = writing.get(key);
     if (unfinished) return unfinished.value;
-    if (key !== "compa.outbox") return getItem(key, KEYCHAIN);
-    return outbox().exists ? outbox().textSync() : null;
+    const file = fileOf(key);
+    if (!file) return getItem(key, KEYCHAIN);
+    return file.exists ? file.textSync() : null;
   },
   async write(key, value) {
-    if (key === "compa.outbox") outbox().write(value ?? "");
+    const file = fileOf(key);
+    if (file) file.write(value ?? "");
     else await writeSecurely(key, value);
   },
 };

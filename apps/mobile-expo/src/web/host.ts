@@ -6,7 +6,7 @@ import { CodeBox, Image } from "./file-boxes.tsx";
 import { fetchWithinLimit } from "./link-limit.ts";
 import { List } from "./list.tsx";
 import { homeScreen, page } from "./page.ts";
-import { Drawing, Frame, TextBox } from "./primitives.tsx";
+import { Drawing, Frame, Span, TextBox } from "./primitives.tsx";
 
 // The first match wins, since each browser also names those it descends from.
 const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
@@ -67,4 +67,5 @@ export const webHost: Host = {
   CodeBox,
   Image,
   Drawing,
+  Span,
 };

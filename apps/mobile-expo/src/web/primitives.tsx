@@ -1,6 +1,6 @@
 import { useTheme, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useSyncExternalStore } from "react";
-import type { DrawingProps, Scheme, TextBoxProps } from "../host.ts";
+import type { DrawingProps, Scheme, SpanProps, TextBoxProps } from "../host.ts";
 import { STROKE } from "../ui/icon.tsx";
 import { useTextBoxStyle } from "../ui/text-box-style.ts";
 
@@ -67,4 +67,9 @@ export function Drawing({ path, size, colour }: DrawingProps): ReactNode {
       <path d={path} stroke={colour} {...STROKE} />
     </svg>
   );
+}
+
+export function Span({ colour, mark, children }: SpanProps): ReactNode {
+  const Tag = mark ? "mark" : "span";
+  return <Tag style={{ color: colour ?? "inherit", backgroundColor: mark }}>{children}</Tag>;
 }
