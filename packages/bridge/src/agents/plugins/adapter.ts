@@ -28,8 +28,6 @@ export interface Translation<Answer> {
   card(event: PluginEvent, workspace: string): Card<Answer> | undefined;
   /** What a tool call that has not run would do. Undefined for one that only speaks to the person. */
   proposed(name: string, input: unknown, workspace: string): Action | undefined;
-  /** How long the agent lets a tool wait for the plugin, if not for a day. */
-  gateLimitMs?: number;
 }
 
 /** Ignores an event of another shape, as from a newer agent. */
@@ -113,11 +111,10 @@ export class PluginAdapter<Answer> implements Adapter {
     { name, input, subagent, pid }: PluginMessage & { kind: "gate" },
   ): Promise<HookReply | undefined> {
     session.describe({ pid });
-    const { proposed, gateLimitMs: limitMs = LONGEST_WAIT_MS } = this.#translation;
-    const action = proposed(name, input, session.workspace);
+    const action = this.#translation.proposed(name, input, session.workspace);
     if (!action) return undefined;
     const deny = (stdout: string): HookReply => ({ stdout });
-    return (await passGate(this.#host, call, session, { action, subagent, limitMs, deny })).reply;
+    return (await passGate(this.#host, call, session, { action, subagent, limitMs: LONGEST_WAIT_MS, deny })).reply;
   }
 
   async #ask(
