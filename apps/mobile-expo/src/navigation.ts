@@ -9,6 +9,8 @@ export const SCREENS = [
   "notifications",
   "rules",
   "undo",
+  "files",
+  "file",
   "pair",
 ] as const;
 
@@ -22,6 +24,10 @@ export interface Route {
   /** A search hit to open a session at, and its page. */
   item?: string;
   page?: string;
+  /** A folder on the computer, a file in it, and a line of that. */
+  workspace?: string;
+  path?: string;
+  line?: string;
 }
 
 export interface Navigation {

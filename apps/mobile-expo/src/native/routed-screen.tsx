@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import type { Navigation, Route } from "../navigation.ts";
 import { Screen } from "../screens/screen.tsx";
 
-function hrefOf({ name, computer, id, item, page }: Route): Href {
-  const params = { ...(computer && { computer }), ...(item && { item, page }) };
+function hrefOf({ name, id, ...rest }: Route): Href {
+  const params = Object.fromEntries(Object.entries(rest).filter(([, value]) => value));
   if (!id) return { pathname: name === "inbox" ? "/" : `/${name}`, params };
   return { pathname: `/${name === "inbox" ? "card" : name}/[id]`, params: { id, ...params } };
 }
@@ -18,6 +18,7 @@ export const navigation: Navigation = {
 
 /** A shared screen as a route of Expo Router. */
 export function RoutedScreen({ name }: Pick<Route, "name">): ReactNode {
-  const { computer, id, item, page } = useLocalSearchParams<Partial<Record<keyof Route, string>>>();
-  return <Screen route={{ name, computer, id, item, page }} navigation={navigation} />;
+  const { computer, id, item, page, workspace, path, line } =
+    useLocalSearchParams<Partial<Record<keyof Route, string>>>();
+  return <Screen route={{ name, computer, id, item, page, workspace, path, line }} navigation={navigation} />;
 }

@@ -18,6 +18,7 @@ import { Unreachable } from "./unreachable.tsx";
 const RulesScreen = lazyScreen(async () => (await import("../rules/rules-screen.tsx")).RulesScreen);
 const UndoScreen = lazyScreen(async () => (await import("../undo/undo-screen.tsx")).UndoScreen);
 const NotificationsScreen = lazyScreen(async () => (await import("../push/screen.tsx")).NotificationsScreen);
+const FilesScreen = lazyScreen(async () => (await import("../files/files-screen.tsx")).FilesScreen);
 const MoveScreen = lazyScreen(async () => (await import("./move.tsx")).MoveScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
@@ -59,6 +60,7 @@ function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "sessions") return <SessionsScreen route={route} navigation={navigation} />;
   if (route.name === "rules") return <RulesScreen route={route} navigation={navigation} />;
   if (route.name === "undo") return <UndoScreen route={route} navigation={navigation} />;
+  if (route.name === "files" || route.name === "file") return <FilesScreen route={route} navigation={navigation} />;
   if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
   if (route.name === "computer") return <ComputerScreen navigation={navigation} />;
   if (route.name === "notifications") return <NotificationsScreen route={route} navigation={navigation} />;

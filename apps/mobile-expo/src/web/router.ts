@@ -11,12 +11,13 @@ export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
   const get = (key: string): string | undefined => query.get(key) || undefined;
   const name = SCREENS.find((screen) => screen === get("screen")) ?? "inbox";
-  return { name, computer: get("computer"), id: get(idName(name)), item: get("item"), page: get("page") };
+  const place = { workspace: get("workspace"), path: get("path"), line: get("line") };
+  return { name, computer: get("computer"), id: get(idName(name)), item: get("item"), page: get("page"), ...place };
 }
 
-function addressOf({ name, computer, id, item, page }: Route): string {
+function addressOf({ name, computer, id, ...rest }: Route): string {
   const query = new URLSearchParams();
-  const parts = { screen: name === "inbox" ? undefined : name, computer, [idName(name)]: id, item, page };
+  const parts = { screen: name === "inbox" ? undefined : name, computer, [idName(name)]: id, ...rest };
   for (const [key, value] of Object.entries(parts)) if (value) query.set(key, value);
   return `${location.pathname}?${query}`.replace(/\?$/, "");
 }
