@@ -1,9 +1,9 @@
 // Builds the Node parts of dist/. Files are replaced one by one and atomically, so a running copy never sees half of one.
-import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { type BuildOptions, build, type Metafile, transform } from "esbuild";
-import { codeCacheName, compileChunk } from "../packages/cli/src/bin/chunk.ts";
+import { type BundleIndex, compileChunk, INDEX_LENGTH_BYTES, SYSTEM } from "../packages/cli/src/bin/chunk.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -54,7 +54,7 @@ async function buildScript(entry: string, name: string): Promise<Metafile> {
 }
 
 /**
- * A folder of chunks, one for each `import()`, with shared modules in chunks of their own. esbuild splits only ES
+ * A bundle of chunks, one for each `import()`, with shared modules in chunks of their own. esbuild splits only ES
  * modules, which Node is slower to start and whose imports of built-ins run every lazy getter, so each chunk is then
  * turned into CommonJS.
  */
@@ -68,10 +68,10 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
     outdir: folder,
     outExtension: { ".js": ".cjs" },
   });
-  await mkdir(folder, { recursive: true });
-  const main = join(folder, "main.cjs");
-  // The entry goes last: it names the other chunks by their hashes.
-  for (const { path, text } of outputFiles.toSorted((a, b) => Number(a.path === main) - Number(b.path === main))) {
+  const index: BundleIndex = { system: SYSTEM, chunks: {} };
+  const parts: Buffer[] = [];
+  let start = 0;
+  for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
       ...COMPACT,
       format: "cjs",
@@ -79,11 +79,15 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
       supported: { "dynamic-import": false },
       banner: '"use strict";',
     });
-    await replaceFile(codeCacheName(path), codeCache(path, code));
-    await replaceFile(path, code);
+    const [source, compiled] = [Buffer.from(code), codeCache(path, code)];
+    index.chunks[`./${basename(path)}`] = [start, source.length, compiled.length];
+    parts.push(source, compiled);
+    start += source.length + compiled.length;
   }
-  const current = new Set(outputFiles.flatMap(({ path }) => [basename(path), codeCacheName(basename(path))]));
-  for (const file of await readdir(folder)) if (!current.has(file)) await rm(join(folder, file), { force: true });
+  const indexText = Buffer.from(JSON.stringify(index));
+  const indexLength = Buffer.alloc(INDEX_LENGTH_BYTES);
+  indexLength.writeUInt32BE(indexText.length);
+  await replaceFile(`${folder}.bundle`, Buffer.concat([indexLength, indexText, ...parts]));
   return metafile;
 }
 

@@ -1,8 +1,16 @@
 import { Script } from "node:vm";
 
+// A bundle is one file: the length of its index, the index as JSON, then each chunk's source and compiled code.
+
+export const INDEX_LENGTH_BYTES = 4;
+
 /** V8 checks its own version before it uses compiled code, but not the system that the code was made on. */
-export function codeCacheName(chunk: string): string {
-  return `${chunk}.${process.platform}-${process.arch}.v8`;
+export const SYSTEM = `${process.platform}-${process.arch}`;
+
+export interface BundleIndex {
+  system: string;
+  /** By the name under which it is required. `start` counts from the end of the index. */
+  chunks: Record<string, [start: number, sourceBytes: number, compiledBytes: number]>;
 }
 
 /** A script whose value is the chunk as a function. V8 ignores compiled code from another release of Node. */

@@ -1,28 +1,35 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { codeCacheName, compileChunk } from "./chunk.ts";
+import { type BundleIndex, compileChunk, INDEX_LENGTH_BYTES, SYSTEM } from "./chunk.ts";
 
 /**
- * Runs `main.cjs` of a folder of CommonJS chunks and returns its exports.
+ * Runs the main chunk of the bundle `<path>.bundle` and returns its exports.
  *
- * All chunks are read now and each is parsed on first use. `require` would read them late, and fail in a bridge
- * whose package has been upgraded or removed since it started.
+ * Each chunk is read on first use, from a file that stays open. So a bridge holds only the code that it runs, and
+ * goes on working after its package has been upgraded or removed.
  */
-export function loadBundle<Exports>(folder: string): Exports {
-  const sources = new Map(readdirSync(folder).map((name) => [`./${name}`, readFileSync(join(folder, name))]));
+export function loadBundle<Exports>(path: string): Exports {
+  const file = openSync(`${path}.bundle`, "r");
+  const read = (position: number, length: number): Buffer => {
+    const bytes = Buffer.allocUnsafeSlow(length);
+    return bytes.subarray(0, readSync(file, bytes, 0, length, position));
+  };
+  const indexBytes = read(0, INDEX_LENGTH_BYTES).readUInt32BE();
+  const { system, chunks }: BundleIndex = JSON.parse(read(INDEX_LENGTH_BYTES, indexBytes).toString());
   const modules = new Map<string, { exports: unknown }>();
 
   const load = (name: string): unknown => {
     const loaded = modules.get(name);
     if (loaded) return loaded.exports;
-    const source = sources.get(name);
-    if (!source) return require(name);
-    sources.delete(name);
+    const place = chunks[name];
+    if (!place) return require(name);
+    const [start, sourceBytes, compiledBytes] = place;
+    const bytes = read(INDEX_LENGTH_BYTES + indexBytes + start, sourceBytes + compiledBytes);
     const chunk = { exports: {} };
     modules.set(name, chunk);
-    const filename = join(folder, name);
-    const script = compileChunk(filename, source.toString(), sources.get(codeCacheName(name)));
-    sources.delete(codeCacheName(name));
+    const filename = join(path, name);
+    const compiled = system === SYSTEM ? bytes.subarray(sourceBytes) : undefined;
+    const script = compileChunk(filename, bytes.toString("utf8", 0, sourceBytes), compiled);
     script.runInThisContext()(chunk, chunk.exports, load, filename);
     return chunk.exports;
   };
