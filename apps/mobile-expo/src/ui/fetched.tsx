@@ -11,7 +11,7 @@ export interface Fetched<Value> {
   reload(): void;
 }
 
-function useOnline(): boolean {
+export function useOnline(): boolean {
   return useAppState(({ view }) => view.link.kind === "online");
 }
 
