@@ -47,7 +47,7 @@ module.exports = {
       comment: "These run in browsers and on phones too.",
       severity: "error",
       from: { path: "^packages/(client|tunnel|proto-ts|risk)/", pathNot: "/src/node" },
-      to: { path: ["^packages/local/", "^packages/[^/]+/src/node"], pathNot: "/limits\\.ts$" },
+      to: { path: ["^packages/local/", "^packages/[^/]+/src/node"], pathNot: "/(limits|emulation)\\.ts$" },
     },
     {
       name: "portable-core-builtins",

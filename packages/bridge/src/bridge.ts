@@ -113,6 +113,10 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   api.addLazily("WorkspaceService", async () => {
     (await import("./workspace/workspace-service.ts")).serveWorkspaces(api, await reach());
   });
+  api.addLazily("TerminalService", async () => {
+    const { serveTerminals } = await import("./terminal/terminal-service.ts");
+    onStop(serveTerminals(api, { devices, reach: await reach(), log }));
+  });
   const isAway = (): boolean => presence.away;
   const guardsCritical = (): boolean => settings.get("guard") !== "off";
   const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });

@@ -68,6 +68,10 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .description("let a plain-HTTP pairing move to the relay or to HTTPS")
     .action(async (id) => (await import("./commands/devices.ts")).allowMove(context, id));
   devices
+    .command("terminal <id> <on|off>")
+    .description("let a device open shells on this computer, or stop it")
+    .action(async (id, state) => (await import("./commands/devices.ts")).grantTerminal(context, id, state));
+  devices
     .command("renew <id>")
     .description("give a plain-HTTP pairing its full scope for another 12 hours")
     .action(async (id) => (await import("./commands/devices.ts")).renewDevice(context, id));

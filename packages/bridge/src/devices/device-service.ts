@@ -5,7 +5,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import type { Caller } from "../server/access.ts";
 import type { Handlers } from "../server/api.ts";
-import { describeDevice, type PairedDevice } from "./device.ts";
+import { describeDevice, type PairedDevice, terminalBar } from "./device.ts";
 import type { NamedHosts } from "./hosts.ts";
 import type { Links } from "./links.ts";
 import { chooseWays, readGrant } from "./offering.ts";
@@ -103,6 +103,16 @@ export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceServi
       const renewed = { ...find(id), renewedAt: now() };
       store.save(renewed);
       links.announce(renewed);
+      return {};
+    },
+
+    grantTerminal({ id, granted }) {
+      const device = { ...find(id), terminal: granted };
+      const bar = granted && terminalBar(device);
+      if (bar) throw new ConnectError(bar, Code.FailedPrecondition);
+      store.save(device);
+      links.announce(device);
+      log.info(`Turned the terminal ${granted ? "on" : "off"} for device ${device.id} (${device.name}).`);
       return {};
     },
 

@@ -35,6 +35,8 @@ export interface PairedDevice extends Grant {
   needsNetwork: boolean;
   /** The ids of the devices that it succeeds, from the one that the owner paired to the one that made its offer. */
   ancestors: string[];
+  /** It may open terminals. No part of `Grant`, since a successor must not get it. */
+  terminal: boolean;
 }
 
 function driveUntil(device: PairedDevice): number {
@@ -48,6 +50,17 @@ export function scopeInForce(device: PairedDevice, now: number): Scope {
 
 export function hasExpired(device: PairedDevice, now: number): boolean {
   return now - device.lastSeenAt >= (device.plainHttp ? PLAIN_HTTP_UNUSED_MS : UNUSED_MS);
+}
+
+/** Why a device may never have the terminal, if it may not. */
+export function terminalBar(device: Pick<PairedDevice, "scope" | "workspaces" | "plainHttp">): string | undefined {
+  if (device.scope !== Scope.DRIVE)
+    return 'The terminal needs the scope drive. Pair the device again with "compa pair".';
+  if (device.workspaces.length > 0) {
+    return "This device is limited to some workspaces, and a shell cannot be kept inside them. Ask the computer's owner to run the command.";
+  }
+  if (!device.plainHttp) return undefined;
+  return 'This device was paired over plain HTTP, where anyone who can rewrite traffic could take the shell. Pair the native app, or set up HTTPS with "compa remote" and pair again.';
 }
 
 export function callerOf(device: PairedDevice, now: number): Caller {
@@ -67,6 +80,7 @@ export function describeDevice(device: PairedDevice, connected: boolean, now: nu
     driveUntil: driveUntil(device),
     workspaces: device.workspaces,
     successorOf: device.ancestors.at(-1),
+    terminal: device.terminal,
   });
 }
 

@@ -3,7 +3,7 @@ import { RateLimit } from "@compa/serve/rate-limit";
 import { type Knock, type Peer, readGreeting, refuseInTheClear, type Session } from "@compa/tunnel";
 import type { Log } from "../log.ts";
 import { LOOPBACK, RELAY } from "./addresses.ts";
-import { cleanName, hasExpired, type PairedDevice } from "./device.ts";
+import { cleanName, hasExpired, type PairedDevice, terminalBar } from "./device.ts";
 import type { MadeOffer, Offers } from "./offers.ts";
 import type { DeviceStore } from "./store.ts";
 import type { Moves } from "./successors.ts";
@@ -148,6 +148,8 @@ export class Gate {
       onlyFrom,
       needsNetwork: offer.needsNetwork && !(source.network === RELAY && hello.pageOrigin),
       ancestors: predecessor ? [...predecessor.ancestors, predecessor.id] : [],
+      // Running "compa open" is the owner's grant, made at the desk for a browser there.
+      terminal: offer.thisComputer && !terminalBar({ scope, workspaces, plainHttp }),
     };
     store.save(device);
     offers.use(offer, device);

@@ -37,6 +37,8 @@ export interface Devices {
   any(): boolean;
   /** The devices that have not expired. */
   paired(): PairedDevice[];
+  /** A device was stored or revoked. */
+  onChange(watcher: () => void): void;
   /** Some device has a link now. */
   connected(): boolean;
   /** The owner named this host in an offer. */
@@ -87,6 +89,7 @@ export function serveDevices(options: DevicesOptions): Devices {
   return {
     wantsNetwork: () => paired().some((device) => device.needsNetwork),
     paired,
+    onChange: (watcher) => store.onChange(watcher),
     any: () => paired().length > 0,
     connected: () => store.all().some((device) => links.isConnected(device)),
     knowsHost: (hostname) => hosts.has(hostname),

@@ -20,6 +20,7 @@ function asJson(device: Device): object {
     driveUntil: driveUntil || null,
     workspaces,
     successorOf: device.successorOf || null,
+    terminal: device.terminal,
   };
 }
 
@@ -29,7 +30,8 @@ function asLine(device: Device): string {
   const renewal = lapsed ? `; for drive, run "compa devices renew ${device.id}"` : "";
   const origin = device.successorOf && `; paired by ${device.successorOf}`;
   const limits = device.workspaces.length > 0 ? `, only in ${device.workspaces.map(oneLine).join(", ")}` : "";
-  return `${device.id}  ${scopeName(device).padEnd(6)}  ${oneLine(device.name)} (${seen}${origin}${renewal})${limits}`;
+  const terminal = device.terminal ? ", with the terminal" : "";
+  return `${device.id}  ${scopeName(device).padEnd(6)}  ${oneLine(device.name)} (${seen}${origin}${renewal})${limits}${terminal}`;
 }
 
 export async function listDevices(context: Context): Promise<void> {
@@ -52,6 +54,16 @@ export async function revokeDevice(
 export async function allowMove(context: Context, id: string): Promise<void> {
   await (await reachBridge(context)).devices.allowMove({ id });
   console.log(`${id} may move once in the next 10 minutes. Try again on the device.`);
+}
+
+export async function grantTerminal(context: Context, id: string, state: string): Promise<void> {
+  if (state !== "on" && state !== "off") throw new Error('Say "on" or "off", as in "compa devices terminal ID on".');
+  await (await reachBridge(context)).devices.grantTerminal({ id, granted: state === "on" });
+  console.log(
+    state === "on"
+      ? `${id} may open terminals. They run as you, with no rules, cards or undo.`
+      : `${id} may not open terminals. Any that it had are closed.`,
+  );
 }
 
 export async function renewDevice(context: Context, id: string): Promise<void> {

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, writeSync } from "node:fs";
+import { userInfo } from "node:os";
+import { basename } from "node:path";
+import { MAX_WAITING_INPUT } from "@compa/local/emulation";
+import type { IPty, spawn } from "@lydell/node-pty";
+import { MARK, startReaper } from "./reaper.ts";
+import type { Size } from "./screen.ts";
+
+const WINDOWS = process.platform === "win32";
+const RETRY_MS = 10;
+const INTERRUPT = "\x03";
+/** These describe the terminal that the bridge was started in. */
+const STALE = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM.*|TERM_SESSION_ID)$/;
+
+function loginShell(): string {
+  if (WINDOWS) return "powershell.exe";
+  const named = process.env.SHELL || userInfo().shell;
+  return named && existsSync(named) ? named : "/bin/sh";
+}
+
+function environment(mark: string): NodeJS.ProcessEnv {
+  const kept = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STALE.test(name)));
+  const LANG = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
+  return { LANG, ...kept, COLORTERM: "truecolor", [MARK]: mark };
+}
+
+/** The person's shell on a pseudo-terminal. */
+export class Shell {
+  readonly name: string;
+  readonly output: Pick<IPty, "onData" | "onExit" | "pause" | "resume">;
+  readonly #pty: IPty;
+  readonly #descriptor: number;
+  readonly #reap: (() => Promise<void>) | undefined;
+  #waiting = Buffer.alloc(0);
+  #retry: NodeJS.Timeout | undefined;
+  #ending: Promise<void> | undefined;
+  #exited = false;
+
+  constructor(spawnPty: typeof spawn, folder: string, { columns, rows }: Size) {
+    const program = loginShell();
+    const mark = randomUUID();
+    const options = { name: "xterm-256color", cwd: folder, env: environment(mark), cols: columns, rows };
+    // A login shell, since a bridge that runs as a service has not read the person's profile.
+    const pty = spawnPty(program, WINDOWS ? [] : ["-l"], options);
+    pty.onExit(() => (this.#exited = true));
+    this.name = basename(program, ".exe");
+    this.output = this.#pty = pty;
+    const descriptor: number = Reflect.get(pty, "fd");
+    this.#descriptor = descriptor;
+    if (!WINDOWS) this.#reap = startReaper({ pid: pty.pid, mark, device: Reflect.get(pty, "ptsName"), descriptor });
+  }
+
+  /** Returns false, and takes none of it, if too much waits to be read already. */
+  write(text: string): boolean {
+    if (text === INTERRUPT) this.#waiting = Buffer.alloc(0);
+    if (this.#waiting.length + Buffer.byteLength(text) > MAX_WAITING_INPUT) return false;
+    this.#waiting = Buffer.concat([this.#waiting, Buffer.from(text)]);
+    this.#feed();
+    return true;
+  }
+
+  resize({ columns, rows }: Size): void {
+    if (this.#isOpen()) this.#pty.resize(columns, rows);
+  }
+
+  /** Resolves when the shell, and all that it started, have ended. */
+  end(): Promise<void> {
+    this.#ending ??= (async () => {
+      this.#pty.resume();
+      await this.#reap?.();
+      if (!this.#exited) this.#pty.kill(WINDOWS ? undefined : "SIGKILL");
+    })();
+    return this.#ending;
+  }
+
+  /** Once node-pty has closed its socket, the descriptor's number may be another file's. */
+  #isOpen(): boolean {
+    const socket: { destroyed: boolean } = Reflect.get(this.#pty, "_socket");
+    return !this.#ending && !socket.destroyed;
+  }
+
+  #feed(): void {
+    clearTimeout(this.#retry);
+    if (this.#waiting.length === 0 || !this.#isOpen()) return;
+    this.#waiting = this.#waiting.subarray(this.#offer(this.#waiting));
+    if (this.#waiting.length > 0) this.#retry = setTimeout(() => this.#feed(), RETRY_MS);
+  }
+
+  /** Returns how much was taken. On Unix node-pty's own `write` stops the whole process until the program reads. */
+  #offer(bytes: Buffer): number {
+    if (WINDOWS) {
+      this.#pty.write(bytes.toString());
+      return bytes.length;
+    }
+    try {
+      return writeSync(this.#descriptor, bytes);
+    } catch {
+      // It is full, or about to close.
+      return 0;
+    }
+  }
+}
