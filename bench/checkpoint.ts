@@ -17,8 +17,7 @@ const RUNS = 15;
 const SETTLING_MS = 2100;
 
 /** From the hook that reports a prompt until the turn's checkpoint is listed, in a repository with 2,500 folders. */
-export async function checkpointRow({ folder, home, env }: Pick<Rig, "folder" | "home" | "env">): Promise<Row> {
-  const workspace = join(folder, "large");
+export async function checkpointRow({ home, env }: Pick<Rig, "home" | "env">, workspace: string): Promise<Row> {
   const file = (number: number): string => join(workspace, `p${number % 50}`, `m${number % 2500}`, `f${number}.ts`);
   for (let number = 0; number < FILES; number++) {
     if (number < 2500) mkdirSync(dirname(file(number)), { recursive: true });

@@ -1,5 +1,6 @@
 // `npm run bench`: measures the installed package against the least that Node could do. docs/performance.md explains.
 import { cpus } from "node:os";
+import { join } from "node:path";
 import { checkpointRow } from "./checkpoint.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
@@ -8,6 +9,7 @@ import { relayLoadRow, relayRows } from "./relay.ts";
 import { askOnce, hookRow, roundTripRows } from "./requests.ts";
 import { Rig, stop } from "./rig.ts";
 import { riskRow } from "./risk.ts";
+import { searchRow } from "./search.ts";
 
 const ENTRIES = 100_000;
 const ENTRIES_PER_REQUEST = 3;
@@ -48,7 +50,8 @@ try {
   print({ ...(await memoryRow("memory, after 100,000 entries", bridge, floor, 2.5)), floor: idle.floor });
   device.close();
   print(await feedRow(rig), await reconnectRow(rig));
-  print(await checkpointRow(rig));
+  const large = join(rig.folder, "large");
+  print(await checkpointRow(rig, large), await searchRow(rig, large));
   await Promise.all([stop(bridge), stop(floor)]);
 
   print(await hookRow(rig, false));

@@ -3,6 +3,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { ownerClient } from "@compa/client/node";
+import { findHome } from "@compa/local/home";
 import { expect, onTestFinished, test } from "vitest";
 import { claudePayload } from "../packages/bridge/test/harness.ts";
 import { newComputer } from "./support/computer.ts";
@@ -48,6 +50,10 @@ async function expectMainJob(computer, prefix) {
   await expect.poll(inbox).toHaveLength(1);
   await compa("answer", (await inbox())[0].id, "allow");
   expect((await hook.done).stdout).toContain('"behavior":"allow"');
+
+  // ripgrep is in an optional dependency for each platform.
+  const { workspaces } = ownerClient(findHome(join(computer.home, ".compa")));
+  expect((await workspaces.searchFiles({ workspace: join(installed, "docs"), query: "ripgrep" })).hits).not.toEqual([]);
 }
 
 test("a fresh clone shows the QR code after npm start alone, and its packed tarball does the main job", async () => {

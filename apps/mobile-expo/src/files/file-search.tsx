@@ -96,7 +96,6 @@ function Matches({ matches, onOpen }: { matches: Match[]; onOpen(match: Match): 
             <CursorRow
               accessible
               role="option"
-              aria-label={pieces ? `${path}, line ${line}: ${pieces.join("")}` : path}
               aria-selected={index === cursor.index}
               {...cursor.rowProps(index)}
               onPress={() => {

@@ -8,7 +8,7 @@ const GUESSED_ITEM_HEIGHT = 200;
 /** The first page is always drawn. Each later one is drawn while it is near the viewport, and is an empty box otherwise. */
 export function List<Item>(props: ListProps<Item>): ReactNode {
   const { label, items, keyOf, draw, inverted, reveal, itemHeight = GUESSED_ITEM_HEIGHT, keyboard } = props;
-  const scroller = useRef<HTMLElement>(null);
+  const scroller = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!reveal) return;
     const page = scroller.current?.children[Math.floor(reveal.index / PAGE_ITEMS)];
@@ -23,11 +23,12 @@ export function List<Item>(props: ListProps<Item>): ReactNode {
     { length: Math.ceil(items.length / PAGE_ITEMS) - 1 },
     (_, page) => (page + 1) * PAGE_ITEMS,
   );
+  const Box = keyboard ? "div" : "section";
   return (
-    <section
+    <Box
       ref={scroller}
       aria-label={label}
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard can scroll only what it can focus.
+      // A keyboard can scroll only what it can focus.
       tabIndex={0}
       className="list"
       {...(keyboard && {
@@ -51,7 +52,7 @@ export function List<Item>(props: ListProps<Item>): ReactNode {
           draw={() => drawFrom(start)}
         />
       ))}
-    </section>
+    </Box>
   );
 }
 
