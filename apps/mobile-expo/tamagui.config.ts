@@ -51,6 +51,7 @@ export const tokens = createTokens({
     scanner: 300,
     list: 380,
     message: 420,
+    sheet: 520,
     page: 760,
     true: 48,
   },

@@ -12,6 +12,7 @@ export type StorageKey =
   | "compa.preferences"
   | "compa.outbox"
   | "compa.comments"
+  | "compa.review-range"
   | "compa.push-declined"
   | "compa.lock";
 
@@ -26,6 +27,7 @@ export interface ListProps<Item> {
   reveal?: { index: number; centred?: boolean };
   /** About how high an item is, for the room of those that have not been drawn. */
   itemHeight?: number;
+  onScroll?(offset: number): void;
   /** Makes it one stop for a keyboard, whose keys move among the items. `onKey` returns whether it took the key. */
   keyboard?: { role: "tree" | "listbox"; activeId?: string; onKey(key: string): boolean };
 }
@@ -124,6 +126,8 @@ export interface Host {
     /** What alerts cannot do here, for the settings screen. */
     limits: string;
   };
+  /** In a new tab, or in the phone's browser. */
+  openLink(url: string): void;
   isVisible(): boolean;
   /** Reports a change of visibility, a return of focus or of the network. */
   watchLifecycle(onChange: () => void): () => void;

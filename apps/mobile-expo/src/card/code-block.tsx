@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
-import { Text, View } from "@tamagui/core";
+import { type GetProps, Text, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import { Mono } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
@@ -77,7 +77,10 @@ function MarkedText({ line, spans = [], chosen }: { line: CodeLine } & Marking):
   });
 }
 
-function Line({ line, gutter, diff, ...marking }: { line: CodeLine } & Omit<CodeBlockProps, "lines">): ReactNode {
+type CodeRowProps = { line: CodeLine; gutter?: ReactNode; diff?: boolean } & GetProps<typeof View>;
+
+/** The frame of one line: its gutter, its sign and its tint, around its text. */
+export function CodeRow({ line, gutter, diff, children, ...frame }: CodeRowProps): ReactNode {
   const change = line.change && CHANGES[line.change];
   return (
     <View
@@ -85,32 +88,16 @@ function Line({ line, gutter, diff, ...marking }: { line: CodeLine } & Omit<Code
       paddingRight="$md"
       paddingLeft={gutter ? "$none" : "$md"}
       backgroundColor={change?.background}
+      {...frame}
     >
-      {gutter && (
-        <Mono
-          aria-hidden
-          minWidth={gutter === "wide" ? "$gutterWide" : "$gutter"}
-          marginRight={diff ? "$sm" : "$md"}
-          flexShrink={0}
-          fontSize="$caption"
-          color="$muted"
-          textAlign="right"
-          userSelect="none"
-        >
-          {line.number}
-        </Mono>
-      )}
+      {gutter}
       {diff && (
         <Mono width="$sign" flexShrink={0} userSelect="none">
           {change?.sign}
         </Mono>
       )}
       <Mono flex={1} flexBasis={0} color={line.change === "remark" ? "$muted" : "$color"} userSelect="text">
-        {line.text && line.offset !== undefined ? (
-          <MarkedText line={line} {...marking} />
-        ) : (
-          <Visible code text={line.text || " "} />
-        )}
+        {children}
         {line.crlf && (
           <Mono fontSize="$caption" color="$muted" userSelect="none">
             {" ↵"}
@@ -118,6 +105,32 @@ function Line({ line, gutter, diff, ...marking }: { line: CodeLine } & Omit<Code
         )}
       </Mono>
     </View>
+  );
+}
+
+function Line({ line, gutter, diff, ...marking }: { line: CodeLine } & Omit<CodeBlockProps, "lines">): ReactNode {
+  const number = gutter && (
+    <Mono
+      aria-hidden
+      minWidth={gutter === "wide" ? "$gutterWide" : "$gutter"}
+      marginRight={diff ? "$sm" : "$md"}
+      flexShrink={0}
+      fontSize="$caption"
+      color="$muted"
+      textAlign="right"
+      userSelect="none"
+    >
+      {line.number}
+    </Mono>
+  );
+  return (
+    <CodeRow line={line} gutter={number} diff={diff}>
+      {line.text && line.offset !== undefined ? (
+        <MarkedText line={line} {...marking} />
+      ) : (
+        <Visible code text={line.text || " "} />
+      )}
+    </CodeRow>
   );
 }
 

@@ -3,7 +3,7 @@ import { getRandomValues } from "expo-crypto";
 import { deviceName, modelName } from "expo-device";
 import { NotificationFeedbackType, notificationAsync } from "expo-haptics";
 import { requestPermissionsAsync, setBadgeCountAsync } from "expo-notifications";
-import { AccessibilityInfo, AppState, Platform, useColorScheme } from "react-native";
+import { AccessibilityInfo, AppState, Linking, Platform, useColorScheme } from "react-native";
 import type { Host } from "../host.ts";
 import { biometrics } from "./biometrics.ts";
 import { Feed } from "./feed.tsx";
@@ -40,6 +40,7 @@ export const nativeHost: Host = {
     badge: (count) => void badge(count).catch(ignore),
     announce: (text) => AccessibilityInfo.announceForAccessibility(text),
   },
+  openLink: (url) => void Linking.openURL(url).catch(ignore),
   isVisible: () => AppState.currentState !== "background",
   watchLifecycle(onChange) {
     const subscription = AppState.addEventListener("change", onChange);

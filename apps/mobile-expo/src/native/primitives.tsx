@@ -22,7 +22,7 @@ export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNod
   );
 }
 
-export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: ListProps<Item>): ReactNode {
+export function List<Item>({ label, items, keyOf, draw, inverted, reveal, onScroll }: ListProps<Item>): ReactNode {
   const list = useRef<FlatList<Item>>(null);
   useEffect(() => {
     if (reveal) list.current?.scrollToIndex({ index: reveal.index, viewPosition: reveal.centred ? 0.5 : 0 });
@@ -40,6 +40,7 @@ export function List<Item>({ label, items, keyOf, draw, inverted, reveal }: List
       keyExtractor={keyOf}
       renderItem={({ item }) => <View>{draw(item)}</View>}
       inverted={inverted}
+      onScroll={({ nativeEvent }) => onScroll?.(nativeEvent.contentOffset.y)}
       style={{ flexGrow: inverted ? 1 : 0 }}
       keyboardShouldPersistTaps="handled"
     />

@@ -79,6 +79,12 @@ export function ComputerSection({ navigation }: { navigation: Navigation }): Rea
         description="What is allowed or denied without asking"
         onPress={() => navigation.open({ name: "rules", computer: app.id })}
       />
+      <Rule />
+      <LinkRow
+        label="Worktrees"
+        description="Tasks with a folder and a branch of their own"
+        onPress={() => navigation.open({ name: "worktrees", computer: app.id })}
+      />
     </Section>
   );
 }

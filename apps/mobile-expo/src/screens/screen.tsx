@@ -19,6 +19,8 @@ const RulesScreen = lazyScreen(async () => (await import("../rules/rules-screen.
 const UndoScreen = lazyScreen(async () => (await import("../undo/undo-screen.tsx")).UndoScreen);
 const NotificationsScreen = lazyScreen(async () => (await import("../push/screen.tsx")).NotificationsScreen);
 const FilesScreen = lazyScreen(async () => (await import("../files/files-screen.tsx")).FilesScreen);
+const ReviewScreen = lazyScreen(async () => (await import("../review/review-screen.tsx")).ReviewScreen);
+const WorktreesScreen = lazyScreen(async () => (await import("../review/worktrees-screen.tsx")).WorktreesScreen);
 const MoveScreen = lazyScreen(async () => (await import("./move.tsx")).MoveScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
@@ -61,6 +63,8 @@ function Content({ route, navigation }: ScreenProps): ReactNode {
   if (route.name === "rules") return <RulesScreen route={route} navigation={navigation} />;
   if (route.name === "undo") return <UndoScreen route={route} navigation={navigation} />;
   if (route.name === "files" || route.name === "file") return <FilesScreen route={route} navigation={navigation} />;
+  if (route.name === "review" || route.name === "diff") return <ReviewScreen route={route} navigation={navigation} />;
+  if (route.name === "worktrees") return <WorktreesScreen route={route} navigation={navigation} />;
   if (route.name === "search") return <SearchScreen route={route} navigation={navigation} />;
   if (route.name === "computer") return <ComputerScreen navigation={navigation} />;
   if (route.name === "notifications") return <NotificationsScreen route={route} navigation={navigation} />;

@@ -4,7 +4,7 @@ import { createStore } from "zustand";
 import type { Host } from "../host.ts";
 import { followAnnouncements } from "./announcements.ts";
 import { isUsable, Link } from "./link.ts";
-import { computerId } from "./saved.ts";
+import { computerId, type Saved } from "./saved.ts";
 import type { Shared } from "./shared.ts";
 import { Steering } from "./steering.ts";
 import { type AppState, type Draft, emptyDraft, type Store, unlinked } from "./store.ts";
@@ -18,6 +18,7 @@ export class App {
   /** What a route's `computer` holds. */
   readonly id: string;
   readonly host: Host;
+  readonly saved: Saved;
   readonly store: Store;
   readonly link: Link;
   readonly steering: Steering;
@@ -26,6 +27,7 @@ export class App {
   constructor(shared: Shared, pairing: Pairing) {
     this.id = computerId(pairing.bridgeKey);
     this.host = shared.host;
+    this.saved = shared.saved;
     this.#shared = shared;
     this.store = createStore<AppState>(() => ({
       ...unlinked,

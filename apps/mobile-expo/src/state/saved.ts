@@ -65,6 +65,7 @@ export class Saved {
     const old = this.#read("compa.pairing");
     await Promise.all([
       this.saveOutbox(bridgeKey, []),
+      this.saveComments(bridgeKey, []),
       isPairing(old) && old.bridgeKey === bridgeKey && this.#write("compa.pairing", undefined),
       this.#write(`compa.pairing.${id}`, undefined),
       this.#writeList(
@@ -76,7 +77,7 @@ export class Saved {
 
   /** Also works where nothing can be read. Resolves to whether no pairing can be found any more. */
   async forgetPairings(): Promise<boolean> {
-    const keys = ["compa.computers", "compa.pairing", "compa.outbox"] as const;
+    const keys = ["compa.computers", "compa.pairing", "compa.outbox", "compa.comments"] as const;
     return (await Promise.all(keys.map((key) => this.#write(key, undefined)))).every(Boolean);
   }
 
@@ -101,6 +102,27 @@ export class Saved {
   saveOutbox(bridgeKey: string, outbox: Unsent[]): Promise<boolean> {
     const others = this.#allUnsent().filter((unsent) => unsent.bridgeKey !== bridgeKey);
     return this.#writeList("compa.outbox", [...others, ...outbox]);
+  }
+
+  /** A computer's unsent review comments. The review screens know their shape. */
+  comments(bridgeKey: string): unknown[] {
+    const own: unknown = new Map(Object.entries(this.#read("compa.comments"))).get(bridgeKey);
+    return Array.isArray(own) ? own : [];
+  }
+
+  saveComments(bridgeKey: string, comments: unknown[]): Promise<boolean> {
+    const all = Object.entries(this.#read("compa.comments")).filter(([key]) => key !== bridgeKey);
+    if (comments.length > 0) all.push([bridgeKey, comments]);
+    return this.#write("compa.comments", all.length > 0 ? Object.fromEntries(all) : undefined);
+  }
+
+  /** The range of changes that was last chosen. */
+  reviewRange(): unknown {
+    return Object.values(this.#read("compa.review-range"))[0];
+  }
+
+  saveReviewRange(range: number): Promise<boolean> {
+    return this.#write("compa.review-range", [range]);
   }
 
   /** A store that cannot be read may hold a lock, so it counts as one. */

@@ -48,6 +48,7 @@ export const webHost: Host = {
     watch: (onChange) => listen(window, ["storage"], onChange),
   },
   alerts,
+  openLink: (url) => void open(url, "_blank", "noopener,noreferrer"),
   isVisible: () => document.visibilityState === "visible",
   watchLifecycle(onChange) {
     const stops = [

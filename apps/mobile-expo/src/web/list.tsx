@@ -31,6 +31,7 @@ export function List<Item>(props: ListProps<Item>): ReactNode {
       // A keyboard can scroll only what it can focus.
       tabIndex={0}
       className="list"
+      onScroll={(event) => props.onScroll?.(event.currentTarget.scrollTop)}
       {...(keyboard && {
         role: keyboard.role,
         "aria-activedescendant": keyboard.activeId,

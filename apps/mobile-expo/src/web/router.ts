@@ -5,7 +5,8 @@ import { type Navigation, type Route, SCREENS } from "../navigation.ts";
 /** Marks a history entry that we pushed, so the entry before it is ours too. */
 const PUSHED = "pushed";
 
-const idName = (name: Route["name"]): string => (["sessions", "search", "undo"].includes(name) ? "session" : "request");
+const idName = (name: Route["name"]): string =>
+  ["sessions", "search", "undo", "review", "diff"].includes(name) ? "session" : "request";
 
 export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
