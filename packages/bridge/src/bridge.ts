@@ -32,6 +32,7 @@ import { SessionLog } from "./sessions/session-log.ts";
 import { sessionService } from "./sessions/session-service.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import type { Desktop } from "./upkeep/desktop-tools.ts";
+import { WorktreeRecords } from "./worktrees/records.ts";
 
 const UPKEEP_DELAY_MS = 1000;
 
@@ -73,7 +74,9 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   const api = new Api(log);
   const listener = new Listener(settings, log);
   onStop(() => listener.close());
-  const devices = serveDevices({ api, database, settings, log, now, version, listener });
+  const worktreeRecords = new WorktreeRecords(settings);
+  const originalOf = (folder: string): string | undefined => worktreeRecords.original(folder);
+  const devices = serveDevices({ api, database, settings, log, now, version, originalOf, listener });
   onStop(() => devices.close());
   const whereabouts = () => ({
     away: presence.away,
@@ -107,8 +110,22 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   onStop(() => sessions.stop());
   const reach = lazy(async () => {
     const { Reach } = await import("./workspace/reach.ts");
-    const repositoryOf = async (_folder: string) => undefined;
+    const repositoryOf = async (folder: string) => originalOf(folder);
     return new Reach({ compaHome: home.dir, settings, database, sessionLog, repositoryOf });
+  });
+  const worktrees = lazy(async () => {
+    const { Worktrees } = await import("./worktrees/worktrees.ts");
+    const busyFolders = (): string[] => sessions.all().flatMap(({ busy, workspace }) => (busy ? workspace : []));
+    const parts = { workFolder: home.work, records: worktreeRecords, settings, busyFolders };
+    return new Worktrees({ ...parts, now, signal: stopping.signal });
+  });
+  api.addLazily("WorktreeService", async () => {
+    (await import("./worktrees/worktree-service.ts")).serveWorktrees(api, await worktrees(), await reach());
+  });
+  api.addLazily("ReviewService", async () => {
+    const { serveReview } = await import("./review/review-service.ts");
+    const parts = { compaHome: home.dir, worktrees: worktreeRecords, sessions, now, signal: stopping.signal };
+    serveReview(api, { ...parts, checkpoints: await checkpoints(), reach: await reach() });
   });
   api.addLazily("WorkspaceService", async () => {
     (await import("./workspace/workspace-service.ts")).serveWorkspaces(api, await reach());
@@ -136,7 +153,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
 
   const push = lazy(async () => {
     const { servePush } = await import("./push/push-service.ts");
-    await servePush(api, { ...upkeepParts, listener, signal: stopping.signal });
+    await servePush(api, { ...upkeepParts, listener, originalOf, signal: stopping.signal });
   });
   api.addLazily("PushService", push);
   if (database.prepare("SELECT 1 FROM push_subscriptions").get()) {

@@ -41,7 +41,7 @@ export function localTransport(home, tokenFile) {
 /** A real bridge in this process, in a scratch home, with a clock that the test can move. It stops with the test. */
 export async function startTestBridge({ version = "1.0.0" } = {}) {
   const folder = scratchFolder();
-  const home = findHome(join(folder, "home"));
+  const home = { ...findHome(join(folder, "home")), work: join(folder, "compa-work") };
   const webRoot = join(folder, "web");
   mkdirSync(webRoot);
   writeFileSync(join(webRoot, "index.html"), "<!doctype html><title>App</title>");

@@ -194,6 +194,29 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .addHelpText("after", "\nWith --yes and no --overlaps, overlapping files are kept, and it exits with 1.")
     .action(async (id, options) => (await import("./commands/undo.ts")).undo(context, id, options));
 
+  program.commandsGroup("Worktrees:");
+  const branching = (): Promise<typeof import("./commands/worktrees.ts")> => import("./commands/worktrees.ts");
+  const worktrees = command("worktrees", "list, merge or discard the worktrees that tasks run in")
+    .option(...JSON_FLAG)
+    .action(async () => (await branching()).listWorktrees(context));
+  worktrees
+    .command("merge [name]")
+    .description("merge its commits into the branch that it came from (default: the one you are in)")
+    .option(...JSON_FLAG)
+    .action(async (name) => (await branching()).mergeWorktree(context, name));
+  worktrees
+    .command("discard [name]")
+    .description("say what would be lost, then delete its folder and its branch")
+    .option("-y, --yes", "do not ask")
+    .option(...JSON_FLAG)
+    .action(async (name, options) => (await branching()).discardWorktree(context, name, options));
+  worktrees
+    .command("setup [command]")
+    .description("show or set the shell command that prepares each new worktree of this repository")
+    .option("--clear", "run none")
+    .option(...JSON_FLAG)
+    .action(async (line, options) => (await branching()).setUpWorktrees(context, line, options));
+
   program.commandsGroup("The bridge:");
   const lifecycle = (): Promise<typeof import("./commands/lifecycle.ts")> => import("./commands/lifecycle.ts");
   command("status", "show whether the bridge runs")

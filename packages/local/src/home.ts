@@ -15,6 +15,8 @@ export interface Home {
   relayTokens: string;
   ownerToken: string;
   askToken: string;
+  /** Worktrees and attachments. Not in `dir`, which no agent may touch. */
+  work: string;
 }
 
 export function defaultHomeFolder(): string {
@@ -35,6 +37,7 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     relayTokens: inside("relay-tokens"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),
+    work: join(homedir(), "compa-work"),
   };
 }
 

@@ -13,12 +13,15 @@ export interface GitCall {
   input?: Buffer;
   /** The highest exit code that is not a failure. */
   tolerate?: number;
+  /** Each as "name=value". */
+  settings?: readonly string[];
+  variables?: NodeJS.ProcessEnv;
 }
 
 export class GitMissing extends Error {}
 
-/** Nothing of the user's reaches git: no variable, no global config, and so no filter, hook or helper. */
-function environment({ shadow }: GitCall): NodeJS.ProcessEnv {
+/** Unless `variables` let it in, nothing of the user's reaches git: no variable, no global config, and so no filter, hook or helper. */
+function environment({ shadow, variables }: GitCall): NodeJS.ProcessEnv {
   const { PATH, SystemRoot } = process.env;
   return {
     PATH,
@@ -32,6 +35,7 @@ function environment({ shadow }: GitCall): NodeJS.ProcessEnv {
     GIT_FLUSH: "0",
     GIT_DIR: shadow?.directory,
     GIT_WORK_TREE: shadow?.workTree,
+    ...variables,
   };
 }
 
@@ -43,7 +47,8 @@ export function startGit(
   call.signal.throwIfAborted();
   // Not started in the workspace, where Windows would look for git.exe first.
   const options = { cwd: parse(tmpdir()).root, env: environment(call), signal: call.signal, windowsHide: true };
-  const child = spawn("git", ["-C", call.folder, "-c", "core.fsmonitor=", ...args], options);
+  const settings = ["core.fsmonitor=", ...(call.settings ?? [])].flatMap((setting) => ["-c", setting]);
+  const child = spawn("git", ["-C", call.folder, ...settings, ...args], options);
   let complaint = "";
   child.stderr.on("data", (chunk) => (complaint = (complaint + chunk).slice(-500)));
   const input = call.names?.length ? Buffer.from(`${call.names.join("\0")}\0`, "latin1") : call.input;

@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema, Scope } from "@compa/proto/device";
-import type { Caller } from "../server/access.ts";
+import type { Caller, OriginalOf } from "../server/access.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 const PLAIN_HTTP_DRIVE_MS = 12 * HOUR_MS;
@@ -63,9 +63,9 @@ export function terminalBar(device: Pick<PairedDevice, "scope" | "workspaces" | 
   return 'This device was paired over plain HTTP, where anyone who can rewrite traffic could take the shell. Pair the native app, or set up HTTPS with "compa remote" and pair again.';
 }
 
-export function callerOf(device: PairedDevice, now: number): Caller {
+export function callerOf(device: PairedDevice, now: number, originalOf?: OriginalOf): Caller {
   const { id, name, workspaces } = device;
-  return { kind: "device", id, name, scope: scopeInForce(device, now), workspaces };
+  return { kind: "device", id, name, scope: scopeInForce(device, now), originalOf, workspaces };
 }
 
 export function describeDevice(device: PairedDevice, connected: boolean, now: number): Device {

@@ -6,6 +6,7 @@ import { nodePrimitives } from "@compa/tunnel/node";
 import type { Settings } from "../journal/settings.ts";
 import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
+import type { OriginalOf } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import { findAddresses, RELAY } from "./addresses.ts";
 import { hasExpired, type PairedDevice } from "./device.ts";
@@ -27,6 +28,7 @@ interface DevicesOptions {
   now: () => number;
   version: string;
   listener: Listener;
+  originalOf?: OriginalOf;
   /** In place of asking the system. */
   addresses?: () => Promise<Address[]>;
 }
@@ -79,7 +81,7 @@ export function serveDevices(options: DevicesOptions): Devices {
   const moves = new Moves(now);
   const routes = new KnownRoutes({ listener, addresses, now, changed: () => links.announceAll() });
   const gate = new Gate({ bridge, store, offers, moves, log, now });
-  const links: Links = new Links({ api, gate, store, routes, log, now, version });
+  const links: Links = new Links({ api, gate, store, routes, log, now, version, originalOf: options.originalOf });
 
   api.add(TunnelService, tunnelHandlers(gate, links));
   api.add(

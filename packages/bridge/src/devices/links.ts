@@ -5,6 +5,7 @@ import type { Scope } from "@compa/proto/device";
 import { type Call, Refusal, WelcomeSchema } from "@compa/proto/tunnel";
 import { BridgeEnd, type Served } from "@compa/tunnel";
 import type { Log } from "../log.ts";
+import type { OriginalOf } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import { RELAY } from "./addresses.ts";
 import { callerOf, describeDevice, type PairedDevice, scopeInForce } from "./device.ts";
@@ -37,6 +38,7 @@ interface LinksParts {
   log: Log;
   now(): number;
   version: string;
+  originalOf?: OriginalOf;
 }
 
 /** The open links, whatever carries them. */
@@ -165,7 +167,7 @@ export class Links {
 
   async #serve(link: OpenLink, { path, input }: Call, context: { readonly signal: AbortSignal }): Promise<Served> {
     link.lastUse = ++this.#uses;
-    const caller = callerOf(this.#deviceOf(link), this.#parts.now());
+    const caller = callerOf(this.#deviceOf(link), this.#parts.now(), this.#parts.originalOf);
     return (await this.#parts.api.resolve(path, caller, "proto")).call(input, {
       caller,
       get signal() {

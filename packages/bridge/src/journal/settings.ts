@@ -13,6 +13,8 @@ type SettingName =
   | "hosts"
   | "relay"
   | "roots"
+  | "worktrees"
+  | `worktree-setup ${string}`
   | "https"
   | "checkpoint-mb"
   | "retention-days"

@@ -3,6 +3,7 @@ import type { Inbox } from "../inbox/inbox.ts";
 import type { Settings } from "../journal/settings.ts";
 import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
+import type { OriginalOf } from "../server/access.ts";
 import type { SessionLog } from "../sessions/session-log.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 
@@ -14,6 +15,7 @@ export interface PushParts {
   sessions: Sessions;
   sessionLog: SessionLog;
   devices: Pick<Devices, "paired" | "addresses">;
+  originalOf: OriginalOf;
   log: Log;
   now(): number;
   listener: { readonly port: number };

@@ -71,7 +71,7 @@ export class Pusher {
   /** A topic that no phone has claimed is the owner's. */
   #reader({ device }: Subscription): Caller {
     const paired = this.#parts.devices.paired().find(({ id }) => id === device);
-    return paired ? callerOf(paired, this.#parts.now()) : { kind: "owner" };
+    return paired ? callerOf(paired, this.#parts.now(), this.#parts.originalOf) : { kind: "owner" };
   }
 
   #newsFor(subscription: Subscription): News[] {

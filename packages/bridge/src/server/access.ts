@@ -4,6 +4,9 @@ import { Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { pathWithin } from "../inbox/title.ts";
 
+/** For a folder in one of our worktrees, the same folder in its repository. */
+export type OriginalOf = (folder: string) => string | undefined;
+
 export type Caller =
   /** A hook or `compa ask`: the local socket, with the ask token. */
   | { kind: "asker" }
@@ -12,7 +15,7 @@ export type Caller =
   /** Loopback TCP, with the owner token as a bearer. */
   | { kind: "script" }
   /** Inside a tunnel. `scope` is the one in force when the call began. With no `workspaces` it reaches all. */
-  | { kind: "device"; id: string; name: string; scope: Scope; workspaces?: readonly string[] }
+  | { kind: "device"; id: string; name: string; scope: Scope; workspaces?: readonly string[]; originalOf?: OriginalOf }
   /** TCP with no credential. `origin` is the Origin header, which browsers send. */
   | { kind: "visitor"; remoteAddress: string; localAddress: string; origin: string | undefined };
 
@@ -58,6 +61,19 @@ const ACCESS: Readonly<Record<string, Grant>> = {
   "TerminalService.WatchTerminal": [Scope.DRIVE],
   "TerminalService.WriteTerminal": [Scope.DRIVE],
   "TerminalService.CloseTerminal": [Scope.DRIVE],
+  "ReviewService.ListChanges": ["owner", Scope.DRIVE],
+  "ReviewService.ReadDiff": ["owner", Scope.DRIVE],
+  "ReviewService.ReadPicture": ["owner", Scope.DRIVE],
+  "ReviewService.Revert": ["owner", Scope.DRIVE],
+  "ReviewService.GetRepository": ["owner", Scope.DRIVE],
+  "ReviewService.Commit": ["owner", Scope.DRIVE],
+  "ReviewService.Push": ["owner", Scope.DRIVE],
+  "ReviewService.OpenPullRequest": ["owner", Scope.DRIVE],
+  "WorktreeService.ListWorktrees": ["owner", Scope.DRIVE],
+  "WorktreeService.MergeWorktree": ["owner", Scope.DRIVE],
+  "WorktreeService.PreviewDiscard": ["owner", Scope.DRIVE],
+  "WorktreeService.DiscardWorktree": ["owner", Scope.DRIVE],
+  "WorktreeService.SetSetup": ["owner"],
   "DeviceService.CreateOffer": ["owner"],
   "DeviceService.AwaitPairing": ["owner"],
   "DeviceService.ListDevices": ["owner"],
@@ -115,10 +131,12 @@ export function isLimited(caller: Caller): boolean {
   return caller.kind === "device" && !!caller.workspaces?.length;
 }
 
-/** The one filter for all that concerns a workspace. A workspace includes the folders in it. */
+/** The one filter for all that concerns a workspace. A workspace includes the folders in it, and our worktrees of it. */
 export function reaches(caller: Caller, workspace: string): boolean {
   if (caller.kind !== "device" || !caller.workspaces?.length) return true;
-  return isAbsolute(workspace) && caller.workspaces.some((root) => pathWithin(root, workspace) !== undefined);
+  if (!isAbsolute(workspace)) return false;
+  const places = [workspace, caller.originalOf?.(workspace) ?? workspace];
+  return caller.workspaces.some((root) => places.some((place) => pathWithin(root, place) !== undefined));
 }
 
 /** For what concerns the whole computer. */

@@ -92,7 +92,6 @@ export class Reach {
   async allows(caller: Caller, real: string): Promise<boolean> {
     if (caller.kind === "owner") return true;
     if (caller.kind !== "device" || this.hides("", real)) return false;
-    // Loading the worktrees also tells `reaches` of them.
     const repository = await this.#parts.repositoryOf(real);
     if (!reaches(caller, real)) return false;
     return (await this.#covers(real)) || (repository !== undefined && this.#covers(repository));

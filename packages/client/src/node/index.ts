@@ -11,6 +11,7 @@ import { PushService } from "@compa/proto/push";
 import { RemoteService } from "@compa/proto/remote";
 import { SessionService } from "@compa/proto/session";
 import { WorkspaceService } from "@compa/proto/workspace";
+import { WorktreeService } from "@compa/proto/worktree";
 import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { isNoBridge, NO_BRIDGE } from "./failures.ts";
@@ -23,6 +24,7 @@ export interface OwnerClient {
   https: Client<typeof HttpsService>;
   checkpoints: Client<typeof CheckpointService>;
   workspaces: Client<typeof WorkspaceService>;
+  worktrees: Client<typeof WorktreeService>;
   remote: Client<typeof RemoteService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
@@ -63,6 +65,7 @@ export function ownerClient(home: Home): OwnerClient {
     https: createClient(HttpsService, transport),
     checkpoints: createClient(CheckpointService, transport),
     workspaces: createClient(WorkspaceService, transport),
+    worktrees: createClient(WorktreeService, transport),
     remote: createClient(RemoteService, transport),
     bridge: createClient(BridgeService, transport),
     companion: createClient(CompanionService, transport),
