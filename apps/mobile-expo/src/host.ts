@@ -1,6 +1,7 @@
 import type { Runtime } from "@compa/client";
 import type { ComponentType, ReactNode } from "react";
 import type { FontFamilies } from "../tamagui.config.ts";
+import type { EmulatorProps } from "./terminal/messages.ts";
 
 export type Scheme = "light" | "dark";
 
@@ -13,6 +14,9 @@ export type StorageKey =
   | "compa.outbox"
   | "compa.comments"
   | "compa.review-range"
+  | "compa.task"
+  | "compa.task-photos"
+  | "compa.dictation"
   | "compa.push-declined"
   | "compa.lock";
 
@@ -47,6 +51,9 @@ export interface FeedProps<Item> {
   onNear(end: "earlier" | "later"): void;
 }
 
+/** Resolves to a small JPEG in base64, with none of the original's metadata. */
+export type PickedPhoto = () => Promise<string>;
+
 export interface TextBoxProps {
   label: string;
   placeholder: string;
@@ -54,6 +61,13 @@ export interface TextBoxProps {
   onChange(value: string): void;
   /** For text that must not be corrected or capitalised. */
   verbatim?: boolean;
+  /** Each new object takes the focus, with the caret there. */
+  caret?: { at: number };
+  /** A list of completions that is open, and its option that the keys are at. */
+  options?: { listId: string; activeId: string };
+  /** In a browser. Returns whether it took the key. An IME's keys never come here. */
+  onKey?(key: string, withCommand: boolean): boolean;
+  onPastePhotos?(photos: PickedPhoto[]): void;
   autoFocus?: boolean;
 }
 
@@ -108,6 +122,8 @@ export interface Host {
     hasNoRoomAt(url: string): boolean;
     /** Resolves to whether it worked. */
     copy(text: string): Promise<boolean>;
+    /** Returns the function that gives the focus back to what has it now. */
+    noteFocus(): () => void;
     /** Resolves to nothing if the person says no. */
     paste?(): Promise<string>;
   };
@@ -128,6 +144,10 @@ export interface Host {
   };
   /** In a new tab, or in the phone's browser. */
   openLink(url: string): void;
+  /** Call it within a tap. */
+  pickPhotos(): Promise<PickedPhoto[]>;
+  /** Where the browser can. `heard` gets all the words so far, until a pause. Returns the function that ends it sooner. */
+  dictate?(events: { heard(words: string): void; ended(failure?: string): void }): () => void;
   isVisible(): boolean;
   /** Reports a change of visibility, a return of focus or of the network. */
   watchLifecycle(onChange: () => void): () => void;
@@ -142,12 +162,14 @@ export interface Host {
   Feed<Item>(props: FeedProps<Item>): ReactNode;
   /** Multi-line, so that Enter never submits. */
   TextBox: ComponentType<TextBoxProps>;
-  /** A monospaced text box that fills its parent, with the focus in it. */
-  CodeBox: ComponentType<Pick<TextBoxProps, "label" | "value" | "onChange"> & { onSave(): void }>;
+  /** A monospaced text box that fills its parent, with the focus in it and the caret at first at that offset. */
+  CodeBox: ComponentType<Pick<TextBoxProps, "label" | "value" | "onChange"> & { caret: number; onSave(): void }>;
   /** Use ui/picture.tsx. */
   Image: ComponentType<PictureProps & { onError(): void }>;
   Drawing: ComponentType<DrawingProps>;
   /** A coloured piece of a text. A screen of code has a thousand, so it is the platform's own element. */
   Span: ComponentType<SpanProps>;
+  /** xterm.js, in the page or in a WebView. It fills its parent. */
+  loadEmulator(): Promise<ComponentType<EmulatorProps>>;
   Scanner?: ComponentType<ScannerProps>;
 }

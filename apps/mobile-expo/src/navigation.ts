@@ -9,11 +9,13 @@ export const SCREENS = [
   "notifications",
   "rules",
   "undo",
+  "start",
   "review",
   "diff",
   "worktrees",
   "files",
   "file",
+  "terminal",
   "pair",
 ] as const;
 
@@ -27,6 +29,8 @@ export interface Route {
   /** A search hit to open a session at, and its page. */
   item?: string;
   page?: string;
+  /** In a browser: a request that is open over its session. */
+  card?: string;
   /** A folder on the computer, a file in it, and a line of that. */
   workspace?: string;
   path?: string;
@@ -42,7 +46,7 @@ export interface Navigation {
 }
 
 /** With no `id`, these show all the computers. */
-const ACROSS: readonly Route["name"][] = ["inbox", "sessions", "search", "decisions", "settings", "pair"];
+const ACROSS: readonly Route["name"][] = ["inbox", "sessions", "search", "decisions", "settings", "start", "pair"];
 
 export function isAboutOneComputer({ name, id }: Route): boolean {
   return id !== undefined || !ACROSS.includes(name);

@@ -41,6 +41,7 @@ export const nativeHost: Host = {
     announce: (text) => AccessibilityInfo.announceForAccessibility(text),
   },
   openLink: (url) => void Linking.openURL(url).catch(ignore),
+  pickPhotos: async () => (await import("./photos.ts")).pickPhotos(),
   isVisible: () => AppState.currentState !== "background",
   watchLifecycle(onChange) {
     const subscription = AppState.addEventListener("change", onChange);
@@ -53,6 +54,7 @@ export const nativeHost: Host = {
   // An override ends with its line.
   leftToRight: (text) => text.replaceAll(/[^\n]+/g, "\u202d$&\u202c"),
   useSystemScheme: () => (useColorScheme() === "dark" ? "dark" : "light"),
+  loadEmulator: async () => (await import("../terminal/native-emulator.tsx")).NativeEmulator,
   Frame,
   List,
   Feed,

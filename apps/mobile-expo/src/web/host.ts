@@ -6,7 +6,9 @@ import { CodeBox, Image } from "./file-boxes.tsx";
 import { fetchWithinLimit } from "./link-limit.ts";
 import { List } from "./list.tsx";
 import { homeScreen, page } from "./page.ts";
+import { pickPhotos } from "./photos.ts";
 import { Drawing, Frame, Span, TextBox } from "./primitives.tsx";
+import { dictate } from "./speech.ts";
 
 // The first match wins, since each browser also names those it descends from.
 const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
@@ -48,6 +50,8 @@ export const webHost: Host = {
     watch: (onChange) => listen(window, ["storage"], onChange),
   },
   alerts,
+  pickPhotos,
+  dictate,
   openLink: (url) => void open(url, "_blank", "noopener,noreferrer"),
   isVisible: () => document.visibilityState === "visible",
   watchLifecycle(onChange) {
@@ -61,6 +65,7 @@ export const webHost: Host = {
   },
   leftToRight: (text) => createElement("bdo", { dir: "ltr" }, text),
   useSystemScheme: () => useSyncExternalStore(watchScheme, (): Scheme => (darkQuery.matches ? "dark" : "light")),
+  loadEmulator: async () => (await import("../terminal/web-emulator.tsx")).WebEmulator,
   Frame,
   List,
   Feed,
