@@ -10,7 +10,10 @@ export async function openSession(phone) {
   await list.or(sessions).or(back).first().waitFor();
   if (await sessions.isVisible()) await sessions.click();
   else if (!(await list.isVisible())) await page.goto(new URL("/?screen=sessions", page.url()).href);
-  await list.getByRole("button").first().click();
+  await list
+    .getByRole("button", { name: /^(?!Tools for )/ })
+    .first()
+    .click();
   await timeline(phone).waitFor();
 }
 

@@ -47,9 +47,16 @@ export function List<Item>({ label, items, keyOf, draw, inverted, reveal, onScro
   );
 }
 
-export function TextBox({ label, placeholder, value, onChange, verbatim, autoFocus }: TextBoxProps): ReactNode {
+export function TextBox({ label, placeholder, value, onChange, verbatim, autoFocus, caret }: TextBoxProps): ReactNode {
+  const box = useRef<TextInput>(null);
+  useEffect(() => {
+    if (!caret) return;
+    box.current?.focus();
+    box.current?.setSelection(caret.at, caret.at);
+  }, [caret]);
   return (
     <TextInput
+      ref={box}
       multiline
       autoFocus={autoFocus}
       aria-label={label}

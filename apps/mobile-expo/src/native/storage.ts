@@ -6,7 +6,12 @@ import type { Host, StorageKey } from "../host.ts";
 const KEYCHAIN = { keychainAccessible: WHEN_UNLOCKED_THIS_DEVICE_ONLY };
 
 // The secure store may refuse a value over 2 kB, and a message can be longer.
-const FILES: Partial<Record<StorageKey, string>> = { "compa.outbox": "outbox.json", "compa.comments": "comments.json" };
+const FILES: Partial<Record<StorageKey, string>> = {
+  "compa.outbox": "outbox.json",
+  "compa.task": "task.json",
+  "compa.task-photos": "task-photos.json",
+  "compa.comments": "comments.json",
+};
 
 function fileOf(key: StorageKey): File | undefined {
   const name = FILES[key];

@@ -5,6 +5,7 @@ import { RequestRow } from "../card/request-row.tsx";
 import { type Navigation, onComputer } from "../navigation.ts";
 import { PushOffer } from "../push/offer.tsx";
 import { PauseButton, PausedBanner } from "../rules/pause.tsx";
+import { NewTask } from "../start/new-task.tsx";
 import type { App } from "../state/app.ts";
 import { AppContext, useAcross, useApp, useComputers, useEach, useHost } from "../state/context.ts";
 import type { Card } from "../state/one-inbox.ts";
@@ -31,7 +32,7 @@ export function InboxScreen({ id, navigation }: InboxProps): ReactNode {
   return <PhoneInbox navigation={navigation} />;
 }
 
-function Empty(): ReactNode {
+function Empty({ navigation }: InboxProps): ReactNode {
   const reached = useEach(({ view: { link, inbox } }) =>
     link.kind === "online" || link.kind === "connecting" ? inbox.loaded : undefined,
   );
@@ -53,7 +54,9 @@ function Empty(): ReactNode {
       icon="check"
       title="Nothing is waiting"
       advice="When an agent needs you, its request appears here. To see one now, run `compa demo` on the computer."
-    />
+    >
+      <NewTask navigation={navigation} />
+    </CentredMessage>
   );
 }
 
@@ -157,7 +160,7 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
           <HomeScreenHint navigation={navigation} />
           <PushOffer navigation={navigation} />
           <Fill overflow="hidden">
-            <Empty />
+            <Empty navigation={navigation} />
           </Fill>
           <LastDecision navigation={navigation} />
         </>
@@ -211,7 +214,7 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
         <>
           <HomeScreenHint navigation={navigation} />
           <PushOffer navigation={navigation} />
-          <Empty />
+          <Empty navigation={navigation} />
         </>
       )}
     </Panes>

@@ -4,9 +4,11 @@ import { useMedia, View } from "@tamagui/core";
 import { memo, type ReactNode, useState } from "react";
 import { oneLine, projectName, withoutBold } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
+import { NewTask } from "../start/new-task.tsx";
 import type { App } from "../state/app.ts";
 import { AppContext, useApp, useAppState, useComputerName, useComputers, useEach } from "../state/context.ts";
 import { Marked, useStateMark } from "../timeline/session-state.tsx";
+import { Tools } from "../timeline/tools.tsx";
 import { Control, IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
@@ -100,7 +102,7 @@ function SessionList({ route, navigation }: ScreenProps): ReactNode {
             draw={({ app, session, first }) => (
               <View paddingHorizontal="$xs" $wide={{ paddingHorizontal: "$md" }}>
                 <AppContext value={app}>
-                  {first && <Workspace session={session} />}
+                  {first && <Workspace session={session} navigation={navigation} />}
                   <SessionRow
                     session={session}
                     selected={app === routed && session.id === route.id}
@@ -115,33 +117,43 @@ function SessionList({ route, navigation }: ScreenProps): ReactNode {
         <CentredMessage
           icon="sessions"
           title="No sessions yet"
-          advice="Run `compa connect` on the computer, then start an agent as you always do."
+          advice="Start a task here. Or run `compa connect` on the computer, and start an agent as you always do."
         />
       ) : (
         <CentredMessage icon="clock" title="Loading sessions" advice="They appear as soon as the computer answers." />
       )}
+      <View padding="$lg" paddingTop="$sm">
+        <NewTask navigation={navigation} />
+      </View>
     </Fill>
   );
 }
 
-function Workspace({ session }: { session: Session }): ReactNode {
+function Workspace({ session, navigation }: { session: Session; navigation: Navigation }): ReactNode {
+  const computer = useApp().id;
+  const [open, setOpen] = useState(false);
+  const name = oneLine(projectName(session));
   return (
-    <Row
-      marginHorizontal="$md"
-      marginBottom="$xs"
-      paddingTop="$lg"
-      paddingBottom="$sm"
-      borderBottomWidth="$line"
-      borderColor="$border"
-    >
-      <Icon name="folder" size="iconSmall" />
-      <Heading level={2} kind="small" strong numberOfLines={1}>
-        {oneLine(projectName(session))}
-      </Heading>
-      <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0}>
-        {oneLine([useComputerName(), session.workspace].filter(Boolean).join(" · "))}
-      </Body>
-    </Row>
+    <View marginHorizontal="$md" marginBottom="$xs" paddingTop="$xs" borderBottomWidth="$line" borderColor="$border">
+      <Row>
+        <Icon name="folder" size="iconSmall" />
+        <Heading level={2} kind="small" strong numberOfLines={1}>
+          {name}
+        </Heading>
+        <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0}>
+          {oneLine([useComputerName(), session.workspace].filter(Boolean).join(" · "))}
+        </Body>
+        <IconButton
+          label={`Tools for ${name}`}
+          aria-expanded={open}
+          icon="more"
+          minHeight="$step"
+          marginRight="$-md"
+          onPress={() => setOpen(!open)}
+        />
+      </Row>
+      {open && <Tools computer={computer} workspace={session.workspace} navigation={navigation} paddingBottom="$xs" />}
+    </View>
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Pairing } from "@compa/client";
 import type { Host, StorageKey } from "../host.ts";
 import type { Preferences } from "./hub-store.ts";
+import { textsOf } from "./message.ts";
 import type { Unsent } from "./store.ts";
 
 const ID_LENGTH = 12;
@@ -77,7 +78,14 @@ export class Saved {
 
   /** Also works where nothing can be read. Resolves to whether no pairing can be found any more. */
   async forgetPairings(): Promise<boolean> {
-    const keys = ["compa.computers", "compa.pairing", "compa.outbox", "compa.comments"] as const;
+    const keys = [
+      "compa.computers",
+      "compa.pairing",
+      "compa.outbox",
+      "compa.task",
+      "compa.task-photos",
+      "compa.comments",
+    ] as const;
     return (await Promise.all(keys.map((key) => this.#write(key, undefined)))).every(Boolean);
   }
 
@@ -125,6 +133,15 @@ export class Saved {
     return this.#write("compa.review-range", [range]);
   }
 
+  /** For a screen that keeps something of its own, and checks what it reads. */
+  kept(key: StorageKey): object {
+    return this.#read(key);
+  }
+
+  keep(key: StorageKey, value: object | undefined): Promise<boolean> {
+    return this.#write(key, value);
+  }
+
   /** A store that cannot be read may hold a lock, so it counts as one. */
   hasLock(): boolean {
     try {
@@ -143,7 +160,12 @@ export class Saved {
   }
 
   #allUnsent(): Unsent[] {
-    return Object.values(this.#read("compa.outbox")).filter(isUnsent);
+    return (
+      Object.values(this.#read("compa.outbox"))
+        .filter(isUnsent)
+        // Release 0.1.0 stored words only.
+        .map((unsent) => ({ ...unsent, photos: textsOf(unsent.photos), files: textsOf(unsent.files) }))
+    );
   }
 
   #read(key: StorageKey): object {

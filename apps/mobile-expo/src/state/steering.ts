@@ -1,5 +1,7 @@
 import { describeError, isOutOfReach, newKey } from "@compa/client";
+import { SessionService } from "@compa/proto/session";
 import { hasEnded, type Link } from "./link.ts";
+import { attachmentsOf, emptyMessage, joined, type Message, MOST_PHOTOS } from "./message.ts";
 import type { Shared } from "./shared.ts";
 import type { Store, Unsent } from "./store.ts";
 
@@ -32,24 +34,33 @@ export class Steering {
     };
   }
 
-  type(session: string, text: string): void {
-    this.#store.setState(({ messages }) => ({ messages: { ...messages, [session]: text } }));
+  edit(session: string, edit: (message: Message) => Partial<Message>): void {
+    const { messages } = this.#store.getState();
+    const message = messages[session] ?? emptyMessage;
+    this.#store.setState({ messages: { ...messages, [session]: { ...message, ...edit(message) } } });
   }
 
   /** Sends what is in the session's composer. */
   send(session: string): void {
-    const { messages, pairing } = this.#store.getState();
-    const text = messages[session]?.trim();
+    const { messages, pairing, outbox } = this.#store.getState();
+    const message = messages[session] ?? emptyMessage;
+    const text = message.text.trim();
     if (!text) return;
-    this.type(session, "");
+    // With more, storage could fill up, and the outbox would no longer outlast the app.
+    if ([message, ...outbox].flatMap(({ photos }) => photos).length > MOST_PHOTOS) {
+      const full = `Only ${MOST_PHOTOS} photos can wait to be sent. Remove some, or send this once the others have gone.`;
+      this.#shared.store.setState({ notice: { text: full } });
+      return;
+    }
+    this.edit(session, () => emptyMessage);
     const key = newKey(this.#shared.host.runtime);
-    this.#change((outbox) => [...outbox, { key, bridgeKey: pairing.bridgeKey, session, text }]);
+    this.#change((all) => [...all, { ...message, key, bridgeKey: pairing.bridgeKey, session, text }]);
   }
 
   /** Puts an unsent message back in the composer, so that no words are lost. */
-  takeBack({ key, session, text }: Unsent): void {
-    this.#change((outbox) => outbox.filter((unsent) => unsent.key !== key));
-    this.type(session, [text, this.#store.getState().messages[session]].filter(Boolean).join("\n"));
+  takeBack(unsent: Unsent): void {
+    this.#change((outbox) => outbox.filter(({ key }) => key !== unsent.key));
+    this.edit(unsent.session, (message) => joined(unsent, message));
   }
 
   async cancel(session: string, item: string): Promise<void> {
@@ -60,13 +71,18 @@ export class Steering {
     }
   }
 
-  async interrupt(session: string): Promise<void> {
+  interrupt(session: string): Promise<void> {
+    return this.whileStopping(session, () => this.#link.connection.interrupt(session));
+  }
+
+  /** Shows "stopping" from now until the bridge has dealt with the call. */
+  async whileStopping(session: string, call: () => Promise<unknown>): Promise<void> {
     const forget = (): void =>
       this.#store.setState(({ stopping }) => ({ stopping: stopping.filter((id) => id !== session) }));
     this.#store.setState(({ stopping }) => ({ stopping: [...stopping, session] }));
     this.#shared.store.setState({ notice: undefined });
     try {
-      await this.#link.connection.interrupt(session);
+      await call();
       setTimeout(forget, FEED_LAG_MS);
     } catch (error) {
       forget();
@@ -82,9 +98,15 @@ export class Steering {
     clearTimeout(this.#retry);
     this.#store.setState({ sending: next.key });
     try {
-      await this.#link.connection.sendFollowUp(next.session, next.text, next.key);
+      const { session, text, key, photos } = next;
+      const request = { session, text, key, ...attachmentsOf(next) };
+      await this.#link.connection.call(
+        SessionService.method.sendFollowUp,
+        request,
+        photos.length > 0 ? "bulk" : "small",
+      );
       this.#store.setState({ sending: undefined });
-      this.#change((all) => all.filter(({ key }) => key !== next.key));
+      this.#change((all) => all.filter((unsent) => unsent.key !== key));
     } catch (error) {
       this.#store.setState({ sending: undefined });
       this.#failed(next, error);

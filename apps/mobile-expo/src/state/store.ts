@@ -1,6 +1,7 @@
 import { type ConnectionView, emptyView, type Pairing } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import type { StoreApi } from "zustand";
+import type { Message } from "./message.ts";
 
 export interface ReplyDraft {
   choices: string[];
@@ -14,12 +15,11 @@ export interface Draft {
 }
 
 /** A follow-up that the bridge has not taken yet. */
-export interface Unsent {
+export interface Unsent extends Message {
   key: string;
   /** The computer that it is for. */
   bridgeKey: string;
   session: string;
-  text: string;
   /** Why the bridge refused it. It is then sent no more. */
   refusal?: string;
 }
@@ -37,10 +37,10 @@ export interface AppState {
   answering: ReadonlySet<string>;
   /** The sessions with an announcement that has not been looked at, newest first. */
   announced: string[];
-  /** The sessions just interrupted from here, until the bridge says so itself. */
+  /** The sessions just interrupted or stopped from here, until the bridge says so itself. */
   stopping: string[];
   /** What is typed in each session's composer. */
-  messages: Record<string, string>;
+  messages: Record<string, Message>;
   outbox: Unsent[];
   /** The key of the message that is on its way now. */
   sending?: string;

@@ -11,5 +11,5 @@ export interface ItemProps {
 export interface ItemActions {
   toggle(item: Item): void;
   readAll(item: Item): void;
-  openRequest(id: string, pending: boolean): void;
+  openRequest(id: string): void;
 }

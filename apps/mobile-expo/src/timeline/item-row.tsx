@@ -60,7 +60,7 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
   const gist = request.title.endsWith(item.text) ? "" : clip(item.text);
   const words = visibleText(useOutcome(request));
   const { risk } = request;
-  const open = (): void => actions.openRequest(request.id, pending);
+  const open = (): void => actions.openRequest(request.id);
   if (request.status?.answer?.by?.ruleId && icon !== "warning") {
     const line = `${oneLine(gist || request.title)} · ${words}`;
     return (

@@ -39,6 +39,12 @@ function Bubble({ text, outlined, children }: { text: string; outlined?: boolean
   );
 }
 
+/** The files are named in the text itself. */
+function PhotoCount({ count }: { count: number }): ReactNode {
+  if (count === 0) return null;
+  return <Marked mark={{ icon: "photo", colour: "muted", words: count > 1 ? `${count} photos` : "1 photo" }} />;
+}
+
 function Status({ mark, children }: { mark: Mark; children: ReactNode }): ReactNode {
   return (
     <Row maxWidth="100%" gap="$xs" aria-live="polite">
@@ -67,6 +73,7 @@ export function FollowUpRow({ item, session, actions, followUp }: ItemProps & { 
   return (
     <Bubble text={item.text} outlined={queued || failed}>
       <CutMark item={item} actions={actions} />
+      <PhotoCount count={followUp.attachments.filter(({ photo }) => photo).length} />
       <Status mark={{ icon, colour: failed ? "warning" : "muted", words }}>
         {queued && device?.scope === Scope.DRIVE && (
           <TextButton label="Cancel message" text="Cancel" onPress={() => void steering.cancel(session, item.id)} />
@@ -91,6 +98,7 @@ export function UnsentRow({ unsent }: { unsent: Unsent }): ReactNode {
   const refused: Mark = { icon: "warning", colour: "warning", words: visibleText(`Not sent. ${unsent.refusal}`) };
   return (
     <Bubble text={unsent.text} outlined>
+      <PhotoCount count={unsent.photos.length} />
       <Status mark={unsent.refusal ? refused : waiting}>
         <TextButton label="Cancel message" text="Cancel" disabled={sending} onPress={() => steering.takeBack(unsent)} />
       </Status>

@@ -1,5 +1,5 @@
 import { describeSessionState, isBusy } from "@compa/client";
-import { type Session, SessionState } from "@compa/proto/session";
+import { AgentProcess, type Session, SessionState } from "@compa/proto/session";
 import { type GetProps, View } from "@tamagui/core";
 import type { ReactNode } from "react";
 import type { Colour } from "../../tamagui.config.ts";
@@ -24,9 +24,13 @@ const LOOKS: Partial<Record<SessionState, Omit<Mark, "words">>> = {
 /** A session's state. It is "stopping" from the tap on, before the bridge has heard of it. */
 export function useStateMark(session: Session): Mark & { stopping: boolean } {
   const asked = useAppState((state) => state.stopping.includes(session.id));
-  const stopping = isBusy(session) && (asked || session.stopping);
-  const look = stopping ? ({ icon: "stop", colour: "color" } as const) : LOOKS[session.state];
-  return { icon: "gone", colour: "muted", ...look, words: describeSessionState({ ...session, stopping }), stopping };
+  const process = session.driven?.process;
+  const alive = process === AgentProcess.STARTING || process === AgentProcess.RUNNING;
+  const stopping = (isBusy(session) || alive) && (asked || session.stopping);
+  if (stopping) return { icon: "stop", colour: "color", words: "Stopping", stopping };
+  if (process === AgentProcess.STARTING) return { icon: "clock", colour: "color", words: "Starting", stopping };
+  const words = process && session.state === SessionState.GONE ? "Stopped" : describeSessionState(session);
+  return { icon: "gone", colour: "muted", ...LOOKS[session.state], words, stopping };
 }
 
 /** A word with its icon. */

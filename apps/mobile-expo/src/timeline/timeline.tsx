@@ -1,7 +1,7 @@
 import type { Item } from "@compa/proto/session";
 import { useEvent, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
-import type { ScreenProps } from "../navigation.ts";
+import type { Route } from "../navigation.ts";
 import { useApp, useAppState } from "../state/context.ts";
 import type { Unsent } from "../state/store.ts";
 import { useTimeline } from "../state/use-timeline.ts";
@@ -27,12 +27,14 @@ function entriesOf(items: readonly Item[], outbox: readonly Unsent[]): Entry[] {
   ];
 }
 
-interface TimelineProps extends ScreenProps {
+interface TimelineProps {
   session: string;
+  route: Route;
+  onCard(id: string): void;
   onReadAll(item: Item): void;
 }
 
-export function TimelinePane({ session, route, navigation, onReadAll }: TimelineProps): ReactNode {
+export function TimelinePane({ session, route, onCard, onReadAll }: TimelineProps): ReactNode {
   const { host, store } = useApp();
   const { view, timeline, jumpToNewest } = useTimeline(session, route.page);
   const outbox = useAppState((state) => state.outbox);
@@ -45,9 +47,9 @@ export function TimelinePane({ session, route, navigation, onReadAll }: Timeline
       toggle: ({ id }) =>
         setUnfolded((ids) => new Set(ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id])),
       readAll: onReadAll,
-      openRequest: (id, pending) => navigation.open({ name: pending ? "inbox" : "decisions", id }),
+      openRequest: onCard,
     }),
-    [navigation, onReadAll],
+    [onCard, onReadAll],
   );
   const showNewest = useEvent(() => {
     if (!reading && !view.later) return;

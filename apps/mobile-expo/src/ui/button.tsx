@@ -1,5 +1,5 @@
-import { type GetProps, styled, View } from "@tamagui/core";
-import type { ReactNode } from "react";
+import { type GetProps, styled, type TamaguiElement, View } from "@tamagui/core";
+import type { ReactNode, Ref } from "react";
 import { Icon, type IconName } from "./icon.tsx";
 import { Body } from "./text.tsx";
 
@@ -31,7 +31,10 @@ const Frame = styled(View, {
   } as const,
 });
 
-export type ControlProps = { label: string; onPress(): void } & Omit<GetProps<typeof Frame>, "onPress">;
+export type ControlProps = { label: string; onPress(): void; ref?: Ref<TamaguiElement> } & Omit<
+  GetProps<typeof Frame>,
+  "onPress"
+>;
 
 /** Anything that can be pressed. `label` is its accessible name. */
 export function Control({ label, disabled, ...props }: ControlProps): ReactNode {

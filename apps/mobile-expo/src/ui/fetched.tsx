@@ -61,7 +61,7 @@ interface Task {
   blocked: boolean;
   busy: boolean;
   problem?: string;
-  run(work: () => Promise<void>): void;
+  run(work: () => Promise<unknown>): void;
 }
 
 /** A call that a button makes, and why it last failed. */

@@ -26,6 +26,10 @@ export const page: NonNullable<Host["page"]> = {
           () => copySelected(text),
         )
       : copySelected(text),
+  noteFocus() {
+    const focused = document.activeElement;
+    return () => void (focused instanceof HTMLElement && focused.focus({ preventScroll: true }));
+  },
   paste: isSecureContext ? () => navigator.clipboard.readText().catch(() => "") : undefined,
 };
 

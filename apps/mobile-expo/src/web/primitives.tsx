@@ -4,6 +4,11 @@ import type { DrawingProps, Scheme, SpanProps, TextBoxProps } from "../host.ts";
 import { STROKE } from "../ui/icon.tsx";
 import { useTextBoxStyle } from "../ui/text-box-style.ts";
 
+import { photosOf } from "./photos.ts";
+
+/** Safari ends a composition before it reports the Enter that did so, which then has only this code. */
+const IME_KEY = 229;
+
 function watchViewport(onChange: () => void): () => void {
   visualViewport?.addEventListener("resize", onChange);
   return () => visualViewport?.removeEventListener("resize", onChange);
@@ -31,7 +36,8 @@ export function Frame({ scheme, children }: { scheme: Scheme; children: ReactNod
   );
 }
 
-export function TextBox({ label, placeholder, value, onChange, verbatim, autoFocus }: TextBoxProps): ReactNode {
+export function TextBox(props: TextBoxProps): ReactNode {
+  const { label, placeholder, value, onChange, verbatim, autoFocus, caret, options, onKey, onPastePhotos } = props;
   const { lineHeight, paddingVertical, paddingHorizontal, ...style } = useTextBoxStyle();
   const box = useRef<HTMLTextAreaElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the box grows with its value.
@@ -40,6 +46,11 @@ export function TextBox({ label, placeholder, value, onChange, verbatim, autoFoc
     box.current.style.height = "0";
     box.current.style.height = `${box.current.scrollHeight + 2 * style.borderWidth}px`;
   }, [value]);
+  useLayoutEffect(() => {
+    if (!caret) return;
+    box.current?.focus();
+    box.current?.setSelectionRange(caret.at, caret.at);
+  }, [caret]);
   return (
     <textarea
       ref={box}
@@ -49,7 +60,17 @@ export function TextBox({ label, placeholder, value, onChange, verbatim, autoFoc
       aria-label={label}
       placeholder={placeholder}
       value={value}
+      aria-controls={options?.listId}
+      aria-activedescendant={options?.activeId}
       onChange={(event) => onChange(event.target.value)}
+      onKeyDown={(event) => {
+        if (event.nativeEvent.isComposing || event.keyCode === IME_KEY || event.shiftKey) return;
+        if (onKey?.(event.key, event.ctrlKey || event.metaKey)) event.preventDefault();
+      }}
+      onPaste={({ clipboardData }) => {
+        const pictures = [...clipboardData.files].filter(({ type }) => type.startsWith("image/"));
+        if (pictures.length > 0) onPastePhotos?.(photosOf(pictures));
+      }}
       {...(verbatim && { autoCapitalize: "off", autoCorrect: "off", autoComplete: "off", spellCheck: false })}
       style={{
         ...style,

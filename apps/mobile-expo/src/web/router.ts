@@ -12,7 +12,7 @@ export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
   const get = (key: string): string | undefined => query.get(key) || undefined;
   const name = SCREENS.find((screen) => screen === get("screen")) ?? "inbox";
-  const place = { workspace: get("workspace"), path: get("path"), line: get("line") };
+  const place = { workspace: get("workspace"), path: get("path"), line: get("line"), card: get("card") };
   return { name, computer: get("computer"), id: get(idName(name)), item: get("item"), page: get("page"), ...place };
 }
 

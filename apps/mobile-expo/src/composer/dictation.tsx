@@ -1,0 +1,60 @@
+import { useEvent } from "@tamagui/core";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useHub } from "../state/context.ts";
+import { TextButton } from "../ui/button.tsx";
+import { Fill, Row } from "../ui/layout.tsx";
+import { Note } from "../ui/message.tsx";
+
+const KEYBOARD = "To dictate, use the microphone on the keyboard.";
+const NOTES = {
+  asking: "The browser turns speech into text, and may send what you say to its maker.",
+  listening: "Listening. The browser’s maker may hear this.",
+  keyboard: KEYBOARD,
+  silent: "Nothing was heard. Tap the microphone, then speak.",
+  failed: `The browser could not listen, or may not use the microphone. ${KEYBOARD}`,
+};
+
+interface Dictation {
+  listening: boolean;
+  /** What to say about it, above the text box. */
+  note: ReactNode;
+  toggle(): void;
+  stop(): void;
+}
+
+/** Adds what is said to the end of `text`. Nothing is heard before the person has been told who may hear it. */
+export function useDictation(text: string, onText: (text: string) => void): Dictation {
+  const { host, saved } = useHub();
+  const [state, setState] = useState<keyof typeof NOTES>();
+  const abort = useRef<() => void>(undefined);
+  const stop = useEvent(() => {
+    abort.current?.();
+    abort.current = undefined;
+    setState(undefined);
+  });
+  useEffect(() => stop, [stop]);
+  const listen = (): void => {
+    void saved.keep("compa.dictation", { agreed: true });
+    setState("listening");
+    const before = /\S$/.test(text) ? `${text} ` : text;
+    abort.current = host.dictate?.({
+      heard: (words) => onText(before + words),
+      ended: (failure) => setState(failure === "no-speech" ? "silent" : failure ? "failed" : undefined),
+    });
+  };
+  const toggle = (): void => {
+    if (state === "listening" || state === "asking" || state === "keyboard") stop();
+    else if (!host.dictate) setState("keyboard");
+    else if ("agreed" in saved.kept("compa.dictation")) listen();
+    else setState("asking");
+  };
+  const note = state && (
+    <Row role="status" aria-label="Dictation">
+      <Fill>
+        <Note icon="microphone" text={NOTES[state]} />
+      </Fill>
+      {state === "asking" && <TextButton label="Start dictating" text="Start" tone="neutral" onPress={listen} />}
+    </Row>
+  );
+  return { listening: state === "listening", note, toggle, stop };
+}
