@@ -100,6 +100,10 @@ test("a phone browses, searches and edits files, and keeps its text through a ch
   await look("search");
   await page.getByRole("option", { name: "Math.round" }).tap();
   await expect.poll(() => marked.textContent()).toContain("Math.round");
+  await button("Edit").tap();
+  await box("The file's text").pressSequentially("//");
+  await page.keyboard.press("Control+s");
+  await expect.poll(onDisk).toContain("\r\n//  return Math.round");
 
   await open({ screen: "files" });
   await page.getByRole("tree").focus();

@@ -9,6 +9,7 @@ import { askService } from "./agents/ask-service.ts";
 import { Audit } from "./audit/audit.ts";
 import type { Stores } from "./checkpoints/stores.ts";
 import { serveDevices } from "./devices/index.ts";
+import type { Drivers } from "./driven/drivers.ts";
 import { companionService } from "./inbox/companion-service.ts";
 import { Feed } from "./inbox/feed.ts";
 import { Holds } from "./inbox/holds.ts";
@@ -45,6 +46,8 @@ export interface BridgeOptions {
   webRoot: string;
   /** The built policy/rating-thread.ts. */
   ratingThread: string;
+  /** The built driven/sweeper.ts. */
+  sweeper: string;
   now?: () => number;
   /** Without one, the bridge neither keeps the computer awake nor reads its idle time. */
   desktop?: Desktop;
@@ -106,12 +109,35 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   const holds = new Holds({ inbox, log, now, whereabouts });
   const sessionLog = new SessionLog(database, log);
   onStop(() => sessionLog.close());
-  const sessions = new Sessions({ log: sessionLog, inbox, intake, checkpoints, holds, presence, now }, log);
+  const attachments = lazy(
+    async () => new (await import("./driven/attachments.ts")).Attachments(home.work, await reach()),
+  );
+  const drivers = lazy(async (): Promise<Drivers> => {
+    const { serveDriven } = await import("./driven/driven-service.ts");
+    const parts = { home, log, now, sessions, sessionLog, worktrees, guardsCritical, signal: stopping.signal };
+    const loaded = serveDriven(api, {
+      ...parts,
+      sweeper: options.sweeper,
+      reach: await reach(),
+      attachments: await attachments(),
+    });
+    onStop(() => loaded.stop());
+    return loaded;
+  });
+  api.addLazily("DrivenService", async () => void (await drivers()));
+  const drive = (id: string): void => {
+    drivers()
+      .then((loaded) => stopping.signal.aborted || loaded.of(sessions.get(id)).advance())
+      .catch((error) => log.error("Could not drive a session", error));
+  };
+  const sessions: Sessions = new Sessions(
+    { log: sessionLog, inbox, intake, checkpoints, holds, presence, now, drive },
+    log,
+  );
   onStop(() => sessions.stop());
   const reach = lazy(async () => {
     const { Reach } = await import("./workspace/reach.ts");
-    const repositoryOf = async (folder: string) => originalOf(folder);
-    return new Reach({ compaHome: home.dir, settings, database, sessionLog, repositoryOf });
+    return new Reach({ compaHome: home.dir, settings, database, sessionLog, originalOf });
   });
   const worktrees = lazy(async () => {
     const { Worktrees } = await import("./worktrees/worktrees.ts");
@@ -172,7 +198,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   let lastVisitAt = 0;
   api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));
   api.add(CompanionService, companionService(inbox, intake, feed));
-  api.add(SessionService, sessionService(sessions, sessionLog, database));
+  api.add(SessionService, sessionService(sessions, sessionLog, database, attachments));
   const onHook = (agent: string): number => (lastHookAt[agent] = now());
   api.add(AskService, askService({ inbox, intake, holds, adapters, log, now, isAway, onHook }));
   api.add(BridgeService, {

@@ -5,6 +5,8 @@ export interface Draft {
   /** The text that it began as, and that text's version. */
   original: string;
   version: string;
+  /** Where the editing began. */
+  caret: number;
 }
 
 /** By computer, workspace and path. One outlives its screen, and ends only when it is saved or discarded. */

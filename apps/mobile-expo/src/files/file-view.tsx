@@ -1,5 +1,5 @@
 import { FileKind } from "@compa/proto/workspace";
-import { View } from "@tamagui/core";
+import { type TamaguiTextElement, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useApp, useHost } from "../state/context.ts";
 import { TextButton } from "../ui/button.tsx";
@@ -73,7 +73,7 @@ function OneFile({ workspace, path, line }: FileViewProps): ReactNode {
   const [target, setTarget] = useState<{ line: number }>();
   const [step, setStep] = useState<"asking" | "saved">();
   useEffect(() => setTarget(line && line > 0 ? { line: Math.floor(line) } : undefined), [line]);
-  const heading = useRef<{ focus(): void }>(null);
+  const heading = useRef<TamaguiTextElement>(null);
   /** The control that had the focus is about to go. */
   function settle(next?: "saved"): void {
     heading.current?.focus();
@@ -113,7 +113,8 @@ function OneFile({ workspace, path, line }: FileViewProps): ReactNode {
             icon="edit"
             onPress={() => {
               const text = value.text.replace(/\r\n?/g, "\n");
-              useDrafts.setState({ [draftKey]: { text, original: text, version: value.version } });
+              const caret = text.split("\n", (target?.line ?? 1) - 1).reduce((sum, each) => sum + each.length + 1, 0);
+              useDrafts.setState({ [draftKey]: { text, original: text, version: value.version, caret } });
             }}
           />
         )}

@@ -45,7 +45,7 @@ export function QuickEdit({ workspace, path, file, draftKey, draft, onEnd }: Qui
       // What was typed while it was on its way stays a draft.
       const typed = useDrafts.getState()[draftKey]?.text ?? text;
       if (typed === text) end(true);
-      else useDrafts.setState({ [draftKey]: { text: typed, original: text, version: saved.version } });
+      else useDrafts.setState({ [draftKey]: { ...draft, text: typed, original: text, version: saved.version } });
     });
   }
 
@@ -57,6 +57,7 @@ export function QuickEdit({ workspace, path, file, draftKey, draft, onEnd }: Qui
         <CodeBox
           label="The file's text"
           value={draft.text}
+          caret={draft.caret}
           onChange={(text) => useDrafts.setState({ [draftKey]: { ...draft, text } })}
           onSave={() => save(draft.version)}
         />

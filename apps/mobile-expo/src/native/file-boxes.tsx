@@ -1,14 +1,17 @@
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { useTheme } from "@tamagui/core";
-import { type ComponentProps, type ReactNode, useMemo } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useMemo, useRef } from "react";
 import { Image as NativeImage, TextInput } from "react-native";
 import { tokens } from "../../tamagui.config.ts";
 import type { Host } from "../host.ts";
 import { useHost } from "../state/context.ts";
 
-export function CodeBox({ label, value, onChange }: ComponentProps<Host["CodeBox"]>): ReactNode {
+export function CodeBox({ label, value, onChange, caret }: ComponentProps<Host["CodeBox"]>): ReactNode {
+  const box = useRef<TextInput>(null);
+  useEffect(() => box.current?.setSelection(caret, caret), [caret]);
   return (
     <TextInput
+      ref={box}
       multiline
       autoFocus
       aria-label={label}

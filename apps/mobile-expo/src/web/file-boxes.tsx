@@ -1,15 +1,20 @@
 import { useTheme } from "@tamagui/core";
-import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from "react";
 import { bodyText, tokens } from "../../tamagui.config.ts";
 import type { Host } from "../host.ts";
 import { useHost } from "../state/context.ts";
 
-export function CodeBox({ label, value, onChange, onSave }: ComponentProps<Host["CodeBox"]>): ReactNode {
+export function CodeBox({ label, value, onChange, caret, onSave }: ComponentProps<Host["CodeBox"]>): ReactNode {
   const theme = useTheme();
+  const box = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    // In this order, since it is the focus that scrolls to the caret.
+    box.current?.setSelectionRange(caret, caret);
+    box.current?.focus();
+  }, [caret]);
   return (
     <textarea
-      // biome-ignore lint/a11y/noAutofocus: the person has just asked to edit.
-      autoFocus
+      ref={box}
       aria-label={label}
       value={value}
       onChange={(event) => onChange(event.target.value)}

@@ -20,8 +20,8 @@ interface ReachParts {
   settings: Settings;
   database: Database;
   sessionLog: SessionLog;
-  /** The repository, for a folder in one of our worktrees. */
-  repositoryOf(folder: string): Promise<string | undefined>;
+  /** For a folder in one of our worktrees, its place in the repository. */
+  originalOf(folder: string): string | undefined;
 }
 
 function isPath(text: string): boolean {
@@ -91,10 +91,10 @@ export class Reach {
   /** `real` has its links resolved. */
   async allows(caller: Caller, real: string): Promise<boolean> {
     if (caller.kind === "owner") return true;
-    if (caller.kind !== "device" || this.hides("", real)) return false;
-    const repository = await this.#parts.repositoryOf(real);
-    if (!reaches(caller, real)) return false;
-    return (await this.#covers(real)) || (repository !== undefined && this.#covers(repository));
+    if (!this.#isOpenTo(caller, real)) return false;
+    if (await this.#covers(real)) return true;
+    const original = this.#parts.originalOf(real);
+    return original !== undefined && this.#covers(original);
   }
 
   /** The known workspaces that this caller reaches, by their real paths, the most recent first. */
@@ -103,8 +103,7 @@ export class Reach {
     for (const reported of this.#reported()) {
       if (found.size === count) break;
       const folder = await knownFolder(reported, this.#parts.compaHome);
-      if (folder && !found.has(folder) && (await this.allows(caller, folder)))
-        found.set(folder, { ...reported, folder });
+      if (folder && !found.has(folder) && this.#isOpenTo(caller, folder)) found.set(folder, { ...reported, folder });
     }
     return [...found.values()];
   }
@@ -116,6 +115,10 @@ export class Reach {
 
   set roots(folders: string[]) {
     this.#parts.settings.set("roots", JSON.stringify([...new Set(folders)].sort()));
+  }
+
+  #isOpenTo(caller: Caller, real: string): boolean {
+    return (caller.kind === "owner" || caller.kind === "device") && !this.hides("", real) && reaches(caller, real);
   }
 
   #reported(): Reported[] {
