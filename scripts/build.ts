@@ -98,6 +98,7 @@ const results = await Promise.allSettled([
   buildScript("packages/bridge/src/agents/opencode/plugin/main.ts", "opencode-plugin.cjs"),
   buildScript("packages/bridge/src/agents/copilot/extension.ts", "copilot-extension.cjs"),
   buildScript("packages/bridge/src/policy/rating-thread.ts", "rating-thread.cjs"),
+  buildScript("packages/bridge/src/driven/sweeper.ts", "sweeper.cjs"),
   buildChunks("packages/cli/src/bridge-process.ts", "bridge"),
   buildChunks("packages/cli/src/program.ts", "cli"),
   buildChunks("packages/cli/src/mcp/main.ts", "mcp"),

@@ -35,7 +35,7 @@ function runUntilSignal(bridge: Bridge): void {
 
 /** `compa bridge`: prints the port of this user's bridge, and is that bridge unless one already runs. */
 export async function runBridge(
-  options: Pick<BridgeOptions, "port" | "version" | "webRoot" | "ratingThread">,
+  options: Pick<BridgeOptions, "port" | "version" | "webRoot" | "ratingThread" | "sweeper">,
 ): Promise<void> {
   const home = findHome();
   const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: process.platform, env: process.env };

@@ -13,6 +13,7 @@ import { onTestFinished, vi } from "vitest";
 import { startBridge } from "../src/bridge.ts";
 
 const ratingThread = join(import.meta.dirname, "rating-thread.mjs");
+const sweeper = join(import.meta.dirname, "../../../dist/sweeper.cjs");
 
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "compa-test-"));
@@ -47,7 +48,7 @@ export async function startTestBridge({ version = "1.0.0" } = {}) {
   writeFileSync(join(webRoot, "index.html"), "<!doctype html><title>App</title>");
   let skew = 0;
   const now = () => Date.now() + skew;
-  let running = await startBridge({ home, port: 0, version, webRoot, ratingThread, now });
+  let running = await startBridge({ home, port: 0, version, webRoot, ratingThread, sweeper, now });
   const { port } = running;
   onTestFinished(() => running.stop());
   const owner = ownerClient(home);
@@ -86,7 +87,7 @@ export async function startTestBridge({ version = "1.0.0" } = {}) {
     /** Stops the bridge if it runs, and starts one on the same home and port. */
     async restart(changes = {}) {
       await running.stop();
-      running = await startBridge({ home, port, version, webRoot, ratingThread, now, ...changes });
+      running = await startBridge({ home, port, version, webRoot, ratingThread, sweeper, now, ...changes });
       // The client's pooled connections lead to the old bridge until it has noticed their end.
       await vi.waitFor(() => owner.bridge.getStatus({}), { interval: 5 });
     },

@@ -5,8 +5,8 @@ import { type Installation, launchTarget } from "./installation.ts";
 
 /** `compa bridge`. */
 export async function serve(installation: Installation, port?: number): Promise<void> {
-  const { version, webRoot, ratingThread } = installation;
-  await runBridge({ port, version, webRoot, ratingThread });
+  const { version, webRoot, ratingThread, sweeper } = installation;
+  await runBridge({ port, version, webRoot, ratingThread, sweeper });
   await refreshLauncher(findHome(), launchTarget(installation)).catch((error: unknown) => {
     console.error(`The hooks' launcher could not be written (${error}). Run "compa doctor".`);
   });

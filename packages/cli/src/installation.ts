@@ -9,6 +9,7 @@ export interface Installation {
   hook: string;
   webRoot: string;
   ratingThread: string;
+  sweeper: string;
 }
 
 export function installationAt(dist: string, version: string): Installation {
@@ -18,6 +19,7 @@ export function installationAt(dist: string, version: string): Installation {
     hook: join(dist, "hook.cjs"),
     webRoot: join(dist, "web"),
     ratingThread: join(dist, "rating-thread.cjs"),
+    sweeper: join(dist, "sweeper.cjs"),
   };
 }
 

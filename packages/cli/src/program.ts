@@ -5,6 +5,7 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { type Context, EXIT } from "./context.ts";
 import type { Installation } from "./installation.ts";
 import { defineRules } from "./rules-commands.ts";
+import { defineSessionCommands } from "./session-commands.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
 const RELAY_PORT = 8780;
@@ -166,20 +167,7 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .action(async (state) => (await import("./commands/pause.ts")).pause(context, state));
 
   program.commandsGroup("Sessions (the start of an id will do):");
-  command("sessions", "list what each agent is doing, or show a timeline")
-    .option(...JSON_FLAG)
-    .action(async () => (await import("./commands/sessions.ts")).listSessions(context))
-    .command("show <id>")
-    .description("print a session's timeline, oldest first")
-    .option("--full", "do not cut long text")
-    .option(...JSON_FLAG)
-    .action(async (id, options) => (await import("./commands/sessions.ts")).showSession(context, id, options));
-  command("send <id> <text>", "send a session a follow-up").action(async (id, text) =>
-    (await import("./commands/steer.ts")).send(context, id, text),
-  );
-  command("interrupt <id>", "end a session's turn").action(async (id) =>
-    (await import("./commands/steer.ts")).interrupt(context, id),
-  );
+  defineSessionCommands(program, context);
 
   program.commandsGroup("Undo, in the current folder:");
   command("checkpoints", "list the turns, destructive actions and undos that can be undone")

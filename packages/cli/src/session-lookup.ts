@@ -18,6 +18,24 @@ export async function readSessions({ sessions }: OwnerClient): Promise<Session[]
   }
 }
 
+/** The session, once it is as `holds` asks. */
+export async function awaitSession(
+  { sessions }: OwnerClient,
+  id: string,
+  holds: (session: Session) => boolean,
+): Promise<Session> {
+  const reading = new AbortController();
+  try {
+    for await (const message of sessions.watchSessions({}, { signal: reading.signal })) {
+      const found = message.sessions.find((session) => session.id === id && holds(session));
+      if (found) return found;
+    }
+    throw new Error('The bridge has stopped. Start it with "compa", and see "compa sessions".');
+  } finally {
+    reading.abort();
+  }
+}
+
 /** The session with this id, or else the only listed one whose id starts so. */
 export async function findSession(client: OwnerClient, id: string): Promise<Session> {
   // This puts an old session back on the list, so that its id is not taken for the start of another's.

@@ -6,6 +6,8 @@ import { join, resolve } from "node:path";
 export interface Home {
   dir: string;
   bin: string;
+  /** Installed adapters, and what each agent offers. */
+  agents: string;
   journal: string;
   auditHead: string;
   lock: string;
@@ -28,6 +30,7 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
   return {
     dir: resolve(dir),
     bin: inside("bin"),
+    agents: inside("agents"),
     journal: inside("journal.db"),
     auditHead: inside("audit.head"),
     lock: inside("bridge.lock"),

@@ -74,12 +74,12 @@ export class Adapters {
     return {
       ...rest,
       session: (id, workspace) => {
-        const session = sessions.open(agent, id, workspace);
-        session.heard();
+        const session = sessions.attach(agent, id, workspace);
         this.#reported.add(session.record.id);
         return session;
       },
-      liveSessions: () => sessions.all().filter(({ record }) => record.agent === agent.name && record.phase !== "gone"),
+      liveSessions: () =>
+        sessions.all().filter(({ record }) => record.agent === agent.name && record.phase !== "gone" && !record.driven),
     };
   }
 }

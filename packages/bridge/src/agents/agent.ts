@@ -1,5 +1,6 @@
 import type { Home } from "@compa/local/home";
 import type { Adapter, AgentHost } from "./adapter.ts";
+import type { Driving } from "./driving.ts";
 
 /** True, false, or a few words on the condition under which it holds: "while away". */
 export type Support = boolean | string;
@@ -31,6 +32,8 @@ export interface Agent {
   testedWith?: string;
   /** Its adapter dials the agent, so it is loaded just after the bridge starts if this returns true. */
   startsWithBridge?(home: Home): boolean;
+  /** Absent if the bridge cannot start it. */
+  driving?: Driving;
   /** Absent for an editor that only starts our ACP proxy. */
   adapter?(host: AgentHost): Promise<Adapter>;
 }

@@ -20,7 +20,7 @@ interface OwnPrompt {
 
 /** What the guard knows of an action that the agent itself asks about. */
 export async function atOwnPrompt(
-  host: AgentHost,
+  host: Pick<AgentHost, "guardsCritical" | "now">,
   session: SessionHandle,
   { action, options }: { action: Action; options: Option[] },
 ): Promise<OwnPrompt> {

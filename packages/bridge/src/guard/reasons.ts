@@ -9,7 +9,7 @@ export const UNCHECKED = "Code Compa could not check this action.";
 const CRITICAL = "The guard holds critical actions in every mode.";
 
 /** Empty unless a person must answer, whatever mode the agent is in. */
-export function whyGuarded(host: AgentHost, { risk, ruling }: Judgement): string {
+export function whyGuarded(host: Pick<AgentHost, "guardsCritical">, { risk, ruling }: Judgement): string {
   if (risk.level === Level.CRITICAL && host.guardsCritical()) return CRITICAL;
   return ruling.decision === "ask" ? `A rule asks for this: ${ruling.words}` : "";
 }

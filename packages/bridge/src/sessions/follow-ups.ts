@@ -1,6 +1,6 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { AnswererSchema } from "@compa/proto/request";
-import { Delivery, type Item, ItemSchema } from "@compa/proto/session";
+import { type Attachment, Delivery, type Item, ItemSchema } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { FollowUpCommand } from "./handle.ts";
 import type { SessionLog } from "./session-log.ts";
@@ -13,6 +13,15 @@ export interface NewFollowUp {
   key: string;
   text: string;
   by: MessageInitShape<typeof AnswererSchema>;
+  attachments?: Attachment[];
+}
+
+/** Throws unless it could be queued in some session. */
+export function checkFollowUp({ key, text }: Pick<NewFollowUp, "key" | "text">, hasAttachments: boolean): void {
+  if (!KEY.test(key)) throw new ConnectError("Send a new random key with each follow-up.", Code.InvalidArgument);
+  if ((text.trim() === "" && !hasAttachments) || text.length > MAX_LENGTH) {
+    throw new ConnectError("Write a message of 1 to 100,000 characters.", Code.InvalidArgument);
+  }
 }
 
 /** One session's queue of follow-ups. Each change is on disk before it has any effect. */
@@ -30,24 +39,26 @@ export class FollowUps {
     return this.#queue.length > 0;
   }
 
+  /** The one that `take` would give. */
+  get oldest(): Item | undefined {
+    return this.#queue[0];
+  }
+
   /** Takes up one that an earlier bridge queued. */
   restore(item: Item): void {
     this.#queue.push(item);
   }
 
   /** Returns its item's id. One that was added before is not added again, whatever `refusal` says by now. */
-  add({ key, text, by }: NewFollowUp, refusal: string, at: number): string {
-    if (!KEY.test(key)) throw new ConnectError("Send a new random key with each follow-up.", Code.InvalidArgument);
+  add({ key, text, by, attachments = [] }: NewFollowUp, refusal: string, at: number): string {
     const id = `follow-up:${key}`;
-    if (this.#log.item(this.#session, id)) return id;
-    if (text.trim() === "" || text.length > MAX_LENGTH) {
-      throw new ConnectError("Write a message of 1 to 100,000 characters.", Code.InvalidArgument);
-    }
+    if (KEY.test(key) && this.#log.item(this.#session, id)) return id;
+    checkFollowUp({ key, text }, attachments.length > 0);
     if (refusal) throw new ConnectError(refusal, Code.FailedPrecondition);
     if (this.#queue.length >= MAX_QUEUED) {
       throw new ConnectError(`${MAX_QUEUED} messages are already queued. Cancel one, or wait.`, Code.ResourceExhausted);
     }
-    const kind = { case: "followUp" as const, value: { delivery: Delivery.QUEUED, by } };
+    const kind = { case: "followUp" as const, value: { delivery: Delivery.QUEUED, by, attachments } };
     const item = create(ItemSchema, { id, at, text, kind });
     this.#log.putItemDurably(this.#session, item);
     this.#queue.push(item);

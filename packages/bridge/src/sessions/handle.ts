@@ -115,9 +115,13 @@ export interface SessionHandle {
   protect(subject: Subject): Promise<void>;
   /** Every agent is to be held at its next action. */
   readonly paused: boolean;
+  /** The snapshot for the latest start or end of its turn. It resolves within 2 s of that. */
+  readonly turnSaved: Promise<void>;
 
   /** Opens a request, which a rule may settle at once. Resolves when it settles, or with undefined if `signal` aborts first. Throws past a limit. */
   ask(asking: Asking): Promise<Request | undefined>;
+  /** Whether a request was opened with this key, by this bridge or an earlier one. */
+  hasAsked(key: string): boolean;
   /** The agent took the answer; or, with a `failure` sentence, it did not. */
   delivered(requestId: string, failure?: string): void;
 

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type SessionSchema, SessionState } from "@compa/proto/session";
+import { type DrivenRecord, toDriven } from "./driven-record.ts";
 import type { SessionFacts } from "./handle.ts";
 
 // What is stored of a session, and how it changes, as pure functions.
@@ -24,6 +25,10 @@ export interface SessionRecord extends SessionFacts {
   announcement?: { at: number; text: string; outcome?: "done" | "failed" };
   /** The ids under which the agent reported our last few follow-ups. */
   echoes?: string[];
+  /** Set while it is the bridge that runs the agent. */
+  driven?: DrivenRecord;
+  /** What `driven` was when the session moved to the desk. */
+  parked?: DrivenRecord;
 }
 
 /** What is true of a session only while this bridge runs. */
@@ -44,14 +49,18 @@ export function afterActivity(record: SessionRecord, at: number, begins: boolean
   return at >= record.endedAt + STRAGGLER_MS ? { phase: "working" } : {};
 }
 
-export function isBusy({ phase }: SessionRecord, { hasRequest }: Pick<Liveness, "hasRequest">): boolean {
-  return phase === "working" || hasRequest;
+export function isBusy({ phase, driven }: SessionRecord, { hasRequest }: Pick<Liveness, "hasRequest">): boolean {
+  return phase === "working" || hasRequest || driven?.process === "starting";
 }
 
 const ENDED = "This session has ended.";
 
 export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
   const { phase, followUps = "none", agentLabel } = record;
+  if (record.driven) {
+    const { process, begun, forgets } = record.driven;
+    return process === "ended" && begun && forgets ? `${agentLabel} cannot resume a session. Start a new one.` : "";
+  }
   if (phase === "gone") return `${ENDED} Start a new one at the computer.`;
   if (followUps === "none") return `${agentLabel} takes no follow-ups in this session. Type at the computer.`;
   if (live.reachable || live.hasRequest) return "";
@@ -65,7 +74,9 @@ export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
 export function whyNoInterrupt(record: SessionRecord, live: Liveness): string {
   if (record.phase === "gone") return ENDED;
   if (!isBusy(record, live)) return "The agent is not working.";
-  return record.interruptible ? "" : `${record.agentLabel} cannot be interrupted from here. Stop it at the computer.`;
+  return record.interruptible || record.driven
+    ? ""
+    : `${record.agentLabel} cannot be interrupted from here. Stop it at the computer.`;
 }
 
 const STATES = {
@@ -79,12 +90,16 @@ export function toSession(
   record: SessionRecord,
   live: Liveness,
   away: boolean,
+  movesToDesk: boolean,
 ): MessageInitShape<typeof SessionSchema> {
   const { id, agent, agentLabel, workspace, title, activity, updatedAt, mode, announcement } = record;
-  const watchOnly = (!away && record.watchOnlyAtDesk) || record.watchOnly;
+  const { driven, phase } = record;
+  const watchOnly = driven ? "" : (!away && record.watchOnlyAtDesk) || record.watchOnly;
   return {
     ...{ id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement },
-    state: live.hasRequest ? SessionState.WAITING : STATES[record.phase],
+    state: live.hasRequest ? SessionState.WAITING : STATES[isBusy(record, live) ? "working" : phase],
+    driven: driven && toDriven(driven, movesToDesk),
+    canContinueHere: movesToDesk && !driven && phase === "gone",
     cannotSend: whyNoFollowUp(record, live),
     cannotInterrupt: whyNoInterrupt(record, live),
     stopping: !!record.stopping && isBusy(record, live),

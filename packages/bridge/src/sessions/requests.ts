@@ -28,6 +28,10 @@ export class SessionRequests {
     return this.#pending.size > 0;
   }
 
+  has(session: string, key: string): boolean {
+    return this.#parts.inbox.find(requestId(session, key)) !== undefined;
+  }
+
   async ask(source: Source, asking: Asking): Promise<Request | undefined> {
     const { inbox, intake, holds } = this.#parts;
     const closingBefore = this.#lastClosing;

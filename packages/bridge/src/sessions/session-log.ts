@@ -2,6 +2,7 @@ import type { Item } from "@compa/proto/session";
 import { Changes } from "../journal/changes.ts";
 import { type Database, type Statement, transaction, unsyncedTransaction } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
+import { DRIVEN_ID } from "./driven-record.ts";
 import { ItemStore } from "./item-store.ts";
 import type { SessionRecord } from "./record.ts";
 
@@ -33,6 +34,13 @@ export class SessionLog {
   record(id: string): SessionRecord | undefined {
     const row = this.#database.prepare("SELECT record FROM sessions WHERE id = ?").get(id);
     return this.#records.get(id) ?? (row && JSON.parse(row.record));
+  }
+
+  /** Of a session that is or was driven. */
+  idOfDriven(agent: string, nativeId: string): string | undefined {
+    const query = `SELECT id FROM sessions WHERE id >= '${DRIVEN_ID}' AND id < '${DRIVEN_ID}~'
+      AND record ->> 'agent' = ? AND record ->> 'nativeId' = ?`;
+    return this.#database.prepare(query).get(agent, nativeId)?.id;
   }
 
   putRecord(record: SessionRecord): void {

@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Item, SessionService, WatchTimelineRequest, WatchTimelineResponseSchema } from "@compa/proto/session";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { AGENTS } from "../agents/agents.ts";
+import type { Attachments } from "../driven/attachments.ts";
 import type { Database } from "../journal/sqlite.ts";
 import { answerer, isLimited, reaches } from "../server/access.ts";
 import type { CallContext, Handlers } from "../server/api.ts";
@@ -10,6 +13,10 @@ import type { SessionLog } from "./session-log.ts";
 import type { Sessions } from "./sessions.ts";
 
 const MAX_LAG = 20_000;
+
+function movesToDesk({ agent }: SessionRecord): boolean {
+  return AGENTS.some(({ name, driving }) => name === agent && driving?.desk);
+}
 
 /** Sends only the new end of the reply that is being streamed. */
 function continuations(): (item: Item) => Item {
@@ -27,6 +34,7 @@ export function sessionService(
   sessions: Sessions,
   log: SessionLog,
   database: Database,
+  attachments: () => Promise<Attachments>,
 ): Handlers<typeof SessionService> {
   // A crash can undo the last versions, so a cursor holds only for the bridge that gave it.
   const run = randomBytes(4).toString("hex");
@@ -68,7 +76,11 @@ export function sessionService(
         const changed = all.filter(({ record }) => before?.get(record.id) !== record);
         const removed = [...(before?.keys() ?? [])].filter((id) => !current.has(id));
         if (before && changed.length + removed.length === 0) await nextChange();
-        else yield { sessions: changed.map(({ record, liveness }) => toSession(record, liveness, away)), removed };
+        else
+          yield {
+            sessions: changed.map(({ record, liveness }) => toSession(record, liveness, away, movesToDesk(record))),
+            removed,
+          };
       }
     },
     watchTimeline,
@@ -90,8 +102,16 @@ export function sessionService(
         (id) => !isLimited(caller) || reaches(caller, log.record(id)?.workspace ?? ""),
       );
     },
-    sendFollowUp({ session, text, key }, { caller }) {
-      return { item: log.item(session, sessions.get(session, caller).send({ key, text, by: answerer(caller) })) };
+    async sendFollowUp(input, { caller }) {
+      const { session: id, text, key, photos, files } = input;
+      const { workspace, record } = sessions.get(id, caller);
+      const attaches = photos.length + files.length > 0;
+      if (attaches && !record.driven) {
+        const message = "Only a session that was started here takes photos and files. Send the text alone.";
+        throw new ConnectError(message, Code.FailedPrecondition);
+      }
+      const kept = attaches ? await (await attachments()).keep(caller, workspace, input) : [];
+      return { item: log.item(id, sessions.get(id).send({ key, text, by: answerer(caller), attachments: kept })) };
     },
     cancelFollowUp({ session, item }, { caller }) {
       sessions.get(session, caller).followUps.cancel(item);

@@ -4,7 +4,7 @@ import { Progress } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Presence } from "../inbox/presence.ts";
-import { AGENT_GONE } from "../inbox/request.ts";
+import { AGENT_GONE, type Closing } from "../inbox/request.ts";
 import type { Judgement } from "../policy/policy.ts";
 import type { Source, Subject } from "../policy/subject.ts";
 import { isTypedAtDesk } from "./attendance.ts";
@@ -29,11 +29,14 @@ export interface SessionParts extends RequestParts {
   checkpoints(): Promise<Checkpoints>;
   presence: Presence;
   now(): number;
+  /** Has the driver look at a session that is, or just was, driven. */
+  drive(id: string): void;
 }
 
 /** One session: what its adapter reports, and what people send to it. */
 export class Session implements Handle.SessionHandle {
   readonly followUps: FollowUps;
+  turnSaved: Promise<void> = Promise.resolve();
   readonly #parts: SessionParts;
   readonly #timeline: Timeline;
   readonly #listeners: Listeners;
@@ -50,7 +53,7 @@ export class Session implements Handle.SessionHandle {
     this.#record = record;
     this.#parts = parts;
     this.#interruptDue = !!record.stopping;
-    this.#unheardSince = record.phase === "working" ? parts.now() : undefined;
+    this.#unheardSince = record.phase === "working" && !record.driven ? parts.now() : undefined;
     this.#requests = new SessionRequests(parts);
     this.#timeline = new Timeline(record.id, parts.log, parts.now);
     this.#listeners = new Listeners(parts.now, () => this.#change({}));
@@ -63,7 +66,9 @@ export class Session implements Handle.SessionHandle {
   }
 
   get liveness(): Liveness {
-    const reachable = this.#listeners.present || (this.#record.followUps === "wakes" && this.#listeners.expected);
+    const { driven, followUps } = this.#record;
+    const listens = this.#listeners.present || (followUps === "wakes" && this.#listeners.expected);
+    const reachable = driven ? driven.process !== "ended" : listens;
     return { hasRequest: this.#requests.any, reachable, unheard: this.#unheardSince !== undefined };
   }
 
@@ -184,7 +189,7 @@ export class Session implements Handle.SessionHandle {
   }
 
   gone(at: number = this.#parts.now()): void {
-    if (this.#record.beganAt > at) return;
+    if (this.#record.beganAt > at || this.#record.driven) return;
     this.#change({
       phase: "gone",
       endedAt: Math.max(this.#record.endedAt, Math.min(at, this.#parts.now())),
@@ -206,9 +211,22 @@ export class Session implements Handle.SessionHandle {
     return this.#requests.ask(this.#source, asking);
   }
 
+  hasAsked(key: string): boolean {
+    return this.#requests.has(this.#record.id, key);
+  }
+
   delivered(requestId: string, failure?: string): void {
     const request = this.#parts.inbox.find(requestId);
     if (request) this.#parts.inbox.markDelivered(request, failure);
+  }
+
+  /** For the driver, which owns more of a session than an adapter does. */
+  amend(change: Partial<SessionRecord>): void {
+    this.#change(change);
+  }
+
+  withdrawRequests(closing: Closing): void {
+    this.#requests.closeAll(closing);
   }
 
   awayChanged(): void {
@@ -258,6 +276,7 @@ export class Session implements Handle.SessionHandle {
   /** Returns the id of its item. */
   send(followUp: NewFollowUp): string {
     const id = this.followUps.add(followUp, whyNoFollowUp(this.#record, this.liveness), this.#parts.now());
+    if (this.#record.driven) this.#parts.drive(this.#record.id);
     this.#handOver();
     return id;
   }
@@ -268,6 +287,7 @@ export class Session implements Handle.SessionHandle {
     this.#interruptDue = true;
     this.#change({ stopping: true });
     this.#requests.closeAll({ state: State.WITHDRAWN, reason: "Interrupted." });
+    if (this.#record.driven) this.#parts.drive(this.#record.id);
   }
 
   /** Notices what no report tells: a process that has ended, a listener that did not come back. */
@@ -309,7 +329,7 @@ export class Session implements Handle.SessionHandle {
       if (edge === "start" || edge === "again") checkpoints.turnStarted(source, words);
       return checkpoints.caughtUp(source.workspace);
     });
-    if (edge !== "session") this.#parts.intake.turnEdge = marking;
+    if (edge !== "session") this.turnSaved = marking;
   }
 
   #change(change: Partial<SessionRecord>): void {
@@ -323,7 +343,7 @@ export class Session implements Handle.SessionHandle {
 
   #handOver(): void {
     this.#interruptDue &&= this.stopping;
-    if (!this.#listeners.present) return;
+    if (!this.#listeners.present || this.#record.driven) return;
     const command = this.#interruptDue ? { kind: "interrupt" as const } : this.busy ? undefined : this.takeFollowUp();
     this.#interruptDue = false;
     if (command) this.#listeners.give(command);

@@ -3,6 +3,7 @@ import type { Request } from "@compa/proto/request";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import { type Caller, reaches } from "../server/access.ts";
+import { letGo, recover } from "./driven-session.ts";
 import type { SessionRecord } from "./record.ts";
 import { Session, type SessionParts } from "./session.ts";
 
@@ -15,6 +16,8 @@ export class Sessions {
   readonly #parts: SessionParts;
   readonly #log: Log;
   readonly #listed = new Map<string, Session>();
+  /** A driven session has an id of ours, since the agent names it only later. By "AGENT:NATIVE-ID". */
+  readonly #aliases = new Map<string, string>();
   readonly #timer = setInterval(() => this.#review(), REVIEW_MS).unref();
 
   constructor(parts: SessionParts, log: Log) {
@@ -23,7 +26,7 @@ export class Sessions {
     const bootedAt = Date.now() - uptime() * 1000;
     for (const record of parts.log.recentRecords(LISTED)) {
       // After a reboot its process id is someone else's.
-      this.#list(record.updatedAt < bootedAt ? { ...record, phase: "gone", pid: undefined } : record);
+      this.#list(record.updatedAt < bootedAt && !record.driven ? { ...record, phase: "gone", pid: undefined } : record);
     }
     const requests = new Map(parts.inbox.pending().map((request) => [request.id, request]));
     for (const { session, item } of parts.log.items.open()) {
@@ -35,6 +38,7 @@ export class Sessions {
     const follow = (request: Request): void => this.#find(request.session)?.requestChanged(request);
     for (const request of requests.values()) follow(request);
     parts.inbox.subscribe(follow);
+    for (const session of this.all()) this.#recover(session);
     parts.presence.onChange = () => {
       for (const session of this.#listed.values()) session.awayChanged();
     };
@@ -60,16 +64,30 @@ export class Sessions {
     if (!/^\P{Cc}+$/u.test(nativeId) || nativeId.length > MAX_ID_LENGTH) {
       throw new ConnectError("The agent's session has no usable id. Answer at the computer.", Code.InvalidArgument);
     }
+    const qualified = `${agent.name}:${nativeId}`;
+    const alias = this.#find(this.#aliases.get(qualified) ?? "");
+    if (alias) return alias;
     const namesake = this.#find(nativeId);
     if (namesake?.record.agent === agent.name) return namesake;
-    const qualified = `${agent.name}:${nativeId}`;
-    const known = this.#find(qualified);
+    const known = this.#find(qualified) ?? this.#findByNativeId(agent.name, nativeId);
     if (known) return known;
     const id = namesake ? qualified : nativeId;
     const times = { updatedAt: this.#parts.now(), beganAt: 0, endedAt: 0 };
     const names = { id, nativeId, agent: agent.name, agentLabel: agent.label, workspace };
     const session = this.#list({ ...names, ...times, phase: "done", activity: "" });
     this.#parts.log.putRecord(session.record);
+    return session;
+  }
+
+  /** As `open`, for an adapter that has had word from the agent. */
+  attach(agent: { name: string; label: string }, nativeId: string, workspace: string): Session {
+    const session = this.open(agent, nativeId, workspace);
+    // What the bridge runs stands down, so this is a second process, and the person is at that one.
+    if (session.record.driven) {
+      letGo(session, "It was opened at the computer, and goes on there.");
+      this.#parts.drive(session.record.id);
+    }
+    session.heard();
     return session;
   }
 
@@ -89,7 +107,19 @@ export class Sessions {
     const listed = this.#listed.get(id);
     if (listed || id === "") return listed;
     const record = this.#parts.log.record(id);
-    return record && this.#list(record);
+    return record && this.#recover(this.#list(record));
+  }
+
+  #findByNativeId(agent: string, nativeId: string): Session | undefined {
+    const listed = this.all().find(({ record }) => record.agent === agent && record.nativeId === nativeId);
+    const session = listed ?? this.#find(this.#parts.log.idOfDriven(agent, nativeId) ?? "");
+    if (session) this.#aliases.set(`${agent}:${nativeId}`, session.record.id);
+    return session;
+  }
+
+  #recover(session: Session): Session {
+    if (recover(session)) this.#parts.drive(session.record.id);
+    return session;
   }
 
   #list(record: SessionRecord): Session {
@@ -101,7 +131,8 @@ export class Sessions {
   #review(): void {
     try {
       for (const session of this.#listed.values()) {
-        if (session.record.phase !== "gone" || session.followUps.waiting) session.review();
+        const { phase, driven } = session.record;
+        if (!driven && (phase !== "gone" || session.followUps.waiting)) session.review();
       }
     } catch (error) {
       this.#log.error("Could not update a session", error);

@@ -1,11 +1,26 @@
 import { describeSessionState, sessionTitle } from "@compa/client";
 import type { OwnerClient } from "@compa/client/node";
-import { type Item, type Session, SessionState } from "@compa/proto/session";
+import { AgentProcess, type Driven, type Item, type Session, SessionState } from "@compa/proto/session";
 import type { Context } from "../context.ts";
 import { reachBridge } from "../owner.ts";
 import { findSession, readSessions } from "../session-lookup.ts";
 import { ago, oneLine, printJson } from "../terminal/text.ts";
 import { itemDetail, itemHeading, itemText } from "../terminal/timeline-text.ts";
+
+function drivenJson({ process, modeId, modelId, branch, usage }: Driven): object {
+  const { $typeName, ...counts } = usage ?? {};
+  return {
+    process: AgentProcess[process]?.toLowerCase() ?? null,
+    ...{ mode: modeId || null, model: modelId || null, branch: branch || null, usage: usage ? counts : null },
+  };
+}
+
+function drivenLine({ mode }: Session, { model, branch, usage }: Driven): string {
+  const tokens = usage && usage.inputTokens + usage.outputTokens;
+  const cost = usage?.cost && `${usage.cost.toFixed(2)} ${usage.currency}`;
+  const facts = [mode && `mode ${mode}`, model, branch, tokens && `${tokens.toLocaleString("en")} tokens`, cost];
+  return `  ${["Run by the bridge", ...facts].filter(Boolean).join(", ")}`;
+}
 
 function sessionJson(session: Session): object {
   const { id, agent, workspace, title, activity, updatedAt, stopping } = session;
@@ -15,6 +30,8 @@ function sessionJson(session: Session): object {
     cannotSend: session.cannotSend || null,
     cannotInterrupt: session.cannotInterrupt || null,
     watchOnly: session.watchOnly || null,
+    mode: session.mode || null,
+    driven: session.driven ? drivenJson(session.driven) : null,
   };
 }
 
@@ -24,6 +41,7 @@ function sessionLines(session: Session): string[] {
     `${id}  ${describeSessionState(session)}  ${agentLabel}, ${ago(updatedAt)}`,
     `  ${sessionTitle(session)}`,
     ...(activity && activity !== session.title ? [`  Last: ${activity}`] : []),
+    ...(session.driven ? [drivenLine(session, session.driven)] : []),
     ...(watchOnly ? [`  Watch only: ${watchOnly}`] : []),
   ].map(oneLine);
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { describeFollowUp, isBusy } from "@compa/client";
 import type { OwnerClient } from "@compa/client/node";
-import { Delivery, type Item, SessionState } from "@compa/proto/session";
+import { AgentProcess, Delivery, type Item, SessionState } from "@compa/proto/session";
 import type { Context } from "../context.ts";
 import { reachBridge } from "../owner.ts";
 import { findSession } from "../session-lookup.ts";
 import { oneLine } from "../terminal/text.ts";
+import { resume } from "./driven.ts";
 
 /** Longer than the bridge takes to give up on an idle agent that does not collect its message. */
 const COLLECTION_MS = 8000;
@@ -35,6 +36,9 @@ async function awaitCollection({ sessions }: OwnerClient, session: string, queue
 export async function send(context: Context, id: string, text: string): Promise<void> {
   const client = await reachBridge(context);
   const session = await findSession(client, id);
+  if (session.driven?.process === AgentProcess.ENDED && text.trim()) {
+    await resume(client, session.id);
+  }
   let { item } = await client.sessions.sendFollowUp({ session: session.id, text, key: randomUUID() });
   if (!item) throw new Error('The bridge did not say what became of the message. See "compa sessions show".');
   if (deliveryOf(item) === Delivery.QUEUED && !isBusy(session)) item = await awaitCollection(client, session.id, item);
@@ -49,4 +53,5 @@ export async function interrupt(context: Context, id: string): Promise<void> {
   const session = await findSession(client, id);
   await client.sessions.interrupt({ session: session.id });
   console.log(oneLine(`Stopping. ${session.agentLabel} ends its turn as soon as it can.`));
+  if (session.driven) console.log(`If it does not, run "compa sessions stop --force ${oneLine(session.id)}".`);
 }

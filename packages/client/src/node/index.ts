@@ -5,6 +5,7 @@ import { BridgeService } from "@compa/proto/bridge";
 import { CheckpointService } from "@compa/proto/checkpoint";
 import { CompanionService } from "@compa/proto/companion";
 import { DeviceService } from "@compa/proto/device";
+import { DrivenService } from "@compa/proto/driven";
 import { HttpsService } from "@compa/proto/https";
 import { InboxService } from "@compa/proto/inbox";
 import { PushService } from "@compa/proto/push";
@@ -19,6 +20,7 @@ import { isNoBridge, NO_BRIDGE } from "./failures.ts";
 export interface OwnerClient {
   inbox: Client<typeof InboxService>;
   sessions: Client<typeof SessionService>;
+  driven: Client<typeof DrivenService>;
   devices: Client<typeof DeviceService>;
   push: Client<typeof PushService>;
   https: Client<typeof HttpsService>;
@@ -60,6 +62,7 @@ export function ownerClient(home: Home): OwnerClient {
   return {
     inbox: createClient(InboxService, transport),
     sessions: createClient(SessionService, transport),
+    driven: createClient(DrivenService, transport),
     devices: createClient(DeviceService, transport),
     push: createClient(PushService, transport),
     https: createClient(HttpsService, transport),

@@ -42,6 +42,7 @@ export class AcpAdapter implements Adapter {
     const event = readPayload(proxyPayload, call.payload);
     if (event.event === "listen") return this.#listen(call, event);
     const session = this.#host.session(event.session, event.workspace);
+    call.reportsOn(session);
     const proxied = this.#sessions.get(event.session) ?? new Proxied();
     this.#sessions.set(event.session, proxied);
     switch (event.event) {

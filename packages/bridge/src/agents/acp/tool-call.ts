@@ -64,7 +64,8 @@ function diffsOf({ content = [] }: ToolCall): { path: string; oldText?: string; 
   );
 }
 
-function quoted(word: string): string {
+/** As one word of a POSIX shell. */
+export function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 

@@ -57,7 +57,13 @@ export class AcpTimeline {
   readonly #subagents = new Map<string, Progress>();
   /** The reply that is being streamed, by subagent. Most agents give their chunks no id. */
   readonly #replies = new Map<string | undefined, { id: string; messageId?: string }>();
+  readonly #callPrefix: string;
   #turn: string = randomUUID();
+
+  /** An agent that is started again may use the ids of earlier calls anew, which `callPrefix` keeps apart. */
+  constructor(callPrefix = "tool") {
+    this.#callPrefix = callPrefix;
+  }
 
   /** `result` is the reply to the call that opened the session. */
   opened(session: SessionHandle, result: unknown): void {
@@ -135,7 +141,7 @@ export class AcpTimeline {
     const title = action && action.kind.case !== "tool" ? undefined : call.title;
     const output = progress === undefined || progress === Progress.PENDING ? undefined : outputOf(update);
     // The spread is last because V8 is many times slower at adding fields to a copy.
-    session.tool(`tool:${id}`, { progress, action, title, output, ...origin });
+    session.tool(`${this.#callPrefix}:${id}`, { progress, action, title, output, ...origin });
     return call;
   }
 

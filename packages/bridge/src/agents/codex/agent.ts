@@ -19,5 +19,24 @@ export const codex: Agent = {
   },
   testedWith: "0.177.4",
   startsWithBridge: (home) => existsSync(consentFile(home)),
+  driving: {
+    program: "codex-acp",
+    args: [],
+    source: {
+      name: "@agentclientprotocol/codex-acp",
+      version: "2.14.1",
+      entry: "dist/index.js",
+      megabytes: 420,
+      node: 20,
+    },
+    login: 'Run "codex login" at the computer.',
+    askingModes: ["read-only"],
+    approvingModes: ["agent", "workspace-write", "agent-full-access"],
+    desk: {
+      program: "codex",
+      resume: "resume",
+      modeArgs: { "read-only": ["--sandbox", "read-only"], "workspace-write": ["--sandbox", "workspace-write"] },
+    },
+  },
   adapter: async (host) => new (await import("./adapter.ts")).CodexAdapter(host),
 };

@@ -15,5 +15,13 @@ export const cursor: Agent = {
     interrupt: "refuses its next actions",
     hardStop: false,
   },
+  driving: {
+    program: "cursor-agent",
+    args: ["acp"],
+    source: "Install Cursor's command line at the computer.",
+    login: 'Run "cursor-agent login" at the computer.',
+    askingModes: [],
+    approvingModes: [],
+  },
   adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, cursor),
 };

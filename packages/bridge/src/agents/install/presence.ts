@@ -1,11 +1,16 @@
 import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 
-export function findOnPath(program: string): string | undefined {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+/** In the order of PATH. */
+export function allOnPath(program: string, path = process.env.PATH ?? ""): string[] {
+  const folders = path.split(delimiter).filter(Boolean);
   // npm installs a program on Windows as NAME.cmd, beside a script with no ending that Windows cannot start.
   const paths = folders.flatMap((folder) => [".exe", ".cmd", ""].map((ending) => resolve(folder, program + ending)));
-  return paths.find((path) => existsSync(path));
+  return paths.filter((candidate) => existsSync(candidate));
+}
+
+export function findOnPath(program: string): string | undefined {
+  return allOnPath(program)[0];
 }
 
 export function isOnPath(program: string): boolean {

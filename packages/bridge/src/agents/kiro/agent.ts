@@ -15,5 +15,13 @@ export const kiro: Agent = {
     interrupt: "refuses its next actions",
     hardStop: false,
   },
+  driving: {
+    program: "kiro-cli",
+    args: ["acp"],
+    source: "Install Kiro's command line at the computer.",
+    login: 'Run "kiro-cli login" at the computer.',
+    askingModes: [],
+    approvingModes: [],
+  },
   adapter: async (host) => (await import("./adapter.ts")).newAdapter(host, kiro),
 };

@@ -1,0 +1,100 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { maskSecrets } from "@compa/risk/mask";
+import crossSpawn from "cross-spawn";
+import { type Family, MARK_VARIABLE, membersOf, newMark, signalAll, sweep } from "./processes.ts";
+
+const GRACE_MS = 2000;
+const COMPLAINT_LENGTH = 600;
+/** After an exit, how long a process that was left behind may keep us from the end of the output. */
+const DRAIN_MS = 200;
+
+export interface Launch {
+  program: string;
+  args: string[];
+  /** `program` is the owner's own command line. */
+  shell?: boolean;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+/** A program of someone else's, which leaves no process behind when it ends, or when the bridge does. */
+export class Child {
+  readonly mark = newMark();
+  readonly input: Writable;
+  readonly output: Readable;
+  readonly errors: Readable;
+  /** Resolves when the program itself has ended, with its exit code, or else how it ended. */
+  readonly exited: Promise<number | string>;
+  readonly #process: ChildProcess;
+  readonly #watchdog: ChildProcess | undefined;
+  readonly #startedAt = performance.now();
+  #complaint = "";
+  #ending: Promise<void> | undefined;
+
+  constructor({ program, args, shell, env, cwd }: Launch, sweeper: string) {
+    const detached = process.platform !== "win32";
+    const marked = { ...env, PWD: cwd, [MARK_VARIABLE]: this.mark };
+    // npm installs programs on Windows as batch files, which Node will not start by itself.
+    const child = crossSpawn(program, args, { env: marked, cwd, shell, detached, windowsHide: true });
+    this.exited = new Promise((resolve) => {
+      child.on("error", (error) => resolve(error.message));
+      child.on("close", (code, signal) => resolve(code ?? String(signal)));
+      child.on("exit", (code, signal) => setTimeout(resolve, DRAIN_MS, code ?? String(signal)));
+    });
+    if (!child.stdin || !child.stdout || !child.stderr) throw new Error("Too many files are open. Stop some sessions.");
+    this.#process = child;
+    this.input = child.stdin.on("error", () => {});
+    this.output = child.stdout;
+    this.errors = child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.#complaint = (this.#complaint + text).slice(-4 * COMPLAINT_LENGTH);
+    });
+    if (!detached || !child.pid) return;
+    // A shell waits for our end of a pipe to close. It also holds the program's input open, so that the program is
+    // still there to show which children are its own.
+    const script = ["-c", 'read -r _; exec "$@"', "sh", process.execPath, sweeper, this.mark, String(child.pid)];
+    this.#watchdog = spawn("/bin/sh", script, { detached, cwd: "/", stdio: ["pipe", "ignore", "ignore", child.stdin] });
+    this.#watchdog.on("error", () => {});
+  }
+
+  /** The end of what it wrote to stderr. */
+  get complaint(): string {
+    return maskSecrets(this.#complaint).trim().slice(-COMPLAINT_LENGTH);
+  }
+
+  /** Resolves when it and all that it started have ended. A call with `force` also hurries an earlier one. */
+  async end(force = false): Promise<void> {
+    const hurried = force && this.#ending && sweep(this.#family);
+    this.#ending ??= this.#end(force);
+    await Promise.all([this.#ending, hurried]);
+  }
+
+  /** Kills what it has started since a time of `performance.now()`. */
+  async killSince(time: number): Promise<void> {
+    const members = await membersOf(this.#family);
+    const root = members.find(({ pid }) => pid === this.#process.pid);
+    if (!root) return;
+    const since = root.startedAt + (time - this.#startedAt) / 1000;
+    signalAll(
+      members.filter((member) => member !== root && member.startedAt >= since),
+      "SIGKILL",
+    );
+  }
+
+  get #family(): Family {
+    return { mark: this.mark, root: this.#process.pid };
+  }
+
+  async #end(force: boolean): Promise<void> {
+    const seen = await membersOf(this.#family);
+    if (!force) {
+      this.input.end();
+      signalAll(seen, "SIGTERM");
+      await Promise.race([this.exited, sleep(GRACE_MS, undefined, { ref: false })]);
+    }
+    await sweep({ ...this.#family, seen });
+    this.#watchdog?.kill("SIGKILL");
+    for (const stream of [this.input, this.output, this.errors]) stream.destroy();
+  }
+}

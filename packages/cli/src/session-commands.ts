@@ -1,0 +1,62 @@
+import type { Command } from "commander";
+import type { Context } from "./context.ts";
+
+const JSON_FLAG = ["--json", "print JSON"] as const;
+
+const RUN_HELP = `
+Examples:
+  compa run claude-code "Fix the failing test"
+  compa run codex "Add a CSV export" --worktree --json
+  compa run --command "goose acp" "Explain this project"
+
+"compa agents" lists the agents. The session goes on when this command ends.`;
+
+export function defineSessionCommands(program: Command, context: Context): void {
+  const command = (usage: string, description: string): Command => program.command(usage).description(description);
+  const driven = (): Promise<typeof import("./commands/driven.ts")> => import("./commands/driven.ts");
+  command("run [agent] [prompt]", "start an agent in this folder, and follow it")
+    .usage("[options] <agent> <prompt>")
+    .option("--worktree", "in a git worktree and branch of its own")
+    .option("--model <model>", "the model (default: the agent's own)")
+    .option("--mode <mode>", "the permission mode (default: one that asks)")
+    .option("--command <command>", "in place of an agent's name: a command that starts any ACP agent")
+    .option("--json", "print {id} and exit")
+    .addHelpText("after", RUN_HELP)
+    .action(async (agent, prompt, options) =>
+      (await import("./commands/run.ts")).run(context, [agent, prompt], options),
+    );
+  command("agents", 'list the agents that "compa run" can start')
+    .option(...JSON_FLAG)
+    .action(async () => (await driven()).listAgents(context))
+    .command("install <agent>")
+    .description("install an agent's adapter")
+    .action(async (agent) => (await driven()).installAgent(context, agent));
+  const sessions = command("sessions", "list what each agent is doing, show a timeline, or stop or move a session")
+    .option(...JSON_FLAG)
+    .action(async () => (await import("./commands/sessions.ts")).listSessions(context));
+  sessions
+    .command("show <id>")
+    .description("print a session's timeline, oldest first")
+    .option("--full", "do not cut long text")
+    .option(...JSON_FLAG)
+    .action(async (id, options) => (await import("./commands/sessions.ts")).showSession(context, id, options));
+  sessions
+    .command("stop <id>")
+    .description("end the agent of a session that the bridge runs, and all that it started")
+    .option("--force", "give it no time to end by itself")
+    .action(async (id, options) => (await driven()).stopSession(context, id, options));
+  sessions
+    .command("desk <id>")
+    .description("stop it, and print the command that opens it in a terminal")
+    .action(async (id) => (await driven()).handOver(context, id));
+  sessions
+    .command("continue <id>")
+    .description("have the bridge take up a session that has ended")
+    .action(async (id) => (await driven()).continueHere(context, id));
+  command("send <id> <text>", "send a session a follow-up").action(async (id, text) =>
+    (await import("./commands/steer.ts")).send(context, id, text),
+  );
+  command("interrupt <id>", "end a session's turn").action(async (id) =>
+    (await import("./commands/steer.ts")).interrupt(context, id),
+  );
+}

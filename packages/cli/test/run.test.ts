@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { isRunning } from "@compa/local/process";
+import { expect, test } from "vitest";
+import { COMPA } from "../../../e2e/support/computer.ts";
+import { printed, runningComputer } from "./running.ts";
+
+const AGENT = `'${process.execPath}' '${join(import.meta.dirname, "../../bridge/test/driven-agent.mjs")}'`;
+
+test("a bridge that is killed mid-turn leaves no process, and each session comes back resumable or plainly failed", async () => {
+  const computer = await runningComputer();
+  const following = computer.spawnCompa(["run", "--command", AGENT, "run touch a"]);
+  const [hanging] = await Promise.all([
+    computer.json("run", "--command", AGENT, "--mode", "plan", "hang"),
+    printed(following.child.stdout, /compa answer \S+ OPTION/),
+  ]);
+  const texts = async () => (await computer.json("sessions", "show", hanging.id)).items.map(({ text }) => text);
+  await expect.poll(texts, { timeout: 20_000 }).toHaveLength(3);
+  const strewn = (await texts())[2].split(" ").slice(1).map(Number);
+  const log = readFileSync(join(computer.workspace, ".agent-log"), "utf8").trim().split("\n");
+  const pids = [...new Set(log.map((line) => JSON.parse(line).pid)), ...strewn];
+  expect(pids.filter(isRunning)).toHaveLength(4);
+
+  computer.bridge.child.kill("SIGKILL");
+  await expect.poll(() => pids.filter(isRunning), { timeout: 20_000 }).toEqual([]);
+  expect(await following.done).toMatchObject({ code: 2 });
+  await computer.startBridge("--port", "0");
+  const failed = {
+    agent: "acp",
+    state: "failed",
+    activity: expect.stringContaining("The bridge stopped"),
+    cannotSend: null,
+  };
+  expect(await Promise.all([computer.json("sessions"), computer.json("inbox")])).toMatchObject([[failed, failed], []]);
+
+  const sending = computer.start(process.execPath, [COMPA, "send", hanging.id, "state"], "", { AGENT_KEY: "sesame" });
+  expect(await sending.done).toMatchObject({ code: 0, stdout: "Delivered.\n" });
+  await expect
+    .poll(async () => (await texts()).slice(3), { timeout: 20_000 })
+    .toEqual([expect.stringContaining("Send a message to go on"), "state", "plan small sesame 1"]);
+  expect(await computer.compa("sessions", "stop", hanging.id)).toMatchObject({ code: 0 });
+});
+
+test("run follows a session to its end, and exits with 2 if that fails", async () => {
+  const computer = await runningComputer();
+  const [done, crashed, bare] = await Promise.all([
+    computer.compa("run", "--command", AGENT, "hello"),
+    computer.compa("run", "--command", AGENT, "crash"),
+    computer.compa("run", "codex"),
+  ]);
+  expect(done).toMatchObject({ code: 0, stdout: expect.stringMatching(/\| heard hello\n\nTo go on: compa send run-/) });
+  expect(crashed).toMatchObject({ code: 2, stderr: expect.stringContaining("Out of memory") });
+  expect(bare).toMatchObject({ code: 2, stderr: expect.stringContaining("one prompt in quotes") });
+});
