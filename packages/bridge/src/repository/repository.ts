@@ -40,7 +40,8 @@ interface Facts {
 
 function callIn(folder: string, signal: AbortSignal): GitCall {
   const variables = Object.fromEntries(SETTINGS_VARIABLES.map((name) => [name, process.env[name]]));
-  return { folder, signal, variables };
+  // Otherwise plain files, which a device may write, could pass for a repository with settings and hooks of its own.
+  return { folder, signal, variables, settings: ["safe.bareRepository=explicit"] };
 }
 
 function withoutPrograms(config: Facts["config"]): string[] {
@@ -85,7 +86,8 @@ export class Repository {
       limited(call, (each) => gitText([...question, "--show-prefix"], each)),
       limited(call, (each) => gitText(["config", "--list", "-z"], each)),
     ]).catch((error) => {
-      if (error instanceof GitMissing || !/not a git repository|cannot change to/.test(error.message)) throw error;
+      if (error instanceof GitMissing || !/not a git repository|cannot change to|bare repository/.test(error.message))
+        throw error;
     });
     if (!answers) return undefined;
     const [up = "", gitFolder = "", objects = "", inside, ...prefix] = answers[0].split("\n");
@@ -112,7 +114,7 @@ export class Repository {
   run<T>(work: (call: GitCall) => Promise<T>, extras: Extras = {}): Promise<T> {
     const call = callIn(this.folder, this.#signal);
     const variables = { ...call.variables, ...extras.variables };
-    return limited({ ...call, ...extras, variables, settings: this.#settings }, work);
+    return limited({ ...call, ...extras, variables, settings: call.settings?.concat(this.#settings) }, work);
   }
 
   text(args: string[], extras?: Extras): Promise<string> {
