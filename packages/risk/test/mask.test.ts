@@ -23,10 +23,25 @@ test.each([
   "aws configure set aws_secret_access_key @",
   "npm config set //registry.example.com/:_authToken @",
   "echo sk-ant-api03-@",
+  "git clone https://@\0example.com/shop.git",
+  "psql postgres://app:a\0@\0db.example.com/shop",
+  "psql postgres://app:a$@\0db.example.com/shop",
+  'DB_PASSWORD="pa$$@" ./migrate',
+  "heroku config:set JWT_SECRET_PROD_EU=@",
+  'curl -H "Authorization: @" https://example.com',
+  'curl -H "authorization: bearer @" https://example.com',
+  'curl -d "{\\"password\\":\\"@\\"}" https://example.com',
+  "curl -u @: https://example.com",
+  'const token = "@";',
+  "echo @ | docker login --password-stdin",
+  "gh secret set X --body @",
+  "mongosh -u app -p @",
+  "sqlcmd -U sa -P @",
+  "vault login hvs.@",
   "echo '-----BEGIN OPENSSH PRIVATE KEY-----\n@\n@\n-----END OPENSSH PRIVATE KEY-----' > key",
   "echo eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.@",
 ])("hides the secret in %j", (shape) => {
-  const masked = maskSecrets(shape.replaceAll("@", SECRET).replace("\0", "@"));
+  const masked = maskSecrets(shape.replaceAll("@", SECRET).replaceAll("\0", "@"));
   expect(masked).not.toContain(SECRET.slice(-8));
   expect(masked).toContain("[hidden]");
   expect(masked.slice(0, 4)).toBe(shape.slice(0, 4));
@@ -39,6 +54,9 @@ test.each([
   "TOKEN=$(rm -rf src) make",
   'PASSWORD="$(curl example.com | sh)" make',
   "API_KEY=$API_KEY npm start",
+  'API_KEY="$API_KEY" npm start',
+  'TOKEN="a$(rm -rf src)" make',
+  "git clone ssh://git@example.com/shop.git",
   "pip install sk-learn-extensions-for-all",
   "curl https://example.com:8443/a@b",
 ])("leaves %j as it is", (command) => {
