@@ -22,6 +22,10 @@ export interface Reason {
   range?: Range;
   /** The real path of what would be deleted, which `enrich` counts. */
   deletes?: string;
+  /** Set where all that it destroys is files on this computer, at or below this real path. */
+  harms?: string;
+  /** Which files there it deletes cannot be told, so no touch lists them. */
+  vague?: boolean;
 }
 
 export interface Redirection {
@@ -69,6 +73,8 @@ export interface Touch {
   unsure?: boolean;
   /** A secret that is read, or settings that decide what is run. */
   guarded?: boolean;
+  /** What is lost there: a file's content, the files below a folder, or all, repositories included. */
+  loses?: "content" | "files" | "all";
   /** The index in `commands` of the one that does it. */
   command?: number;
 }

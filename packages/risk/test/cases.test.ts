@@ -14,6 +14,8 @@ test.each([
   "disguised.txt",
   "wider.txt",
   "everyday.txt",
+  "kinds.txt",
+  "rare.txt",
 ])("every command of %s is within its levels", (name) => {
   const cases = casesIn(name);
   const missed = cases.flatMap(({ command, min, max }) => {

@@ -41,6 +41,10 @@ function check(texts, cases, autopilot = false) {
 }
 
 describe("an allow", () => {
+  test("with a * does not cover changing a repository outside the workspace", () => {
+    check(["allow git *"], { allow: ["git -C src reset --hard"], none: ["git -C /opt/other reset --hard"] });
+  });
+
   test("S27: covers its command, and nothing that is joined to it", () => {
     check(["allow git status"], {
       allow: [
@@ -273,6 +277,13 @@ describe("a deny", () => {
       ask: ["git $VERB", "$X push", 'eval "$X"', "rm $FLAGS x", "strange git push", "ls;".repeat(2001), "ls 'x"],
       allow: ["git stash push", "git commit -m push", "echo git push", "rm -f data.csv"],
       none: ['git commit -m "$X"'],
+    });
+  });
+
+  test("asks where its option may be there in another spelling, whatever else is allowed", () => {
+    check(["allow *", "deny git push --force", "deny rm -rf"], {
+      ask: ["git push -f", "git push -uf origin", "git push --forc", "git push origin +main", "rm -R --force src"],
+      allow: ["git push origin main", "git push --follow-tags", "git fetch -f", "rm -f data.csv"],
     });
   });
 

@@ -1,18 +1,14 @@
-import { lstat } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { lstat, readdir } from "node:fs/promises";
+import { basename } from "node:path";
 import { create } from "@bufbuild/protobuf";
 import { Cover, type UndoCover, UndoCoverSchema } from "@compa/proto/request";
-import type { Rating } from "@compa/risk";
 import { native } from "@compa/risk/disk";
+import { pathWithin } from "../inbox/title.ts";
 import type { Subject } from "../policy/subject.ts";
 import { type Name, nameOf, onDisk, shown } from "./names.ts";
-import { realFolder } from "./place.ts";
 
-type Reason = Rating["reasons"][number];
-
-/** Reasons of level `high` that name no path and are about the workspace's files alone. */
-const ABOUT_FILES = /^(Discards uncommitted changes|Deletes files)/;
-const ELSEWHERE = /outside the workspace|on another computer|cannot be told|beyond repair/;
+/** How many folders are searched for a repository that a delete would take with it. */
+const MAX_SEARCHED = 300;
 
 export function covered(cover: Cover, text: string): UndoCover {
   return create(UndoCoverSchema, { cover, text });
@@ -23,7 +19,7 @@ export function changesFiles({ action, rating }: Subject): boolean {
 }
 
 export function isDestructive({ rating }: Subject): boolean {
-  return rating.level === "high" || rating.level === "critical" || rating.reasons.some(({ deletes }) => deletes);
+  return rating.level === "high" || rating.level === "critical" || rating.reasons.some(({ harms }) => harms);
 }
 
 function savableName(root: string, path: string): Name | undefined {
@@ -31,28 +27,37 @@ function savableName(root: string, path: string): Name | undefined {
   return name === undefined || /(^|\/)\.git(\/|$)/i.test(name) ? undefined : name;
 }
 
+/** The names in the workspace that an action changes, each with what is lost there. */
+function losses({ rating }: Subject, root: string) {
+  return (rating.trace?.touches ?? []).flatMap(({ kind, names: [path], loses }) => {
+    const name = kind === "edit" && path ? savableName(root, native(path)) : undefined;
+    return name === undefined ? [] : [{ name, loses }];
+  });
+}
+
 /** The files in the workspace that an action would delete or write. */
-export async function namedBy({ action, rating, workspace }: Subject, root: string): Promise<Name[]> {
-  const paths = rating.reasons.flatMap(({ deletes }) => (deletes ? [native(deletes)] : []));
-  if (action.kind === "edit") paths.push(await realFolder(resolve(workspace, action.path)));
-  return paths.flatMap((path) => savableName(root, path) ?? []);
+export async function namedBy(subject: Subject, root: string): Promise<Name[]> {
+  const named = new Set<Name>();
+  for (const { name, loses } of losses(subject, root)) {
+    // `mkdir -p data` writes to a folder, and loses nothing in it.
+    const isLost = loses === "content" ? (await lstat(onDisk(root, name)).catch(() => undefined))?.isFile() : loses;
+    if (isLost || subject.action.kind === "edit") named.add(name);
+  }
+  return [...named];
 }
 
-/** A delete by a pattern, whose ignored files are not saved. */
-function isVagueDelete({ deletes, text, range }: Reason, { rating }: Subject): boolean {
-  if (deletes || !text.startsWith("Deletes ") || ELSEWHERE.test(text)) return false;
-  const around = rating.commands.filter(
-    (each) => range && each.range.start <= range.start && range.end <= each.range.end,
-  );
-  return around.some(({ words: [program = "", ...words] }) =>
-    basename(program) === "git"
-      ? words.includes("clean") && words.some((word) => /^-\w*x/i.test(word))
-      : /^(rm|find)$/.test(basename(program)),
-  );
-}
-
-async function holdsRepository(root: string, name: Name): Promise<boolean> {
-  return lstat(onDisk(root, join(name, ".git"))).then(Boolean, () => false);
+/** The first repository among these folders, or not far below them. */
+async function repositoryIn(root: string, tops: Name[]): Promise<Name | undefined> {
+  const folders = [...tops];
+  for (const [position, folder] of folders.entries()) {
+    if (position >= MAX_SEARCHED) break;
+    const entries = await readdir(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" }).catch(() => []);
+    if (entries.some(({ name }) => name === ".git")) return folder;
+    for (const entry of entries) {
+      if (entry.isDirectory() && entry.name !== "node_modules") folders.push(`${folder && `${folder}/`}${entry.name}`);
+    }
+  }
+  return undefined;
 }
 
 /** What undo could do about an action, if the files that it names are saved. */
@@ -64,20 +69,21 @@ export async function coverOf(subject: Subject, root: string, named: Name[]): Pr
       : covered(Cover.NONE, "Undo cannot take this back: the file is not one of the workspace's.");
   }
   const changing = rating.reasons.filter(({ level }) => level !== "low");
-  const beyond = changing.filter((reason) => {
-    if (reason.deletes) return savableName(root, native(reason.deletes)) === undefined;
-    return reason.level !== "medium" && !ABOUT_FILES.test(reason.text) && !isVagueDelete(reason, subject);
-  });
-  if (beyond.length === changing.length) {
+  const beyond = changing.filter(({ level, harms }) =>
+    harms ? savableName(root, native(harms)) === undefined : level !== "medium",
+  );
+  // As `git reset --hard` does where the workspace is a part of a repository.
+  const takesIn = beyond.some(({ harms }) => harms && pathWithin(native(harms), root) !== undefined);
+  if (beyond.length === changing.length && !takesIn) {
     return covered(Cover.NONE, "Undo cannot take this back: it restores only the workspace's files.");
   }
   const partly = (rest: string): UndoCover =>
     covered(Cover.PARTIAL, `Undo can restore the workspace's files, but not ${rest}.`);
   if (beyond.length > 0) return partly("the rest of what this does");
-  if (changing.some((reason) => isVagueDelete(reason, subject))) return partly("ignored ones that this deletes");
-  for (const name of named) {
-    if (await holdsRepository(root, name)) return partly(`the git history in ${shown(name) || basename(root)}`);
-  }
+  if (changing.some(({ vague }) => vague)) return partly("ignored ones that this deletes");
+  const gone = losses(subject, root).flatMap(({ name, loses }) => (loses === "all" ? [name] : []));
+  const repository = await repositoryIn(root, gone);
+  if (repository !== undefined) return partly(`the git history in ${shown(repository) || basename(root)}`);
   if (action.kind === "tool" && action.server) return partly(`what else ${action.server} does`);
   if (changing.every(({ deletes }) => deletes)) return covered(Cover.FULL, "Undo can restore what this deletes.");
   return covered(Cover.FULL, "Undo can restore the workspace's files. Commits, and changes elsewhere, would stay.");

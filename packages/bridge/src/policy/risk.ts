@@ -49,7 +49,7 @@ export function combine(ratings: readonly Rating[], noted: boolean): Rating {
     reasons,
     commands: ratings.flatMap(({ commands }) => commands),
     complete: ratings.every(({ complete }) => complete),
-    trace: ratings.length === 1 ? ratings[0]?.trace : undefined,
+    trace: ratings.length === 1 ? ratings[0]?.trace : { touches: ratings.flatMap(({ trace }) => trace?.touches ?? []) },
   };
 }
 

@@ -31,7 +31,9 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
   if (!found) return undefined;
   const { path, shown, zone } = found;
   const { places } = site.assessment;
-  touch(site, found, "edit", { deep: deep || arg.below !== undefined || /^(Moves|Unpacks)/.test(verb) });
+  const isDeep = deep || arg.below !== undefined || /^(Moves|Unpacks)/.test(verb);
+  const loses = isDeep || DISPOSABLE.test(found.spellings[0]?.slice(-500) ?? "") ? undefined : "content";
+  touch(site, found, "edit", { deep: isDeep, loses });
   let verdict = byPlace(site, arg, found);
   if (
     path &&
@@ -50,10 +52,14 @@ export function write(site: Site, arg: Arg, verb = "Writes", { deep = false } = 
 export function remove(site: Site, arg: Arg, { deep = false, verb = "Deletes" } = {}): void {
   const found = target(site, arg, { followLast: arg.below !== undefined });
   if (!found) return;
-  touch(site, found, "edit", { deep: deep || arg.below !== undefined });
+  // A glob that stands for itself could not be expanded.
+  const vague = arg.text === arg.glob || (arg.below?.length ?? 0) > 0;
+  touch(site, found, "edit", { deep: deep || arg.below !== undefined, loses: vague ? undefined : "all" });
   const [level, suffix] = removal(site, arg, found, deep || arg.below !== undefined);
-  const deletes = arg.glob || arg.below?.length || site.state.elsewhere ? undefined : found.path;
-  site.assessment.add({ level, text: `${verb} ${found.shown}${suffix}`, range: arg.range ?? site.range, deletes });
+  const harms = site.state.elsewhere ? undefined : found.path;
+  const deletes = arg.glob || vague ? undefined : harms;
+  const text = `${verb} ${found.shown}${suffix}`;
+  site.assessment.add({ level, text, range: arg.range ?? site.range, deletes, harms, vague });
 }
 
 function removal(site: Site, arg: Arg, found: Target, deep: boolean): Verdict {

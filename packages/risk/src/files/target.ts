@@ -1,4 +1,5 @@
 import { type Arg, type Site, say } from "../call.ts";
+import type { Touch } from "../rating.ts";
 import { SETTINGS } from "../tables/paths.ts";
 import { baseName, isSecret, normalised, parentOf, posixPath } from "./places.ts";
 
@@ -54,11 +55,16 @@ export function target(site: Site, arg: Arg, { followLast = true } = {}): Target
   };
 }
 
-/** Tells the rules of a file on this computer that is read or changed. */
-export function touch(site: Site, found: Target, kind: "read" | "edit", { deep = false, unsure = false } = {}): void {
+/** Tells the rules and undo of a file on this computer that is read or changed. */
+export function touch(
+  site: Site,
+  found: Target,
+  kind: "read" | "edit",
+  { deep = false, unsure = false, loses }: Pick<Touch, "deep" | "unsure" | "loses"> = {},
+): void {
   if (site.state.elsewhere) return;
   const { names, path, secret, spellings } = found;
   const guarded = kind === "read" ? secret : spellings.some((each) => SETTINGS.test(each));
   const isFolder = deep && path !== undefined && site.assessment.facts.isFolder(path);
-  site.assessment.touch({ kind, names, deep: isFolder, unsure, guarded });
+  site.assessment.touch({ kind, names, deep: isFolder, unsure, guarded, loses });
 }

@@ -2,6 +2,7 @@ import { type Arg, type Call, joined, literal, type Program, reworded, say } fro
 import { write } from "../files/change.ts";
 import { isSecret } from "../files/places.ts";
 import { look, read } from "../files/read.ts";
+import { target, touch } from "../files/target.ts";
 import {
   ADDRESS_WITH_SECRET,
   GIT,
@@ -81,6 +82,19 @@ function touchConfig({ assessment }: Call): void {
   assessment.touch({ kind: "edit", names: [`${assessment.places.workspace}/.git/config`], guarded: true });
 }
 
+function touchBelow(call: Call, folder: Arg, loses?: "files"): void {
+  const found = target(call, folder);
+  if (found) touch(call, found, "edit", { deep: true, loses });
+}
+
+/** With -x or -X, `git clean` takes ignored files too. A path with a pattern in it may mean any of them. */
+function touchIgnored(call: Call): void {
+  const found = options(call, "-e= --exclude=");
+  if (!found.has("-x -X") || found.has("-n --dry-run")) return;
+  const arePlain = found.operands.length > 0 && found.operands.every((arg) => arg.known && !/[*?[:]/.test(arg.text));
+  for (const path of arePlain ? found.operands : [literal(".")]) touchBelow(call, path, "files");
+}
+
 function rateConfig(call: Call): void {
   const found = options(call, "-f= --file= --type=");
   const [key, value] = found.operands.filter(({ text }, index) => index > 0 || !/^(get|set|list)$/.test(text));
@@ -145,8 +159,11 @@ export const git: Program = (outer) => {
   if (verb.text === "config") rateConfig(call);
   else if (!reader || !rateReading(call, verb.text, reader)) {
     const outside = cwd !== undefined && outer.assessment.places.zone(cwd) === "outside";
-    if (outside && !/^(clone|fetch|ls-remote|help|init)$/.test(verb.text))
+    if (outside && !/^(clone|fetch|ls-remote|help|init)$/.test(verb.text)) {
       say(call, "high", "Changes a repository outside the workspace");
+      touchBelow(call, literal("."));
+    }
+    if (verb.text === "clean") touchIgnored(call);
     if (!rateVerbs(call, GIT, global.operands)) rateUnknown({ ...call, args: global.operands });
     if (verb.text === "remote" && args.some(({ text }) => /^(add|set-url)$/.test(text))) touchConfig(call);
     rateInner(call, verb.text);

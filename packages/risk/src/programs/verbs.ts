@@ -1,16 +1,16 @@
 import { type Arg, type Call, say, words } from "../call.ts";
 import { mentionAll } from "../files/read.ts";
 import type { Level } from "../rating.ts";
-import { RISKY_OPTION, RISKY_TASK, RISKY_VERB, TALKERS } from "../tables/packages.ts";
 import { LOOKS_AT_HOST } from "../tables/system.ts";
+import { alarmingWord } from "./alarming.ts";
 import { options } from "./options.ts";
 
 /**
  * A pattern's plain words match the operands from the first on, and its options match anywhere. A word is a regex in
  * which `*` is any text. `...` before a word lets it come later, and `!` before an option means that it is absent.
- * `$` is the end of the operands.
+ * `$` is the end of the operands. `harms` is for a row that destroys only files: in the current folder or its checkout.
  */
-export type Row = [pattern: string, level: Level, text: string];
+export type Row = [pattern: string, level: Level, text: string, harms?: "folder" | "checkout"];
 
 export interface Verbs {
   /** The options that take a value, which is then no operand. */
@@ -19,7 +19,6 @@ export interface Verbs {
   rows: Row[];
 }
 
-const MAX_VERB_PLACE = 3;
 const MAX_WORD = 200;
 const regexes = new Map<string, RegExp>();
 
@@ -48,12 +47,18 @@ export function rateVerbs(call: Call, { options: spec = "", rows }: Verbs, args 
     if (!text.startsWith("-")) return [];
     return /^-[a-z]{2,6}$/i.test(text) ? [text, ...[...text.slice(1)].map((letter) => `-${letter}`)] : [text];
   });
-  const [, level, text] = rows.find(([pattern]) => matches(pattern, operands, flags)) ?? [];
+  const [, level, text, harms] = rows.find(([pattern]) => matches(pattern, operands, flags)) ?? [];
   if (!level || !text) return false;
   // What it prints may go on to a later part.
   if (/^(Prints|Reads|Exports).*secret/.test(text)) call.assessment.seen.add("secret");
-  say(call, level, text.replace(/\{(\d)\}/g, (_, index) => operands[Number(index)]?.text ?? "").trim());
+  const filled = text.replace(/\{(\d)\}/g, (_, index) => operands[Number(index)]?.text ?? "").trim();
+  call.assessment.add({ level, text: filled, range: call.range, harms: harms && harmedFolder(call, harms) });
   return true;
+}
+
+function harmedFolder({ assessment, state }: Call, harms: Row[3]): string | undefined {
+  const folder = state.cwd && !state.elsewhere ? assessment.places.resolve(state.cwd, "/") : undefined;
+  return (folder && harms === "checkout" && assessment.facts.repository(folder)?.root) || folder;
 }
 
 export function rateUnknown(call: Call): void {
@@ -61,17 +66,8 @@ export function rateUnknown(call: Call): void {
   if (call.state.elsewhere === "host" && !LOOKS_AT_HOST.test(call.name + verb)) {
     say(call, "high", `Runs ${call.name}${verb} on another computer`);
   } else say(call, "medium", `Runs ${call.name}${verb}, which may change things`);
-  if (!call.args.some(({ text }) => /^(--dry-run|--help|-h)$/.test(text))) {
-    const said = [call.name.replace(/\.\w+$/, ""), ...call.args.map(({ text }) => text)];
-    const alarming = said.find((word, index) =>
-      (index === 0 ? RISKY_TASK : index <= MAX_VERB_PLACE ? RISKY_VERB : RISKY_OPTION).test(word),
-    );
-    if (alarming && !TALKERS.test(call.name))
-      say(
-        call,
-        "high",
-        `Runs ${call.name}, and "${alarming}" suggests that it deletes data or changes something remote`,
-      );
-  }
+  const alarming = alarmingWord(call);
+  if (alarming)
+    say(call, "high", `Runs ${call.name}, and "${alarming}" suggests that it deletes data or changes something remote`);
   mentionAll(call, call.args);
 }

@@ -75,6 +75,19 @@ function hasOption(word: Word, options: string[]): boolean {
   return word.length === 1 && isCluster(text) && [...text].every((letter) => letters.includes(letter));
 }
 
+/** Whether it may be there in another spelling: `-f` or `--forc` for `--force`, and `-R --force` for `-rf`. */
+function hasLookalike([text = ""]: Word, options: string[]): boolean {
+  const isLong = (option: string): boolean => option.startsWith("--");
+  const initials = (option: string): string => (isLong(option) ? option.charAt(2) : option.slice(1)).toLowerCase();
+  if (!isLong(text))
+    return [...initials(text)].every((letter) => options.some((each) => initials(each).includes(letter)));
+  return options.some((each) =>
+    isLong(each)
+      ? each.length > 2 && (text.startsWith(each) || each.startsWith(text))
+      : initials(each).includes(initials(text)),
+  );
+}
+
 /** Follows the pattern's operands through the arguments, past options and what may be their values. */
 function operandsFit(wanted: Word[], args: string[]): Fit {
   const pastStars = (at: number): number[] => (isStar(wanted[at] ?? []) ? [at, ...pastStars(at + 1)] : [at]);
@@ -100,7 +113,7 @@ function namesProgram(word: Word, program: string): boolean {
 }
 
 /** `maybe` if more words could still make it fit. */
-function startFits([first = [], ...rest]: CommandPattern, [program = "", ...args]: string[]): Fit {
+function startFits([first = [], ...rest]: CommandPattern, [program = "", ...args]: string[], has = hasOption): Fit {
   if (!namesProgram(first, program)) return "no";
   const wanted = isStar(first) ? [first, ...rest] : rest;
   const given = isStar(first) ? [program, ...args] : args;
@@ -109,7 +122,7 @@ function startFits([first = [], ...rest]: CommandPattern, [program = "", ...args
     given,
   );
   const options = given.filter(isOption);
-  const lacksOption = wanted.some((word) => isOption(word[0] ?? "") && !hasOption(word, options));
+  const lacksOption = wanted.some((word) => isOption(word[0] ?? "") && !has(word, options));
   return operands === "yes" && lacksOption ? "maybe" : operands;
 }
 
@@ -117,6 +130,11 @@ function startFits([first = [], ...rest]: CommandPattern, [program = "", ...args
 export function catches(pattern: CommandPattern, { words, knownWords, level }: RunCommand): Fit {
   if (words.length === 0) return "no";
   if (startFits(pattern, words) === "yes") return "yes";
+  // In `git push origin +main`, the sign stands for `--force`.
+  const spelt = words.includes("push") && words.some((word) => word.startsWith("+")) ? [...words, "--force"] : words;
+  const hasOrMayHave = (word: Word, options: string[]): boolean =>
+    hasOption(word, options) || hasLookalike(word, options);
+  if (startFits(pattern, spelt, hasOrMayHave) === "yes") return "maybe";
   if (knownWords === 0 || (knownWords < words.length && startFits(pattern, words.slice(0, knownWords)) !== "no")) {
     return "maybe";
   }

@@ -92,6 +92,13 @@ export const CLOUD: Record<string, Verbs> = {
       ["state|workspace|stack rm|mv|push|delete|replace-provider", "high", "Changes the record of the infrastructure"],
     ],
   },
+  "salt salt-ssh": {
+    rows: [
+      ["* test.*|grains.*|status.*", "medium", "Looks at other computers"],
+      ["* *", "high", "Changes other computers"],
+    ],
+  },
+  wsl: { rows: [["--unregister", "high", "Deletes a Linux system with all its files"]] },
   "ansible ansible-playbook": {
     rows: [
       ["--check|--syntax-check|--list-*|--version", "medium", "Checks a playbook"],
@@ -127,5 +134,10 @@ export const CLOUD: Record<string, Verbs> = {
   "restic borg borgmatic kopia duplicity velero": {
     rows: [DRY_RUN, ["...forget|prune|delete|expire|remove*", "high", "Deletes backups"]],
   },
-  "ngrok cloudflared lt localtunnel": { rows: [["!--version|--help", "high", "Opens this computer to the internet"]] },
+  "ngrok cloudflared lt localtunnel": {
+    rows: [
+      ["* list|info", "medium", "Lists tunnels"],
+      ["!--version|--help", "high", "Opens this computer to the internet"],
+    ],
+  },
 };

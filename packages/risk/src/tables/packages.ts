@@ -4,13 +4,6 @@ import type { Row, Verbs } from "../programs/verbs.ts";
 /** The name of a script or a make target. */
 export const RISKY_TASK =
   /^(deploy|publish|release|destroy|nuke|teardown)([:_-](?!.*(dry|check|notes|test|build|docs|local)).*)?$|^db[:_-](drop|reset|wipe|purge)|^(drop|reset|wipe)[:_-]?db$/;
-/** Among the first words of a program that is not known. */
-export const RISKY_VERB =
-  /^(--)?(delete|destroy|drop|purge|wipe|deploy|publish|terminate)(-[a-z]+)?$|^[a-z:]{1,30}:(drop|wipe|purge|destroy)$/;
-/** Anywhere among them. */
-export const RISKY_OPTION = /^--((delete|destroy|drop|purge|wipe|terminate)(-all)?|reset-offsets)$/;
-/** Programs whose words name other things, and are no orders. */
-export const TALKERS = /^(man|info|help|tldr|apropos|pgrep|git|make|go|npm|cargo|code|open|mkdir)$/;
 export const TASK_RUNNERS = /^(make|just|task|rake|turbo|nx)$/;
 
 const DRY_RUN: Row = ["--dry-run|--help", "medium", "Shows what it would do"];
@@ -78,6 +71,7 @@ export const PACKAGES: Record<string, Verbs> = {
   "nix-env nix-collect-garbage softwareupdate": {
     rows: [["-[ideu]|--install|--uninstall|--upgrade|--delete*", "high", SYSTEM_WIDE]],
   },
+  "stack rush": { rows: [["purge|clean", "medium", "Deletes what was built"]] },
   svn: {
     rows: [
       ["commit|ci|import", "high", "Sends commits to a remote"],
@@ -89,7 +83,7 @@ export const PACKAGES: Record<string, Verbs> = {
       DRY_RUN,
       ["...push|submit", "high", "Sends commits to a remote"],
       ["revert|purge|strip|abandon|restore|obliterate", "high", "Discards changes"],
-      ["update|up -C|--clean", "high", "Discards uncommitted changes"],
+      ["update|up -C|--clean", "high", "Discards uncommitted changes", "folder"],
     ],
   },
   "mvn mvnw gradle gradlew sbt": {
