@@ -1,3 +1,5 @@
+import type { ReactNode } from "react";
+
 export const SCREENS = [
   "inbox",
   "computer",
@@ -35,7 +37,14 @@ export interface Route {
   workspace?: string;
   path?: string;
   line?: string;
+  /** In the workbench: the session beside a file, the navigator's tab, and what is under the centre. */
+  beside?: string;
+  tool?: string;
+  under?: string;
 }
+
+/** The screens whose `id` is a session. */
+export const ABOUT_A_SESSION: readonly Route["name"][] = ["sessions", "search", "undo", "review", "diff"];
 
 export interface Navigation {
   open(route: Route): void;
@@ -65,4 +74,11 @@ export function onComputer(navigation: Navigation, computer: string): Navigation
 export interface ScreenProps {
   route: Route;
   navigation: Navigation;
+}
+
+export interface WorkbenchProps extends ScreenProps {
+  /** The route's screen, for the routes that the workbench does not draw itself. */
+  children: ReactNode;
+  /** Nothing of the route can be shown, and that screen says why. */
+  whole: boolean;
 }

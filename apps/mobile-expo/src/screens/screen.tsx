@@ -1,6 +1,6 @@
-import { useMedia, View } from "@tamagui/core";
+import { useMedia } from "@tamagui/core";
 import { type ComponentType, type ReactNode, useEffect, useMemo } from "react";
-import { isAboutOneComputer, onComputer, type ScreenProps } from "../navigation.ts";
+import { isAboutOneComputer, onComputer, type ScreenProps, type WorkbenchProps } from "../navigation.ts";
 import { AppContext, useAcross, useEach, useHub, useHubState } from "../state/context.ts";
 import { Fill } from "../ui/layout.tsx";
 import { lazyScreen } from "../ui/lazy-screen.tsx";
@@ -10,7 +10,6 @@ import { InboxScreen } from "./inbox.tsx";
 import { obstacleOf } from "./obstacles.ts";
 import { PairScreen } from "./pair.tsx";
 import { SettingsScreen } from "./settings.tsx";
-import { Sidebar } from "./sidebar.tsx";
 import { Unreachable } from "./unreachable.tsx";
 
 const loadSessions = async (): Promise<ComponentType<ScreenProps>> => (await import("./sessions.tsx")).SessionsScreen;
@@ -27,7 +26,11 @@ const TerminalScreen = lazyScreen(async () => (await import("../terminal/termina
 const MoveScreen = lazyScreen(async () => (await import("./move.tsx")).MoveScreen);
 
 /** The screen for a route; or the pairing screen, while nothing else can work. */
-export function Screen({ route, navigation }: ScreenProps): ReactNode {
+export function Screen({
+  route,
+  navigation,
+  Workbench,
+}: ScreenProps & { Workbench: ComponentType<WorkbenchProps> }): ReactNode {
   const { wide } = useMedia();
   const hub = useHub();
   const app = useAcross(() => hub.find(route.computer) ?? hub.find(undefined));
@@ -42,24 +45,25 @@ export function Screen({ route, navigation }: ScreenProps): ReactNode {
   const stuck = app && blocked[hub.computers.indexOf(app)] && isAboutOneComputer(route) && route.name !== "computer";
   const unknown = route.computer !== undefined && route.computer !== app?.id;
   const pairing = !app || busy || (blocked.length === 1 && blocked[0]) || route.name === "pair";
+  const whole = Boolean(unknown || stuck);
+  const screen = pairing ? (
+    <PairScreen navigation={route.name === "pair" ? navigation : undefined} />
+  ) : whole ? (
+    <Unreachable unknown={unknown} navigation={navigation} />
+  ) : (
+    <Content key={isAboutOneComputer({ name: route.name }) ? app.id : undefined} route={route} navigation={bound} />
+  );
   return (
     <AppContext value={app}>
-      <Fill flexDirection="row" backgroundColor="$background">
-        {wide && !pairing && <Sidebar route={route} navigation={navigation} />}
-        <View role="main" flex={1} flexBasis={0} minWidth="$none">
-          {pairing ? (
-            <PairScreen navigation={route.name === "pair" ? navigation : undefined} />
-          ) : unknown || stuck ? (
-            <Unreachable unknown={unknown} navigation={navigation} />
-          ) : (
-            <Content
-              key={isAboutOneComputer({ name: route.name }) ? app.id : undefined}
-              route={route}
-              navigation={bound}
-            />
-          )}
-        </View>
-      </Fill>
+      {wide && !pairing ? (
+        <Workbench route={route} navigation={bound} whole={whole}>
+          {screen}
+        </Workbench>
+      ) : (
+        <Fill role="main" backgroundColor="$background">
+          {screen}
+        </Fill>
+      )}
     </AppContext>
   );
 }

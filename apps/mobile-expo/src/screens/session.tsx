@@ -122,10 +122,12 @@ interface SessionProps extends ScreenProps {
   id: string;
   /** It is beside the workspace's files and changes, so it needs no way to them, and no way back. */
   pane?: boolean;
+  /** Goes between the timeline and the box for a reply. */
+  children?: ReactNode;
 }
 
 /** One session, which fills its box. Give it a key for its `id` and its hit. */
-export function SessionScreen({ id, route, navigation, pane }: SessionProps): ReactNode {
+export function SessionScreen({ id, route, navigation, pane, children }: SessionProps): ReactNode {
   const { wide } = useMedia();
   const { page } = useApp().host;
   const session = useSession(id);
@@ -157,6 +159,7 @@ export function SessionScreen({ id, route, navigation, pane }: SessionProps): Re
     <Covered cover={cover()}>
       <Head id={id} navigation={navigation} pane={pane} onDetails={() => setDetails(session?.driven)} />
       <TimelinePane session={id} route={route} onReadAll={setWhole} onCard={openCard} />
+      {children}
       <Composer id={id} onCard={openCard} />
     </Covered>
   );

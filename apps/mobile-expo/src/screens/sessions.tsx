@@ -5,74 +5,31 @@ import { memo, type ReactNode, useState } from "react";
 import { oneLine, projectName, withoutBold } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
 import { NewTask } from "../start/new-task.tsx";
-import type { App } from "../state/app.ts";
-import { AppContext, useApp, useAppState, useComputerName, useComputers, useEach } from "../state/context.ts";
+import { AppContext, useApp, useAppState, useComputerName, useEach, useHost } from "../state/context.ts";
+import { useListedSessions } from "../state/use-listed-sessions.ts";
 import { Marked, useStateMark } from "../timeline/session-state.tsx";
 import { Tools } from "../timeline/tools.tsx";
 import { Control, IconButton } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Fill, Row } from "../ui/layout.tsx";
+import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage, Warning } from "../ui/message.tsx";
 import { Body, Heading } from "../ui/text.tsx";
 import { useAge } from "../ui/time.ts";
-import { AllTroubles, Panes, TopBar } from "./chrome.tsx";
+import { AllTroubles, TopBar } from "./chrome.tsx";
 import { SessionScreen } from "./session.tsx";
 
+/** The list, or on a phone one session. The workbench shows a session in a pane of its own. */
 export function SessionsScreen({ route, navigation }: ScreenProps): ReactNode {
-  const { wide } = useMedia();
   const { id, item } = route;
-  const session = id && (
-    <SessionScreen key={`${route.computer} ${id} ${item}`} id={id} route={route} navigation={navigation} />
-  );
-  const list = <SessionList route={route} navigation={navigation} />;
-  if (!wide) return session || list;
-  return (
-    <Panes list={list}>
-      {session || (
-        <CentredMessage icon="sessions" title="Look in" advice="Choose a session to follow it, reply or interrupt." />
-      )}
-    </Panes>
-  );
+  if (!id) return <SessionList navigation={navigation} />;
+  return <SessionScreen key={`${route.computer} ${id} ${item}`} id={id} route={route} navigation={navigation} />;
 }
 
-interface Listed {
-  id: string;
-  /** Its computer and workspace. */
-  group: string;
-  app: App;
-  session: Session;
-}
-
-/** By workspace, the most recent first. The order is kept while the list is open, so that busy rows do not trade places. */
-function useGroups(list: readonly Listed[]): Listed[] {
-  const [order, setOrder] = useState<readonly string[]>([]);
-  const placed = new Set(order);
-  const added = list.filter(({ id }) => !placed.has(id)).sort((a, b) => b.session.updatedAt - a.session.updatedAt);
-  if (added.length > 0) setOrder([...added.map(({ id }) => id), ...order]);
-  const byId = new Map(list.map((listed) => [listed.id, listed]));
-  const groups = new Map<string, Listed[]>();
-  for (const listed of order.flatMap((id) => byId.get(id) ?? [])) {
-    groups.set(listed.group, [...(groups.get(listed.group) ?? []), listed]);
-  }
-  return [...groups.values()].flat();
-}
-
-function SessionList({ route, navigation }: ScreenProps): ReactNode {
-  const routed = useApp();
-  const { List } = routed.host;
+function SessionList({ navigation }: { navigation: Navigation }): ReactNode {
+  const { List } = useHost();
   const { wide } = useMedia();
   const views = useEach(({ view }) => view.sessions);
-  const listed = useGroups(
-    useComputers().flatMap((app, index) =>
-      (views[index]?.problem ? [] : (views[index]?.list ?? [])).map((session) => ({
-        id: `${app.id} ${session.id}`,
-        group: `${app.id} ${session.workspace}`,
-        app,
-        session,
-      })),
-    ),
-  );
-  const rows = listed.map((row, index) => ({ ...row, first: listed[index - 1]?.group !== row.group }));
+  const rows = useListedSessions();
   const loaded = views.some((view) => view.loaded);
   const problem = views.find((view) => view.problem)?.problem;
   return (
@@ -100,16 +57,12 @@ function SessionList({ route, navigation }: ScreenProps): ReactNode {
             items={rows}
             keyOf={({ id }) => id}
             draw={({ app, session, first }) => (
-              <View paddingHorizontal="$xs" $wide={{ paddingHorizontal: "$md" }}>
+              <Page paddingHorizontal="$xs" $wide={{ paddingHorizontal: "$md" }}>
                 <AppContext value={app}>
                   {first && <Workspace session={session} navigation={navigation} />}
-                  <SessionRow
-                    session={session}
-                    selected={app === routed && session.id === route.id}
-                    navigation={navigation}
-                  />
+                  <SessionRow session={session} navigation={navigation} />
                 </AppContext>
-              </View>
+              </Page>
             )}
           />
         </Fill>
@@ -122,9 +75,11 @@ function SessionList({ route, navigation }: ScreenProps): ReactNode {
       ) : (
         <CentredMessage icon="clock" title="Loading sessions" advice="They appear as soon as the computer answers." />
       )}
-      <View padding="$lg" paddingTop="$sm">
-        <NewTask navigation={navigation} />
-      </View>
+      {!wide && (
+        <View padding="$lg" paddingTop="$sm">
+          <NewTask navigation={navigation} />
+        </View>
+      )}
     </Fill>
   );
 }
@@ -159,12 +114,10 @@ function Workspace({ session, navigation }: { session: Session; navigation: Navi
 
 interface SessionRowProps {
   session: Session;
-  selected: boolean;
   navigation: Navigation;
 }
 
-const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => {
-  const { wide } = useMedia();
+const SessionRow = memo(({ session, navigation }: SessionRowProps) => {
   const computer = useApp().id;
   const mark = useStateMark(session);
   const age = useAge(session.updatedAt);
@@ -178,11 +131,10 @@ const SessionRow = memo(({ session, selected, navigation }: SessionRowProps) => 
       label={[title, age, activity, mark.words, facts, watchOnly, unsent > 0 && `${unsent} unsent`]
         .filter(Boolean)
         .join(", ")}
-      aria-current={selected}
-      tone={selected ? "neutral" : "quiet"}
+      tone="quiet"
       padding="$md"
       marginBottom="$hair"
-      onPress={() => (wide ? navigation.replace : navigation.open)({ name: "sessions", computer, id: session.id })}
+      onPress={() => navigation.open({ name: "sessions", computer, id: session.id })}
     >
       <Fill gap="$xs">
         <Row>

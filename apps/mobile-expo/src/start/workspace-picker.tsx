@@ -58,10 +58,10 @@ function useFolder(folder: string): Fetched<Folder> {
 function FolderRow(props: { label: string; icon: IconName; detail?: string; onPress(): void }): ReactNode {
   const { label, icon, detail, onPress } = props;
   return (
-    <Control label={oneLine(label)} aria-description={detail} minHeight="$step" gap="$md" onPress={onPress}>
+    <Control label={oneLine([label, detail].filter(Boolean).join(", "))} minHeight="$step" gap="$md" onPress={onPress}>
       <Icon name={icon} />
-      <Body numberOfLines={1}>{oneLine(label)}</Body>
-      <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0} aria-hidden>
+      <Body numberOfLines={1}>{`${oneLine(label)} `}</Body>
+      <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0}>
         {oneLine(detail ?? "")}
       </Body>
     </Control>
@@ -79,7 +79,7 @@ function Browser({
 }): ReactNode {
   const [folder, setFolder] = useState(root);
   const fetched = useFolder(folder);
-  const { parent, folders, more } = fetched.value ?? {};
+  const { here, parent, folders, more } = fetched.value ?? {};
   return (
     <>
       <FolderRow label="Up" icon="back" onPress={() => (parent ? setFolder(parent) : onLeave())} />
@@ -92,8 +92,8 @@ function Browser({
         <FolderRow
           key={inner.folder}
           label={inner.name}
-          icon={inner.repository ? "branch" : "folder"}
-          detail={inner.branch}
+          icon={inner.repository && !here?.repository ? "branch" : "folder"}
+          detail={here?.repository ? "" : inner.branch}
           onPress={() => setFolder(inner.folder)}
         />
       ))}

@@ -92,7 +92,10 @@ export class Saved {
   preferences(): Preferences {
     const value = this.#read("compa.preferences");
     const theme = "theme" in value ? value.theme : undefined;
+    const sizes = Object.entries(("paneSizes" in value && value.paneSizes) || {});
     return {
+      desktopNotifications: "desktopNotifications" in value && value.desktopNotifications === true,
+      paneSizes: Object.fromEntries(sizes.filter(([, size]) => Number.isFinite(size))),
       sound: !("sound" in value) || value.sound !== false,
       homeScreenHint: !("homeScreenHint" in value) || value.homeScreenHint !== false,
       theme: theme === "light" || theme === "dark" ? theme : "system",

@@ -4,6 +4,7 @@ import { type Colour, tokens } from "../../tamagui.config.ts";
 import { useHost } from "../state/context.ts";
 
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18z";
+const BELL = "M6 16v-6a6 6 0 0 1 12 0v6l1.5 1.5h-15zM10 20.5h4";
 
 const PATHS = {
   logo: "M3.5 7l5 5l-5 5M11.5 13.5l3.2 3.5l6-10",
@@ -54,6 +55,10 @@ const PATHS = {
   branch:
     "M7 3v13M7 16a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5zM17 4a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5zM17 9c0 5-10 2-10 7",
   changes: "M12 4v10M7 9h10M7 19.5h10",
+  navigator: "M5 5h14a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM9.5 5v14",
+  command: "M9 9V6.5A2.5 2.5 0 1 0 6.5 9h11A2.5 2.5 0 1 0 15 6.5v11a2.5 2.5 0 1 0 2.5-2.5h-11A2.5 2.5 0 1 0 9 17.5z",
+  bell: BELL,
+  bellOff: `${BELL}M4 3l16 18`,
   bin: "M4.5 7h15M9.5 7V4.5h5V7M6.5 7l1 13h9l1-13M10.3 11v5M13.7 11v5",
   eye: "M2.5 12c4.5-9 14.5-9 19 0c-4.5 9-14.5 9-19 0zM12 9.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5z",
 };

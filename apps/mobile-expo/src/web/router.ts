@@ -1,19 +1,18 @@
-import { type Navigation, type Route, SCREENS } from "../navigation.ts";
+import { ABOUT_A_SESSION, type Navigation, type Route, SCREENS } from "../navigation.ts";
 
 // Routes live in the query: the bridge serves the page at "/" alone, and the fragment is for offers.
 
 /** Marks a history entry that we pushed, so the entry before it is ours too. */
 const PUSHED = "pushed";
 
-const idName = (name: Route["name"]): string =>
-  ["sessions", "search", "undo", "review", "diff"].includes(name) ? "session" : "request";
+const idName = (name: Route["name"]): string => (ABOUT_A_SESSION.includes(name) ? "session" : "request");
+const PARTS = ["computer", "item", "page", "card", "workspace", "path", "line", "beside", "tool", "under"] as const;
 
 export function routeOf(search: string): Route {
   const query = new URLSearchParams(search);
   const get = (key: string): string | undefined => query.get(key) || undefined;
   const name = SCREENS.find((screen) => screen === get("screen")) ?? "inbox";
-  const place = { workspace: get("workspace"), path: get("path"), line: get("line"), card: get("card") };
-  return { name, computer: get("computer"), id: get(idName(name)), item: get("item"), page: get("page"), ...place };
+  return { name, id: get(idName(name)), ...Object.fromEntries(PARTS.map((part) => [part, get(part)])) };
 }
 
 function addressOf({ name, computer, id, ...rest }: Route): string {
