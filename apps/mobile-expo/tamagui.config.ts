@@ -36,17 +36,18 @@ export const tokens = createTokens({
     mark: 22,
     iconLarge: 28,
     gutter: 28,
+    row: 32,
     tile: 36,
     step: 40,
     gutterWide: 48,
     switch: 46,
     touch: 48,
     answer: 52,
+    rail: 56,
     bar: 60,
     emblem: 64,
     label: 72,
     draft: 132,
-    sidebar: 240,
     options: 280,
     scanner: 300,
     list: 380,
@@ -56,13 +57,14 @@ export const tokens = createTokens({
     true: 48,
   },
   radius: { none: 0, sm: 6, md: 10, lg: 14, xl: 20, round: 999, true: 10 },
-  zIndex: { notice: 10, true: 0 },
+  zIndex: { scrim: 4, drawer: 5, notice: 10, true: 0 },
 });
 
 const light = {
   background: "#f4f4f6",
   surface: "#ffffff",
   sunken: "#f4f4f6",
+  scrim: "#18181d40",
   control: "#ebebef",
   controlActive: "#dfdfe5",
   border: "#e1e1e7",
@@ -100,6 +102,7 @@ const dark: typeof light = {
   background: "#0d0d10",
   surface: "#18181d",
   sunken: "#0f0f13",
+  scrim: "#00000099",
   control: "#28282f",
   controlActive: "#33333c",
   border: "#2a2a32",
@@ -133,6 +136,8 @@ const dark: typeof light = {
   dangerActive: "#7d0d16",
 };
 
+export const themes = { light, dark };
+
 // Safari zooms in on a text box whose text is smaller than this.
 export const bodyText = { fontSize: 16, lineHeight: 23 };
 
@@ -141,7 +146,7 @@ const weight = { regular: "400", medium: "500", strong: "600", true: "400" } as 
 export function createDesign(families: FontFamilies) {
   return createTamagui({
     tokens,
-    themes: { light, dark },
+    themes,
     fonts: {
       body: createFont({
         family: families.body,
@@ -173,7 +178,12 @@ export function createDesign(families: FontFamilies) {
         weight,
       }),
     },
-    media: { wide: { minWidth: 960 } },
+    media: {
+      // A phone on its side is as wide as a tablet. The screen's size tells them apart, and a keyboard does not change it.
+      wide: { minWidth: 768, minDeviceWidth: 500, minDeviceHeight: 500 },
+      roomy: { minWidth: 1100 },
+      touch: { pointer: "coarse" },
+    },
     settings: { defaultFont: "body", disableSSR: true, addThemeClassName: "html" },
   });
 }

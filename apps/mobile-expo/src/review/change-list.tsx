@@ -1,6 +1,6 @@
 import type { ChangedFile, ListChangesResponse } from "@compa/proto/review";
 import { View } from "@tamagui/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { count, oneLine } from "../card/summary.ts";
 import { CursorRow, useCursor } from "../files/cursor.tsx";
 import type { Navigation } from "../navigation.ts";
@@ -11,7 +11,6 @@ import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { CentredMessage, Note, Problem } from "../ui/message.tsx";
 import { Body } from "../ui/text.tsx";
-import { pathText } from "./comments.ts";
 import { CommentsBar } from "./comments-bar.tsx";
 import { Counts, factsOf, KindMark, nameOf } from "./file-name.tsx";
 import { diffRoute, type Place, RANGES, rangesAt } from "./place.ts";
@@ -79,13 +78,20 @@ interface FilesProps {
   place: Place;
   files: readonly ChangedFile[];
   current?: string;
+  /** The path to keep in sight. */
+  at?: string;
   onOpen(path: string): void;
 }
 
-function Files({ place, files, current, onOpen }: FilesProps): ReactNode {
+function Files({ place, files, current, at, onOpen }: FilesProps): ReactNode {
   const { List } = useHost();
   const { comments } = useComments(place);
   const cursor = useCursor(files.map(({ id }) => id));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a list that is loaded again must not move.
+  useEffect(() => {
+    const index = files.findIndex(({ path }) => path === at);
+    if (index >= 0) cursor.moveTo(index);
+  }, [at]);
   const open = (index: number): void => {
     const file = files[index];
     cursor.moveTo(index);
@@ -100,12 +106,10 @@ function Files({ place, files, current, onOpen }: FilesProps): ReactNode {
     const { name, folder } = nameOf(file.path);
     const facts = factsOf(file);
     const noted = comments.filter(({ path }) => path === file.path).length;
-    const spoken = [pathText(file.path), ...facts, `${file.added} added`, `${file.removed} removed`];
     return (
       <CursorRow
         {...cursor.rowProps(index)}
         role="option"
-        aria-label={[...spoken, ...(noted > 0 ? [count(noted, "comment")] : [])].join(", ")}
         aria-selected={file.path === current}
         gap="$md"
         paddingVertical="$xs"
@@ -124,7 +128,7 @@ function Files({ place, files, current, onOpen }: FilesProps): ReactNode {
           )}
         </Fill>
         {noted > 0 && (
-          <Row gap="$hair">
+          <Row role="img" aria-label={count(noted, "comment")} gap="$hair">
             <Icon name="sessions" size="iconSmall" colour="accentText" />
             <Body kind="caption" color="$accentText">{`${noted}`}</Body>
           </Row>
@@ -177,6 +181,7 @@ export function ChangeList({ session, workspace, current, navigation }: ChangeLi
               place={place}
               files={value.files}
               current={current}
+              at={current ?? reviewing.review.opened}
               onOpen={(path) => navigation.open(diffRoute(place, path))}
             />
           </>

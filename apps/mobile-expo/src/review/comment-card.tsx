@@ -39,7 +39,7 @@ export function CommentCard({ comment, where, onEdit, onRemove }: CommentCardPro
       <Row gap="$none" marginRight="$-md">
         <Fill>
           <Body kind="caption" muted fontWeight="$medium" numberOfLines={2}>
-            {where ?? `Your comment on ${line}, not sent yet`}
+            {where ?? `On ${line} · not sent yet`}
           </Body>
         </Fill>
         <IconButton label={`Edit the comment on ${line}`} icon="edit" minHeight="$step" onPress={onEdit} />

@@ -66,6 +66,7 @@ export function CommentsBar({ place }: { place: Place }): ReactNode {
       icon="send"
       tone="primary"
       flexGrow={1}
+      $wide={{ flexGrow: 0 }}
       disabled={task.blocked || Boolean(obstacle)}
       onPress={() =>
         task.run(async () => {
@@ -119,7 +120,7 @@ export function CommentsBar({ place }: { place: Place }): ReactNode {
           {session && !place.session && (
             <Note icon="sessions" text={`For ${oneLine(sessionTitle(session))}`} lines={1} />
           )}
-          <Row flexWrap="wrap">
+          <Row flexWrap="wrap" justifyContent="flex-end">
             <Button label="Show all" aria-label="Show all comments" onPress={() => setOpen("all")} />
             {sendButton}
           </Row>

@@ -1,6 +1,6 @@
 import { type ChangedFile, ChangeKind } from "@compa/proto/review";
 import { View } from "@tamagui/core";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { Navigation } from "../navigation.ts";
 import { Button, IconButton, TextButton } from "../ui/button.tsx";
 import { NotFetched } from "../ui/fetched.tsx";
@@ -158,7 +158,10 @@ interface DiffViewProps extends Place {
 export function DiffView({ session, workspace, path, navigation, alone }: DiffViewProps): ReactNode {
   const place = { session, workspace };
   const reviewing = useReview(place);
-  const { changes, cannot, range } = reviewing;
+  const { changes, cannot, range, review } = reviewing;
+  useEffect(() => {
+    review.opened = path;
+  }, [review, path]);
   const [wide, setWide] = useState(false);
   const [reverted, setReverted] = useState<{ path: string; undoId: string }>();
   const { listing = "", files = [], unavailable } = changes.value ?? {};

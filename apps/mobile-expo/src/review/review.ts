@@ -21,6 +21,8 @@ interface ReviewState {
 /** What the bridge last said of one place. The list, the diff and the ship bar share it, so they cannot disagree. */
 export class Review {
   readonly store;
+  /** The file whose diff was last open, where the list opens again. */
+  opened?: string;
   readonly #app: App;
   readonly #place: Place;
   #newest = 0;

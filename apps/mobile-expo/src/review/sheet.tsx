@@ -5,7 +5,8 @@ import { Button, type ControlProps, IconButton } from "../ui/button.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { Problem } from "../ui/message.tsx";
 import { Scroll } from "../ui/scroll.tsx";
-import { Heading } from "../ui/text.tsx";
+import { Heading, Mono } from "../ui/text.tsx";
+import { Visible } from "../ui/visible.tsx";
 import { useFocus } from "./use-focus.ts";
 
 interface SheetProps {
@@ -17,6 +18,25 @@ interface SheetProps {
   action?: ReactNode;
   onClose(): void;
   children?: ReactNode;
+}
+
+/** A sentence, and after an empty line what a program printed. */
+function Failure({ text }: { text: string }): ReactNode {
+  const [sentence, ...printed] = text.split("\n\n");
+  return (
+    <View gap="$xs" paddingHorizontal="$lg" paddingTop="$sm">
+      <Problem text={sentence} />
+      {printed.length > 0 && (
+        <View maxHeight="$draft" borderRadius="$md" backgroundColor="$sunken">
+          <Scroll label="What it printed">
+            <Mono fontSize="$caption" padding="$sm" userSelect="text">
+              <Visible code text={printed.join("\n\n")} />
+            </Mono>
+          </Scroll>
+        </View>
+      )}
+    </View>
+  );
 }
 
 /** A form at the foot of its pane, in thumb reach. What it is about stays readable above it. */
@@ -36,21 +56,23 @@ export function Sheet({ title, typing, problem, action, onClose, children }: She
       onKeyDown={(event) => event.key === "Escape" && !event.nativeEvent.isComposing && onClose()}
     >
       <Row paddingLeft="$lg" paddingRight="$xs" paddingTop="$xs">
-        <Fill>
-          <Heading ref={heading} level={2} tabIndex={-1} fontSize="$body" numberOfLines={2}>
+        <Fill ref={heading} tabIndex={-1} outlineWidth={0}>
+          <Heading level={2} fontSize="$body" numberOfLines={2}>
             {title}
           </Heading>
         </Fill>
         <IconButton label="Close" icon="cross" onPress={onClose} />
       </Row>
-      <Scroll label={`${title}, details`}>
-        <View gap="$sm" paddingHorizontal="$lg" paddingVertical="$xs">
-          <Problem text={problem} />
-          {children}
-        </View>
-      </Scroll>
+      {children && (
+        <Scroll label={`${title}, details`}>
+          <View gap="$sm" paddingHorizontal="$lg" paddingVertical="$xs">
+            {children}
+          </View>
+        </Scroll>
+      )}
+      {problem ? <Failure text={problem} /> : null}
       {action && (
-        <View paddingHorizontal="$lg" paddingTop="$sm">
+        <View paddingHorizontal="$lg" paddingTop="$sm" $wide={{ alignItems: "flex-end" }}>
           {action}
         </View>
       )}

@@ -43,7 +43,7 @@ export function Control({ label, disabled, ...props }: ControlProps): ReactNode 
 }
 
 export function Button({ icon, tone = "neutral", ...props }: ControlProps & { icon?: IconName }): ReactNode {
-  const colour = tone === "primary" ? "onAccent" : "color";
+  const colour = tone === "primary" || tone === "danger" ? "onAccent" : "color";
   return (
     <Control tone={tone} justifyContent="center" paddingHorizontal="$lg" {...props}>
       {icon && <Icon name={icon} colour={colour} />}
