@@ -1,7 +1,10 @@
 import { type Href, router, useLocalSearchParams } from "expo-router";
 import type { ReactNode } from "react";
-import type { Navigation, Route } from "../navigation.ts";
+import type { Navigation, Route, WorkbenchProps } from "../navigation.ts";
 import { Screen } from "../screens/screen.tsx";
+import { lazyScreen } from "../ui/lazy-screen.tsx";
+
+const Workbench = lazyScreen<WorkbenchProps>(async () => (await import("../workbench/workbench.tsx")).Workbench);
 
 function hrefOf({ name, id, ...rest }: Route): Href {
   const params = Object.fromEntries(Object.entries(rest).filter(([, value]) => value));
@@ -18,7 +21,6 @@ export const navigation: Navigation = {
 
 /** A shared screen as a route of Expo Router. */
 export function RoutedScreen({ name }: Pick<Route, "name">): ReactNode {
-  const { computer, id, item, page, workspace, path, line } =
-    useLocalSearchParams<Partial<Record<keyof Route, string>>>();
-  return <Screen route={{ name, computer, id, item, page, workspace, path, line }} navigation={navigation} />;
+  const route = { ...useLocalSearchParams<Partial<Record<keyof Route, string>>>(), name };
+  return <Screen route={route} navigation={navigation} Workbench={Workbench} />;
 }

@@ -123,7 +123,7 @@ interface TopBarProps {
   children?: ReactNode;
 }
 
-/** The top of every screen but the phone's inbox. On a wide screen the sidebar does the rest of its job. */
+/** The top of every screen but the phone's inbox. On a wide screen the navigator does the rest of its job. */
 export function TopBar({ title, all, navigation, children }: TopBarProps): ReactNode {
   const { wide } = useMedia();
   return (

@@ -6,6 +6,9 @@ export interface Preferences {
   sound: boolean;
   theme: Scheme | "system";
   homeScreenHint: boolean;
+  desktopNotifications: boolean;
+  /** The workbench's, by name. */
+  paneSizes: Partial<Record<string, number>>;
 }
 
 type PairingStep =

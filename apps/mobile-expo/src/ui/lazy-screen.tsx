@@ -18,11 +18,16 @@ function NotLoaded({ navigation }: ScreenProps): ReactNode {
 }
 
 /** A screen whose code a browser fetches when it is first opened. */
-export function lazyScreen(load: () => Promise<ComponentType<ScreenProps>>): ComponentType<ScreenProps> {
-  const Loaded = lazy(async () => ({ default: await load().catch(() => NotLoaded) }));
+export function lazyScreen<Props extends ScreenProps = ScreenProps>(
+  load: () => Promise<ComponentType<Props>>,
+): ComponentType<Props> {
+  const Loaded = lazy(async () => {
+    const Screen = await load().catch((): ComponentType<Props> => NotLoaded);
+    return { default: ({ props }: { props: Props }) => <Screen {...props} /> };
+  });
   return (props) => (
     <Suspense fallback={<Fill aria-busy />}>
-      <Loaded {...props} />
+      <Loaded props={props} />
     </Suspense>
   );
 }

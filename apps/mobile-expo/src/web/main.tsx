@@ -1,15 +1,18 @@
 import { type ReactNode, useEffect, useSyncExternalStore } from "react";
 import { createRoot } from "react-dom/client";
 import { AppRoot } from "../app-root.tsx";
+import type { WorkbenchProps } from "../navigation.ts";
 import { Screen } from "../screens/screen.tsx";
 import { Hub } from "../state/hub.ts";
 import { takeOffer } from "../state/offers.ts";
+import { lazyScreen } from "../ui/lazy-screen.tsx";
 import { webHost } from "./host.ts";
 import { navigation, routeOf, takeFragment, watchAddress } from "./router.ts";
 
 // A static host sends no `frame-ancestors`, and a page that frames ours could steer a tap onto Allow.
 if (window.top !== window) throw new Error("Code Compa does not run inside another page.");
 
+const Desk = lazyScreen<WorkbenchProps>(async () => (await import("../workbench/desk/desk.tsx")).Desk);
 const hub = new Hub(webHost);
 
 function takeOpenedOffer(): void {
@@ -27,7 +30,7 @@ function Routes(): ReactNode {
     heading.tabIndex = -1;
     heading.focus({ preventScroll: true });
   }, [search]);
-  return <Screen route={routeOf(search)} navigation={navigation} />;
+  return <Screen route={routeOf(search)} navigation={navigation} Workbench={Desk} />;
 }
 
 // An iPhone may start its Home Screen app at the address that was first opened, whose code is long spent.
