@@ -7,10 +7,17 @@ import { Scope } from "@compa/proto/device";
 import { Cover } from "@compa/proto/request";
 import { Code } from "@connectrpc/connect";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Checkpoints } from "../src/checkpoints/checkpoints.ts";
 import { refusal } from "../src/checkpoints/place.ts";
-import { changesIn, checkpointRig, newProject } from "./checkpoint-rig.ts";
+import { combine } from "../src/policy/risk.ts";
+import { COMMIT, changesIn, checkpointRig, newProject } from "./checkpoint-rig.ts";
 import { pairPhone } from "./devices-rig.ts";
 import { claudePayload, startTestBridge } from "./harness.ts";
+
+function deferred() {
+  let resolve = () => {};
+  return { promise: new Promise((given) => (resolve = given)), resolve };
+}
 
 const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 
@@ -138,6 +145,7 @@ test("a card says whether undo will cover its action", async () => {
     "data/small": "",
     "data/huge": "",
     "lib/.git": "",
+    "clones/a/b/.git": "",
   });
   truncateSync(join(rig.workspace, "data/huge"), 2 ** 30);
   for (const [wish, cover, text] of [
@@ -147,8 +155,15 @@ test("a card says whether undo will cover its action", async () => {
     ["rm -rf data", Cover.PARTIAL, "larger than 100 MB: data/huge"],
     ["rm data/huge", Cover.NONE, "larger than 100 MB"],
     ["rm -rf lib", Cover.PARTIAL, "git history in lib"],
-    ["git clean -fdx", Cover.PARTIAL, "ignored"],
-    ["rm -rf src/*", Cover.PARTIAL, "ignored"],
+    ["rm -rf clones/*", Cover.PARTIAL, "git history in clones/a/b"],
+    ["git clean -fdx", Cover.PARTIAL, "larger than 100 MB: data/huge"],
+    ["git clean -fdx src", Cover.FULL, "Commits"],
+    ["rm -rf src/*", Cover.FULL, "Commits"],
+    ["echo x > data/huge", Cover.NONE, "larger than 100 MB"],
+    ["find . -name '*.db' -delete", Cover.PARTIAL, "ignored"],
+    ["aws s3 sync . s3://shop --delete", Cover.NONE, "only the workspace's files"],
+    ["git -C ../other reset --hard", Cover.PARTIAL, "the rest"],
+    ["docker exec app git reset --hard", Cover.PARTIAL, "the rest"],
     ["rm -r src; git push origin main", Cover.PARTIAL, "the rest"],
     ["git push --force", Cover.NONE, "only the workspace's files"],
     ["rm -rf .git", Cover.NONE, "only the workspace's files"],
@@ -162,6 +177,56 @@ test("a card says whether undo will cover its action", async () => {
       .toMatchObject(expected);
   }
   expect(await rig.checkpoints.cover(rig.subject("ls"))).toBeUndefined();
+});
+
+test.each(["rm -rf data/*", "rm *.db", "git clean -fdxq", "echo new > local.db", "cp a data/kept"])(
+  "undo brings back the ignored files that are lost to %j",
+  async (command) => {
+    const ignored = { "data/a/b": "1", "data/kept": "2", "local.db": "3", "other.db": "4" };
+    const rig = await checkpointRig({ ".gitignore": "data\n*.db\n", a: "a", ...ignored });
+    rig.sh(`git init -q; ${COMMIT}`);
+    const before = rig.tree();
+    const id = await rig.turn(command);
+    expect(rig.tree()).not.toEqual(before);
+    await rig.undo(id);
+    expect(rig.tree()).toEqual(before);
+  },
+);
+
+test("every ignored file of a patch is saved, not only its first", async () => {
+  const rig = await checkpointRig({ ".gitignore": "*.db\n", a: "1", "b.db": "1" });
+  const [first, second] = ["a", "b.db"].map((path) => rig.subject({ kind: "edit", path }));
+  const id = await rig.turn(async () => {
+    await rig.checkpoints.beforeAction({ ...first, rating: combine([first.rating, second.rating], false) });
+    rig.write({ a: "2", "b.db": "2" });
+  });
+  await rig.undo(id);
+  expect([rig.read("a"), rig.read("b.db")]).toEqual(["1", "1"]);
+});
+
+test("a hook waits for the snapshot of its own session's turn, and for no other's", async () => {
+  const bridge = await startTestBridge();
+  const [slow, quick] = [newProject().workspace, newProject().workspace];
+  const saving = deferred();
+  const spy = vi
+    .spyOn(Checkpoints.prototype, "caughtUp")
+    .mockImplementation(async (workspace) => (workspace === slow ? saving.promise : undefined));
+  onTestFinished(() => spy.mockRestore());
+  const hook = async (name, cwd) => (await bridge.hook(claudePayload(name, { cwd, session_id: cwd }))).output;
+  await hook("user-prompt-submit", quick);
+  const protecting = deferred();
+  const gate = vi.spyOn(Checkpoints.prototype, "beforeAction").mockImplementation(() => protecting.promise);
+  onTestFinished(() => gate.mockRestore());
+  const acting = hook("pre-tool-use-bash", quick);
+  await expect.poll(() => gate.mock.calls.length).toBe(1);
+  let started = false;
+  const starting = hook("user-prompt-submit", slow).then(() => (started = true));
+  await expect.poll(() => spy.mock.calls.flat()).toContain(slow);
+  protecting.resolve();
+  await acting;
+  expect(started).toBe(false);
+  saving.resolve();
+  await starting;
 });
 
 test("the oldest checkpoints go when the budget or retention says so, and what does not fit is named", async () => {

@@ -1,6 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { PluginLink } from "@compa/local/plugin-link";
+import { AskService } from "@compa/proto/ask";
 import { Level, State } from "@compa/proto/request";
+import { createClient } from "@connectrpc/connect";
 import { expect, test } from "vitest";
 import { consentFile } from "../src/agents/codex/consent.ts";
 import { applyPatchAction } from "../src/agents/patch.ts";
@@ -9,7 +11,7 @@ import { claudeAgent } from "./claude-agent.ts";
 import { codexPayload } from "./codex-daemon.ts";
 import { editorPlayer } from "./editor-player.ts";
 import { CRITICAL, guardRig } from "./guard-rig.ts";
-import { startTestBridge } from "./harness.ts";
+import { claudePayload, localTransport, startTestBridge } from "./harness.ts";
 
 const DAY_MS = 24 * 3600_000;
 
@@ -61,6 +63,29 @@ test("Resume leaves a held read to the agent, and a held critical command to the
   expect((await held("paused")).id).toBe(card.id);
   await pause(false);
   expect(await reading).toBeUndefined();
+});
+
+test("a hook that comes back after Resume ends its pause card, or takes the denial that was given on it", async () => {
+  const { bridge, shell, pause, held } = await scene();
+  const payload = claudePayload("pre-tool-use-bash", shell("npm test"));
+  // A second call with one key is what a hook makes after a restart.
+  const run = async (key) => (await bridge.hook(payload, { agent: "claude-code:patient", key })).output;
+  const asker = createClient(AskService, localTransport(bridge.home, bridge.home.askToken));
+  async function heldAndCutOff(key) {
+    await pause(true);
+    const input = { agent: "claude-code:patient", key, payload: JSON.stringify(payload), startedAt: bridge.now() };
+    const messages = asker.hook(input)[Symbol.asyncIterator]();
+    await messages.next();
+    const card = await held("paused");
+    await bridge.restart();
+    await pause(false);
+    return card;
+  }
+  await bridge.answer(await heldAndCutOff("first"), "deny", { text: "Not now" });
+  expect(JSON.parse(await run("first")).hookSpecificOutput).toMatchObject({ permissionDecision: "deny" });
+  const card = await heldAndCutOff("second");
+  expect(await run("second")).toBe("");
+  expect(await bridge.status(card)).toMatchObject({ state: State.WITHDRAWN, reason: "Resumed." });
 });
 
 test("an action allowed at the gate makes no second card when the agent asks too, and the next one does", async () => {

@@ -36,6 +36,10 @@ export interface HookCall {
    * and an answer counts as delivered once the reply has been written, unless `confirmsDelivery` is set.
    */
   ask(session: SessionHandle, asking: HookAsking): Promise<Request | undefined>;
+  /** Whether this call made a request at that stage before, as it may have before a restart. */
+  hasAsked(session: SessionHandle, stage: string): boolean;
+  /** If the event starts or ends that session's turn, the reply waits for the snapshot. */
+  reportsOn(session: SessionHandle): void;
   /** Tells the hook to wait until `deadline`, though there is no request, and what to print if it gives up. */
   waitUntil(deadline: number, fallback?: HookReply): void;
   /** `SessionHandle.next` for this call, which the hook keeps up across restarts. */

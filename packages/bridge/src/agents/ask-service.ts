@@ -8,6 +8,7 @@ import type { Intake } from "../inbox/intake.ts";
 import { askerKey, requestId } from "../inbox/request.ts";
 import type { Log } from "../log.ts";
 import type { Handlers } from "../server/api.ts";
+import type { SessionHandle } from "../sessions/handle.ts";
 import type { HookReply } from "./adapter.ts";
 import type { Adapters } from "./adapters.ts";
 import { type Accepted, hookCall } from "./hook-call.ts";
@@ -63,8 +64,12 @@ export function askService({
         news.push(accepted);
         wake();
       };
-      const { turnEdge } = intake;
-      const replying = run(input, { signal, now, isAway, accept, willDeliver: (request) => answered.push(request) });
+      let reported: { session: SessionHandle; before: Promise<void> } | undefined;
+      const reportsOn = (session: SessionHandle): void => {
+        reported ??= { session, before: session.turnSaved };
+      };
+      const willDeliver = (request: Request): void => void answered.push(request);
+      const replying = run(input, { signal, now, isAway, accept, willDeliver, reportsOn });
       void replying
         .catch((error) => {
           // Nobody reads a hook's stderr, so this is where the owner can learn why no card came.
@@ -83,7 +88,8 @@ export function askService({
       // An event may be the evidence that closes a card.
       if (!waited) for (const session of adapters.takeReported()) holds.reviewSession(session);
       // Whatever is changed after the hook that starts or ends a turn then falls on the right side of that.
-      if (!waited && !input.batch && intake.turnEdge !== turnEdge) await intake.turnEdge;
+      const saving = reported?.session.turnSaved;
+      if (!waited && !input.batch && saving !== reported?.before) await saving;
       yield { event: { case: "output", value: stdout }, errorOutput: stderr, exitCode };
       if (!signal.aborted) for (const request of answered) inbox.markDelivered(request);
     },

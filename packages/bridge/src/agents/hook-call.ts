@@ -19,6 +19,7 @@ interface Parts {
   accept(accepted: Accepted): void;
   /** The reply to this hook will carry that request's answer. */
   willDeliver(request: Request): void;
+  reportsOn(session: SessionHandle): void;
 }
 
 function onWire(reply: HookReply | undefined): Accepted["fallback"] {
@@ -27,7 +28,17 @@ function onWire(reply: HookReply | undefined): Accepted["fallback"] {
 
 /** One event of a hook's call, as its adapter sees it. */
 export function hookCall(input: HookRequest, event: string, payload: unknown, parts: Parts): HookCall {
-  const { signal, now, isAway, accept } = parts;
+  const { signal, now, isAway, accept, reportsOn } = parts;
+  let callKey: string | undefined;
+
+  function keyAt(stage = ""): string {
+    callKey ??= askerKey(input.key, input.payload);
+    return callKey + stage;
+  }
+
+  function hasAsked(session: SessionHandle, stage: string): boolean {
+    return input.key !== "" && session.hasAsked(keyAt(stage));
+  }
 
   async function ask(session: SessionHandle, asking: HookAsking): Promise<Request | undefined> {
     if (input.cut || input.batch) {
@@ -36,7 +47,7 @@ export function hookCall(input: HookRequest, event: string, payload: unknown, pa
     const patienceMs = asking.mayHidePrompt ? BRIEF_HOLD_MS : 0;
     const fallback = onWire(asking.fallback);
     const onOpen = ({ id, expiresAt }: Request): void => accept({ requestId: id, expiresAt, patienceMs, fallback });
-    const key = askerKey(input.key, input.payload) + (asking.stage ?? "");
+    const key = keyAt(asking.stage);
     const settled = await session.ask({ ...asking, key, signal, onOpen });
     if (settled && !asking.confirmsDelivery) parts.willDeliver(settled);
     return settled;
@@ -60,5 +71,5 @@ export function hookCall(input: HookRequest, event: string, payload: unknown, pa
 
   const { environment, parentPid } = input;
   const startedAt = input.startedAt || now();
-  return { payload, event, environment, parentPid, startedAt, signal, ask, waitUntil, listen };
+  return { payload, event, environment, parentPid, startedAt, signal, ask, hasAsked, reportsOn, waitUntil, listen };
 }

@@ -14,6 +14,7 @@ import { PAUSED, ruleNote, UNCHECKED, unansweredNote, whyGuarded } from "./reaso
 /** For a rating or a checkpoint, which take far less unless the bridge hangs. */
 export const STEP_MS = 15_000;
 const RESUMED: Closing = { state: State.WITHDRAWN, reason: "Resumed." };
+const HELD_BEFORE = "It was held before the bridge restarted.";
 const HIDING: Sighting = { kind: "hiding-prompt", lastInputAt: undefined };
 
 interface Hold {
@@ -60,8 +61,10 @@ class Crossing {
     const judged = await this.#session.judge(this.#approach.action);
     if (!judged) return {};
     if (judged.ruling.decision === "deny") return this.#forbid(judged);
-    if (this.#session.paused) return this.#pause(judged, round);
-    const because = whyGuarded(this.#host, judged);
+    // A card from before a restart is seen to its end, since it may have been denied while the hook was away.
+    const hasCard = (stage: string): boolean => this.#call.hasAsked(this.#session, stage);
+    if (this.#session.paused || hasCard(`pause:${round}`)) return this.#pause(judged, round);
+    const because = whyGuarded(this.#host, judged) || (hasCard("guard") ? HELD_BEFORE : "");
     if (because) return this.#guard(judged, because);
     this.#ifBroken = {};
     const answered = await this.#offer(judged);

@@ -43,8 +43,6 @@ function ruleAnswer({ options, heldBecause }: Draft, { ruling }: Judgement): Ans
 
 /** The way into the inbox and out of it: through the rating and the rules, and past a checkpoint. */
 export class Intake {
-  /** The snapshot for the latest start or end of a turn. It resolves within 2 s. */
-  turnEdge: Promise<void> | undefined;
   readonly #parts: Parts;
 
   constructor(parts: Parts) {

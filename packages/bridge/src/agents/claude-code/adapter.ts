@@ -49,6 +49,7 @@ export class ClaudeCodeAdapter implements Adapter {
     const event = payload.hook_event_name;
     if (!Object.hasOwn(EVENTS, event)) return undefined;
     const conversation = this.#conversation(payload, call.environment);
+    call.reportsOn(conversation.session);
     conversation.describe(payload, call.environment);
     const waits = event === "PreToolUse" || event === "PermissionRequest";
     if (waits && conversation.interrupts(payload, call.startedAt)) return { stdout: interruptOutput(event) };

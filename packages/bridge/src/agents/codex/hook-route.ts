@@ -82,12 +82,13 @@ export class HookRoute {
     return reply;
   }
 
-  #watch({ session_id: id, cwd, permission_mode: mode }: Payload, { parentPid }: HookCall): Watched {
+  #watch({ session_id: id, cwd, permission_mode: mode }: Payload, call: HookCall): Watched {
     const session = this.#host.session(id, cwd);
+    call.reportsOn(session);
     const watchOnly = mode === "bypassPermissions" ? APPROVALS_OFF : "";
     const watchOnlyAtDesk = watchOnly || "Without its daemon, Codex can be answered here only while Away is on.";
     // On Windows the hook's parent is a shell, which ends with it.
-    const pid = process.platform === "win32" ? 0 : parentPid;
+    const pid = process.platform === "win32" ? 0 : call.parentPid;
     session.describe({ mode, watchOnly, watchOnlyAtDesk, pid, followUps: "turn-end", interruptible: false });
     const watched = this.#watched.get(id) ?? { session, cards: new DeskCards(session) };
     this.#watched.set(id, watched);

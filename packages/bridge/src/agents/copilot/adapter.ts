@@ -57,11 +57,13 @@ export class CopilotAdapter implements Adapter {
     }
   }
 
-  #hear({ event, environment }: HookCall, payload: HookPayload): void {
+  #hear(call: HookCall, payload: HookPayload): void {
+    const { event, environment } = call;
     const id = payload.parentAgentId ?? payload.sessionId;
     const extension = this.#extensions.get(id);
     if (extension && (payload.timestamp <= extension.heardAt || isRunning(extension.pid))) return;
     const session = this.#host.session(id, payload.cwd);
+    call.reportsOn(session);
     if (extension && event === "sessionEnd") {
       session.gone(payload.timestamp);
       return;

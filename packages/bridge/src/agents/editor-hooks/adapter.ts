@@ -35,6 +35,7 @@ export class EditorAdapter implements Adapter {
     const event = this.#dialect.read(call);
     if (!event?.happening) return undefined;
     const session = this.#host.session(event.session, event.workspace);
+    call.reportsOn(session);
     const { agent, allow, followUp } = this.#dialect;
     const atDesk = `${agent.label} asks at the desk. Turn on Away to get its actions here first.`;
     const denyOnly = `${agent.label} can be denied from here, but only the desk can answer its own prompts.`;

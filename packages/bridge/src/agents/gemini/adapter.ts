@@ -24,6 +24,7 @@ export class GeminiAdapter implements Adapter {
     if (!EVENTS.includes(event) || (event === "Notification" && !payload.details)) return undefined;
     if (!this.#conversations.has(id)) this.#forgetEnded();
     const session = this.#host.session(id, cwd);
+    call.reportsOn(session);
     // On Windows the hook's parent is a shell, which ends with it.
     const pid = process.platform === "win32" ? 0 : call.parentPid;
     session.describe({ watchOnly: WATCH_ONLY, followUps: "held-turn-end", pid });

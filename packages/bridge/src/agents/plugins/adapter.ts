@@ -63,6 +63,7 @@ export class PluginAdapter<Answer> implements Adapter {
   hook(call: HookCall): Promise<HookReply | undefined> | undefined {
     const message = readPayload(pluginMessage, call.payload);
     const session = this.#host.session(message.session, message.workspace);
+    call.reportsOn(session);
     if (message.kind === "listen") return this.#listen(call, session, message.pid).then(reply);
     if (message.kind === "ask") return this.#ask(call, session, message).then(reply);
     if (message.kind === "gate") return this.#gate(call, session, message);
