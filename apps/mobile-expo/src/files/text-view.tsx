@@ -105,7 +105,7 @@ interface TextViewProps {
   text: string;
   /** The text is not all of the file. */
   partial: boolean;
-  loadMore?(): void;
+  loadMore?(line?: number): void;
   /** Each new object goes to that line, and marks it. */
   target?: { line: number };
 }
@@ -119,10 +119,10 @@ export function TextView({ path, text, partial, loadMore, target }: TextViewProp
     return partial ? [...blocks, -1] : blocks;
   }, [rows, partial]);
   const last = rows.lines.at(-1) ?? 1;
-  const awaited = !!loadMore && !!target && target.line > last;
+  const awaited = !!loadMore && !!target && target.line >= last;
   useEffect(() => {
-    if (awaited) loadMore();
-  }, [awaited, loadMore]);
+    if (awaited) loadMore(target.line + 1);
+  }, [awaited, loadMore, target]);
   const marked = target && !awaited ? Math.min(target.line, last) : undefined;
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new target scrolls, and new text must not.
   const reveal = useMemo(
@@ -131,6 +131,11 @@ export function TextView({ path, text, partial, loadMore, target }: TextViewProp
   );
   return (
     <Fill>
+      {awaited && (
+        <View role="status" paddingHorizontal="$lg" paddingVertical="$sm">
+          <Note icon="clock" text={`Loading as far as line ${target.line}`} />
+        </View>
+      )}
       <List
         label="The file's text"
         items={starts}
