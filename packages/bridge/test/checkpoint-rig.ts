@@ -61,7 +61,7 @@ export async function checkpointRig(files = {}, terms = {}) {
   const project = newProject(files);
   const compaHome = join(project.folder, terms.home ?? "compa");
   mkdirSync(compaHome);
-  const database = await openDatabase(join(project.folder, "journal.db"));
+  const database = await openDatabase(":memory:");
   const settings = new Settings(database);
   const stopping = new AbortController();
   let skew = 0;

@@ -54,3 +54,8 @@ test("the log holds no command and no answer", async () => {
   await expect(bridge.hook('{"command": hunter4')).rejects.toThrow();
   expect(readFileSync(bridge.home.log, "utf8")).not.toContain("hunter");
 });
+
+test("a database in memory leaves no file", async () => {
+  (await openDatabase(":memory:")).close();
+  expect(existsSync(":memory:")).toBe(false);
+});

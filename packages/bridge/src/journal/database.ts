@@ -24,7 +24,7 @@ function migrate(database: Database, file: string, migrations: readonly string[]
 /** Opens the journal's database and brings its schema up to date. One that cannot be used is left as it is. */
 export async function openDatabase(file: string, migrations: readonly string[] = MIGRATIONS): Promise<Database> {
   // SQLite gives its side files the mode of the main one.
-  closeSync(openSync(file, "a", 0o600));
+  if (file !== ":memory:") closeSync(openSync(file, "a", 0o600));
   const database = await openSqlite(file);
   try {
     migrate(database, file, migrations);
