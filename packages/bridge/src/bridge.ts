@@ -1,21 +1,16 @@
 import type { Home } from "@compa/local/home";
-import { AskService } from "@compa/proto/ask";
 import { BridgeService } from "@compa/proto/bridge";
-import { CompanionService } from "@compa/proto/companion";
 import { InboxService } from "@compa/proto/inbox";
 import { SessionService } from "@compa/proto/session";
 import { Adapters } from "./agents/adapters.ts";
-import { askService } from "./agents/ask-service.ts";
+import { assembleSafety } from "./assembly/safety.ts";
+import { assembleWork } from "./assembly/work.ts";
 import { Audit } from "./audit/audit.ts";
-import type { Stores } from "./checkpoints/stores.ts";
 import { serveDevices } from "./devices/index.ts";
-import type { Drivers } from "./driven/drivers.ts";
-import { companionService } from "./inbox/companion-service.ts";
 import { Feed } from "./inbox/feed.ts";
 import { Holds } from "./inbox/holds.ts";
 import { Inbox } from "./inbox/inbox.ts";
 import { inboxService } from "./inbox/inbox-service.ts";
-import { Intake } from "./inbox/intake.ts";
 import { Presence } from "./inbox/presence.ts";
 import { RequestStore } from "./inbox/request-store.ts";
 import { openDatabase } from "./journal/database.ts";
@@ -86,100 +81,54 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
     devicePaired: devices.any(),
     deviceConnected: devices.connected(),
   });
-  const rules = lazy(async () => new (await import("./rules/rules.ts")).Rules(home, now));
-  api.addLazily("RuleService", async () => (await import("./rules/rule-service.ts")).serveRules(api, await rules()));
-  let stores: Stores | undefined;
-  onStop(() => stores?.idle());
-  const checkpoints = lazy(async () => {
-    const { Checkpoints } = await import("./checkpoints/checkpoints.ts");
-    const loaded = new Checkpoints({ compaHome: home.dir, database, settings, log, now, signal: stopping.signal });
-    stores = loaded.stores;
-    return loaded;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const core = { home, database, settings, api, log, now, signal, onStop };
+  const { intake, checkpoints } = assembleSafety({
+    ...core,
+    inbox,
+    presence,
+    ratingThread: options.ratingThread,
+    sessions: () => sessions,
   });
-  api.addLazily("CheckpointService", async () => {
-    const { serveCheckpoints } = await import("./checkpoints/checkpoint-service.ts");
-    serveCheckpoints(api, await checkpoints(), sessions, now);
-  });
-  const policy = lazy(async () => {
-    const { Policy } = await import("./policy/policy.ts");
-    const parts = { compaHome: home.dir, ratingThread: options.ratingThread, isPaused: () => presence.paused };
-    return new Policy({ ...parts, rules: await rules(), checkpoints: await checkpoints() });
-  });
-  const intake = new Intake({ inbox, log, policy, checkpoints });
   const holds = new Holds({ inbox, log, now, whereabouts });
   const sessionLog = new SessionLog(database, log);
   onStop(() => sessionLog.close());
-  const attachments = lazy(
-    async () => new (await import("./driven/attachments.ts")).Attachments(home.work, await reach()),
-  );
-  const drivers = lazy(async (): Promise<Drivers> => {
-    const { serveDriven } = await import("./driven/driven-service.ts");
-    const parts = { home, log, now, sessions, sessionLog, worktrees, guardsCritical, signal: stopping.signal };
-    const loaded = serveDriven(api, {
-      ...parts,
-      sweeper: options.sweeper,
-      reach: await reach(),
-      attachments: await attachments(),
-    });
-    onStop(() => loaded.stop());
-    return loaded;
-  });
-  api.addLazily("DrivenService", async () => void (await drivers()));
-  const drive = (id: string): void => {
-    drivers()
-      .then((loaded) => stopping.signal.aborted || loaded.of(sessions.get(id)).advance())
-      .catch((error) => log.error("Could not drive a session", error));
-  };
+  const drive = (id: string): void => work.drive(id);
   const sessions: Sessions = new Sessions(
     { log: sessionLog, inbox, intake, checkpoints, holds, presence, now, drive },
     log,
   );
   onStop(() => sessions.stop());
-  const reach = lazy(async () => {
-    const { Reach } = await import("./workspace/reach.ts");
-    return new Reach({ compaHome: home.dir, settings, database, sessionLog, originalOf });
-  });
-  const worktrees = lazy(async () => {
-    const { Worktrees } = await import("./worktrees/worktrees.ts");
-    const busyFolders = (): string[] => sessions.all().flatMap(({ busy, workspace }) => (busy ? workspace : []));
-    const parts = { workFolder: home.work, records: worktreeRecords, settings, busyFolders };
-    return new Worktrees({ ...parts, now, signal: stopping.signal });
-  });
-  api.addLazily("WorktreeService", async () => {
-    (await import("./worktrees/worktree-service.ts")).serveWorktrees(api, await worktrees(), await reach());
-  });
-  api.addLazily("ReviewService", async () => {
-    const { serveReview } = await import("./review/review-service.ts");
-    const parts = { compaHome: home.dir, worktrees: worktreeRecords, sessions, now, signal: stopping.signal };
-    serveReview(api, { ...parts, checkpoints: await checkpoints(), reach: await reach() });
-  });
-  api.addLazily("WorkspaceService", async () => {
-    (await import("./workspace/workspace-service.ts")).serveWorkspaces(api, await reach());
-  });
-  api.addLazily("TerminalService", async () => {
-    const { serveTerminals } = await import("./terminal/terminal-service.ts");
-    onStop(serveTerminals(api, { devices, reach: await reach(), log }));
-  });
   const isAway = (): boolean => presence.away;
   const guardsCritical = (): boolean => settings.get("guard") !== "off";
+  const work = assembleWork({
+    ...core,
+    sessions,
+    sessionLog,
+    devices,
+    checkpoints,
+    worktreeRecords,
+    guardsCritical,
+    sweeper: options.sweeper,
+  });
   const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });
   onStop(() => adapters.stop());
   // Before the adapters, whose stopping would otherwise withdraw their requests.
   onStop(() => holds.stop());
 
-  const stopping = new AbortController();
   onStop(() => stopping.abort());
   const upkeepParts = { database, settings, inbox, presence, sessions, sessionLog, devices, log, now };
   const upkeep = lazy(async () => {
     const { Upkeep } = await import("./upkeep/upkeep.ts");
-    return new Upkeep({ ...upkeepParts, desktop: options.desktop, signal: stopping.signal });
+    return new Upkeep({ ...upkeepParts, desktop: options.desktop, signal });
   });
   const upkeepTimer = setTimeout(upkeep, UPKEEP_DELAY_MS).unref();
   onStop(() => clearTimeout(upkeepTimer));
 
   const push = lazy(async () => {
     const { servePush } = await import("./push/push-service.ts");
-    await servePush(api, { ...upkeepParts, listener, originalOf, signal: stopping.signal });
+    await servePush(api, { ...upkeepParts, listener, originalOf, signal });
   });
   api.addLazily("PushService", push);
   if (database.prepare("SELECT 1 FROM push_subscriptions").get()) {
@@ -188,7 +137,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
 
   const remote = lazy(async () => {
     const { serveRemote } = await import("./remote/remote-service.ts");
-    await serveRemote(api, { settings, devices, log, signal: stopping.signal });
+    await serveRemote(api, { settings, devices, log, signal });
   });
   api.addLazily("RemoteService", remote);
   // Before any device can link, since one that is welcomed with no relay forgets it.
@@ -197,10 +146,18 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
   api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));
-  api.add(CompanionService, companionService(inbox, intake, feed));
-  api.add(SessionService, sessionService(sessions, sessionLog, database, attachments));
+  api.addLazily("CompanionService", async () => {
+    (await import("./inbox/companion-service.ts")).serveCompanion(api, inbox, intake, feed);
+  });
+  api.add(SessionService, sessionService(sessions, sessionLog, database, work.attachments));
   const onHook = (agent: string): number => (lastHookAt[agent] = now());
-  api.add(AskService, askService({ inbox, intake, holds, adapters, log, now, isAway, onHook }));
+  api.addLazily("AskService", async () => {
+    const [{ AskService }, { askService }] = await Promise.all([
+      import("@compa/proto/ask"),
+      import("./agents/ask-service.ts"),
+    ]);
+    api.add(AskService, askService({ inbox, intake, holds, adapters, log, now, isAway, onHook }));
+  });
   api.add(BridgeService, {
     getStatus() {
       const { away, paused } = presence;
@@ -230,7 +187,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   await listener.start(gate, options.port, devices.wantsNetwork());
   const https = lazy(async () => {
     const { serveHttps } = await import("./remote/tls-route.ts");
-    const parts = { api, settings, log, devices, listener, handler: gate, signal: stopping.signal };
+    const parts = { api, settings, log, devices, listener, handler: gate, signal };
     await serveHttps({ ...parts, setFront: (value) => (front = value) });
   });
   api.addLazily("HttpsService", https);

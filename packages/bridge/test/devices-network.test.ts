@@ -39,6 +39,7 @@ async function startComputer(interfaces = LAPTOP) {
   const addresses = async () => rankAddresses(interfaces, undefined);
   const parts = { api, database, settings: new Settings(database), log, listener, addresses };
   const devices = serveDevices({ ...parts, now: () => clock.now, version: "1.0.0" });
+  await devices.linking();
   api.add(InboxService, {
     async *watch(_request, { signal }) {
       yield { event: { case: "synced", value: {} } };

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
-import { create } from "@bufbuild/protobuf";
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Address } from "@compa/proto/device";
-import { type Routes, RoutesSchema } from "@compa/proto/tunnel";
+import type { RoutesSchema } from "@compa/proto/tunnel";
 import type { PairedDevice } from "./device.ts";
 
 const LOOK_AGAIN_AFTER_MS = 15_000;
@@ -78,8 +78,8 @@ export class KnownRoutes {
     addresses().then(learn, () => {});
   }
 
-  describeFor({ needsNetwork }: PairedDevice): Routes {
+  describeFor({ needsNetwork }: PairedDevice): MessageInitShape<typeof RoutesSchema> {
     const addresses = [...(needsNetwork ? this.#wifi : []), ...(this.#httpsOrigin ? [this.#httpsOrigin] : [])];
-    return create(RoutesSchema, { addresses, relay: this.relay, appUrl: this.appUrl });
+    return { addresses, relay: this.relay, appUrl: this.appUrl };
   }
 }

@@ -1,8 +1,8 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import type { AgentEventSchema, CompanionService } from "@compa/proto/companion";
+import { type AgentEventSchema, CompanionService } from "@compa/proto/companion";
 import { AnswerRequestSchema } from "@compa/proto/inbox";
 import { type Action, Level, type Request } from "@compa/proto/request";
-import type { Handlers } from "../server/api.ts";
+import type { Api } from "../server/api.ts";
 import type { Feed } from "./feed.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";
@@ -50,8 +50,8 @@ function toAgentEvent(request: Request): MessageInitShape<typeof AgentEventSchem
   };
 }
 
-export function companionService(inbox: Inbox, intake: Intake, feed: Feed): Handlers<typeof CompanionService> {
-  return {
+export function serveCompanion(api: Api, inbox: Inbox, intake: Intake, feed: Feed): void {
+  api.add(CompanionService, {
     async *streamAgentEvents(_input, { caller, signal }) {
       for await (const { event } of feed.watch("", caller, signal)) {
         // One that a rule answered as it opened asks for nothing.
@@ -65,5 +65,5 @@ export function companionService(inbox: Inbox, intake: Intake, feed: Feed): Hand
       const given = { requestId: eventId, digest, optionId: selectedOptionId, text: feedbackText };
       return { success: (await intake.answer(create(AnswerRequestSchema, given), caller)).accepted };
     },
-  };
+  });
 }

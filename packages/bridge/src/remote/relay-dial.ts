@@ -2,7 +2,7 @@ import type { RelayMessage } from "@compa/proto/relay";
 import { proofMac } from "@compa/serve/relay-proof";
 import { BRIDGE_PATH, CLOSE, RelaySocket, SOCKET_OPTIONS } from "@compa/serve/relay-socket";
 import { WebSocket } from "ws";
-import type { Devices } from "../devices/index.ts";
+import type { Linking } from "../devices/linking.ts";
 import { agentFor, proxyFor } from "../outbound.ts";
 import { NO_ANSWER, type Problem, problemOfClose, problemOfError, problemOfStatus } from "./relay-problems.ts";
 import { RelayedLinks } from "./relayed-links.ts";
@@ -31,7 +31,7 @@ export class RelayDial {
   /** The host and port of the proxy that it goes through, if any. */
   proxy = "";
   readonly #target: RelayTarget;
-  readonly #devices: Devices;
+  readonly #linking: Linking;
   readonly #deadline = setTimeout(() => this.#end(NO_ANSWER), ADMISSION_WITHIN_MS);
   #events: DialEvents | undefined;
   #pulse: NodeJS.Timeout | undefined;
@@ -39,9 +39,9 @@ export class RelayDial {
   #proved = false;
   #links: RelayedLinks | undefined;
 
-  constructor(target: RelayTarget, devices: Devices, events: DialEvents) {
+  constructor(target: RelayTarget, linking: Linking, events: DialEvents) {
     this.#target = target;
-    this.#devices = devices;
+    this.#linking = linking;
     this.#events = events;
     this.#connect().catch((error: Error) => this.#end({ text: error.message }));
   }
@@ -83,13 +83,13 @@ export class RelayDial {
     if (kind.case === "frame") this.#links?.receive(kind.value);
     else if (kind.case === "challenge" && !this.#proved) {
       this.#proved = true;
-      const { publicKey: key, agree } = this.#devices.identity().identity;
+      const { publicKey: key, agree } = this.#linking.identity().identity;
       const challengeKey = kind.value.key;
       const mac = proofMac(agree(challengeKey), { challengeKey, bridgeKey: key, hostname, token: this.#target.token });
       socket.send({ case: "proof", value: { $typeName: "codecompa.v1.RelayProof", key, mac, hostname } });
     } else if (kind.case === "admission" && !this.#links) {
       clearTimeout(this.#deadline);
-      this.#links = new RelayedLinks(socket, this.#devices);
+      this.#links = new RelayedLinks(socket, this.#linking);
       this.#events?.admitted();
     }
   }

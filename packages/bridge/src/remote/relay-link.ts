@@ -1,5 +1,5 @@
 import { RelayState } from "@compa/proto/remote";
-import type { Devices } from "../devices/index.ts";
+import type { Linking } from "../devices/linking.ts";
 import { RelayDial, type RelayTarget } from "./relay-dial.ts";
 import type { Problem } from "./relay-problems.ts";
 
@@ -18,16 +18,16 @@ export interface LinkStatus {
 /** Keeps one connection to a relay up. */
 export class RelayLink {
   readonly #target: RelayTarget;
-  readonly #devices: Devices;
+  readonly #linking: Linking;
   readonly #changed: (status: LinkStatus) => void;
   readonly #dials = new Set<RelayDial>();
   #status: LinkStatus = { state: RelayState.CONNECTING, since: Date.now(), problem: "", proxy: "" };
   #next: NodeJS.Timeout | undefined;
   #failures = 0;
 
-  constructor(target: RelayTarget, devices: Devices, changed: (status: LinkStatus) => void) {
+  constructor(target: RelayTarget, linking: Linking, changed: (status: LinkStatus) => void) {
     this.#target = target;
-    this.#devices = devices;
+    this.#linking = linking;
     this.#changed = changed;
     this.#dial();
   }
@@ -41,7 +41,7 @@ export class RelayLink {
   }
 
   #dial(): void {
-    const dial: RelayDial = new RelayDial(this.#target, this.#devices, {
+    const dial: RelayDial = new RelayDial(this.#target, this.#linking, {
       opened: () => this.#keepOnly(dial),
       admitted: () => this.#report(RelayState.CONNECTED, "", dial),
       ended: (problem) => this.#ended(dial, problem),

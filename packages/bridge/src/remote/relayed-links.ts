@@ -9,7 +9,7 @@ import {
   weigh,
 } from "@compa/serve/relay-socket";
 import type { Link } from "@compa/tunnel";
-import type { Devices } from "../devices/index.ts";
+import type { Linking } from "../devices/linking.ts";
 
 const MAX_ID_LENGTH = 64;
 const MAX_ORIGIN_LENGTH = 300;
@@ -26,13 +26,13 @@ interface Carried {
 /** The devices' links on one connection to a relay. */
 export class RelayedLinks {
   readonly #socket: RelaySocket;
-  readonly #devices: Devices;
+  readonly #linking: Linking;
   readonly #byId = new Map<string, Carried>();
   readonly #greetings = new RateLimit(GREETINGS_AT_ONCE, GREETING_EVERY_MS);
 
-  constructor(socket: RelaySocket, devices: Devices) {
+  constructor(socket: RelaySocket, linking: Linking) {
     this.#socket = socket;
-    this.#devices = devices;
+    this.#linking = linking;
   }
 
   receive({ link: id, kind }: RelayFrame): void {
@@ -66,7 +66,7 @@ export class RelayedLinks {
       return;
     }
     let due = false;
-    const { reply, link } = this.#devices.openRelayed(greeting, origin || undefined, () => {
+    const { reply, link } = this.#linking.openRelayed(greeting, origin || undefined, () => {
       if (due) return;
       due = true;
       // After the promises that are due, so that a reply and the feed entries that it caused share one frame.

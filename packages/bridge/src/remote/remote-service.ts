@@ -112,7 +112,7 @@ class Remote {
 
   async #link(saved: Saved, changed: (status: LinkStatus) => void): Promise<RelayLink> {
     const { RelayLink } = await import("./relay-link.ts");
-    const link: RelayLink = new RelayLink(saved, this.#parts.devices, (status) => {
+    const link: RelayLink = new RelayLink(saved, await this.#parts.devices.linking(), (status) => {
       if (link === this.#current?.link) this.#parts.log.info(status.problem || "Connected to the relay.");
       changed(status);
     });
