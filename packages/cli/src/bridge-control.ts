@@ -35,7 +35,7 @@ async function callBridge<Output>({ home }: Context, method: "GetStatus" | "Stop
 export async function findBridge(context: Context): Promise<BridgeStatus | undefined> {
   const given = await callBridge<Partial<BridgeStatus>>(context, "GetStatus");
   // Protobuf's JSON leaves out zero values.
-  return given && { pid: 0, port: 0, version: "", pending: 0, away: false, ...given };
+  return given && { pid: 0, port: 0, version: "", pending: 0, away: false, paused: false, ...given };
 }
 
 async function awaitBridge(context: Context, ms: number, failed = () => false): Promise<BridgeStatus | undefined> {

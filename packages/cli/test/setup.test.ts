@@ -69,7 +69,10 @@ test("uninstall disconnects and stops, and deletes our data, and only ours, when
   expect(computer.bridge.child.exitCode).toBe(0);
   expect(existsSync(join(data, "journal.db"))).toBe(true);
   for (const name of ["notes.txt", "bridge.jpg"]) writeFileSync(join(data, name), "");
+  const worktree = join(computer.home, "compa-work", "unmerged");
+  mkdirSync(worktree, { recursive: true });
   await computer.compa("uninstall", "--delete-data");
+  expect(existsSync(worktree)).toBe(true);
   expect(readdirSync(data).sort()).toEqual(["bridge.jpg", "notes.txt"]);
 });
 

@@ -30,7 +30,7 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
   return {
     dir: resolve(dir),
     bin: inside("bin"),
-    agents: inside("agents"),
+    agents: inside("acp-adapters"),
     journal: inside("journal.db"),
     auditHead: inside("audit.head"),
     lock: inside("bridge.lock"),

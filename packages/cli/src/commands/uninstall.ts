@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { launcherFiles } from "@compa/bridge/launcher";
 import { ownerClient } from "@compa/client/node";
 import type { Home } from "@compa/local/home";
@@ -17,8 +17,11 @@ function removeIfEmpty(folder: string): void {
 /** Deletes by name, since COMPA_HOME may have been pointed at a folder that holds other things. */
 function deleteData(home: Home): void {
   if (!existsSync(home.dir)) return;
-  const { dir: _dir, bin: _bin, ...stored } = home;
-  for (const path of Object.values(stored)) rmSync(path, { recursive: true, force: true });
+  // Only what is inside: the worktrees elsewhere hold the person's own work.
+  const stored = Object.values(home).filter(
+    (path) => dirname(path) === home.dir && ![home.bin, home.work].includes(path),
+  );
+  for (const path of stored) rmSync(path, { recursive: true, force: true });
   // These cover the older log and SQLite's side files.
   const prefixes = [
     ...[home.journal, home.lock, home.log].map((path) => basename(path)),
