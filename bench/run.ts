@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { checkpointRow } from "./checkpoint.ts";
 import { diffRow } from "./diff.ts";
+import { diffScreenRow } from "./diff-screen.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
@@ -53,7 +54,7 @@ try {
   print(await feedRow(rig), await reconnectRow(rig));
   const large = join(rig.folder, "large");
   print(await checkpointRow(rig, large), await searchRow(rig, large));
-  print(await diffRow(rig));
+  print(await diffRow(rig), await diffScreenRow(rig));
   await Promise.all([stop(bridge), stop(floor)]);
 
   print(await hookRow(rig, false));

@@ -6,6 +6,8 @@ import { Body, Mono } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
 import { type Anchor, type Comment, lineName } from "./comments.ts";
 
+const SHOWN_LINES = 12;
+
 export function Quote({ anchor }: { anchor: Anchor }): ReactNode {
   return (
     <View paddingHorizontal="$sm" paddingVertical="$xs" borderRadius="$sm" backgroundColor="$sunken">
@@ -47,7 +49,7 @@ export function CommentCard({ comment, where, onEdit, onRemove }: CommentCardPro
       </Row>
       <View gap="$sm">
         {where ? <Quote anchor={comment} /> : null}
-        <Body kind="small">
+        <Body kind="small" numberOfLines={SHOWN_LINES}>
           <Visible text={comment.text} />
         </Body>
       </View>

@@ -52,6 +52,7 @@ export function CommentsBar({ place }: { place: Place }): ReactNode {
   const task = useTask();
   const [open, setOpen] = useState<"all" | Anchor>();
   const [back, setBack] = useState<{ sent?: string }>();
+  const [tried, setTried] = useState("");
   const bar = useFocus(back);
   const to = place.session ?? session?.id;
   const obstacle = to ? session?.cannotSend : "No session here takes messages. Start one, and these will be waiting.";
@@ -70,13 +71,15 @@ export function CommentsBar({ place }: { place: Place }): ReactNode {
       disabled={task.blocked || Boolean(obstacle)}
       onPress={() =>
         task.run(async () => {
+          setTried(JSON.stringify(comments));
           await send(to ?? "");
           close(`Sent ${amount} to ${session?.agentLabel ?? "the agent"}.`);
         })
       }
     />
   );
-  const problem = task.problem ? `Not sent, and kept here. ${task.problem}` : obstacle;
+  const problem =
+    task.problem && tried === JSON.stringify(comments) ? `Not sent, and kept here. ${task.problem}` : obstacle;
   if (typeof open === "object") return <CommentForm place={place} anchor={open} onClose={() => setOpen("all")} />;
   if (open && comments.length > 0) {
     return (
