@@ -61,6 +61,9 @@ test("from a device, prompts and names stay text, and nothing outside its worksp
     { type: "resource_link", name: "$(a) b.txt", uri: pathToFileURL(join(worktree, "$(a) b.txt")).href },
   ]);
   expect([worktree, workspace].filter((place) => existsSync(join(place, "pwned")))).toEqual([]);
+  const { digest } = await bridge.owner.worktrees.previewDiscard({ id: driven.branch });
+  await bridge.owner.worktrees.discardWorktree({ id: driven.branch, digest });
+  await expect.poll(() => bridge.session(session)).toMatchObject({ activity: "Its worktree was discarded." });
 
   const teammate = await pairPhone(bridge, { scope: Scope.DRIVE, workspaces: [join(folder, "bin")] });
   for (const method of ["getControls", "setMode", "setModel", "stopSession", "resumeSession", "handOverSession"]) {
@@ -78,6 +81,7 @@ test("an adapter is installed at its pinned version, once, and a failed installa
     for await (const { progress } of driven.installAgent({ agent: "codex" })) lines.push(progress);
     return lines;
   };
+  program("node", `[ "$1" = --version ] && echo v22.15.0 || exec '${process.execPath}' "$@"`);
   program("npm", 'echo "npm error code ENOSPC" >&2; exit 1');
   expect(await codex()).toMatchObject({ availability: Availability.INSTALLABLE });
   await expect(start("hi", { agent: "codex" })).rejects.toThrow("compa agents install codex");

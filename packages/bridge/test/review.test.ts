@@ -73,7 +73,7 @@ test("a branch shows every kind of change since its merge base, and reading leav
 
 test("a long diff comes in bounded pages that join up, as it was when listed", async () => {
   const rig = await reviewRig({ big: numbered(2000), wide: "a\n" });
-  rig.write({ big: numbered(2000, "row"), wide: `${"é".repeat(500_000)}\n` });
+  rig.write({ added: numbered(900), big: numbered(2000, "row"), wide: `${"é".repeat(500_000)}\n` });
   const list = await rig.list("UNCOMMITTED");
   rig.write({ big: "" });
   const parts = [];
@@ -90,6 +90,13 @@ test("a long diff comes in bounded pages that join up, as it was when listed", a
   expect(parts.flatMap(({ hunk }) => hunk.lines).join("\n")).toBe(
     (numbered(2000, "-line") + numbered(2000, "+row")).trim(),
   );
+  const added = await rig.call("readDiff", rig.about(list, "added"));
+  const [rest] = (await rig.call("readDiff", { ...rig.about(list, "added"), cursor: added.nextCursor })).parts;
+  expect([added.parts[0].hunk.lines.at(-1), rest.hunk.lines[0], rest.hunk.lines.length]).toEqual([
+    "+line 200",
+    "+line 201",
+    700,
+  ]);
   const [wide] = (await rig.call("readDiff", rig.about(list, "wide"))).parts;
   expect([wide.hunk.lines[1], wide.cut]).toEqual([`+${"é".repeat(1999)}`, { 1: 996_002 }]);
   expect(await outcome(rig.call("readDiff", { ...rig.about(list, "big"), cursor: "-1" }))).toBe("InvalidArgument");

@@ -20,7 +20,14 @@ async function worktreeRig(files = { a: "1\n", b: "1\n" }, { start, journal = ":
   const settings = new Settings(database);
   const { signal } = new AbortController();
   const parts = { workFolder: join(project.folder, "compa-work"), records: new WorktreeRecords(settings), settings };
-  const worktrees = new Worktrees({ ...parts, busyFolders: () => [], now: Date.now, signal, setupLimitMs });
+  const worktrees = new Worktrees({
+    ...parts,
+    busyFolders: () => [],
+    vacate() {},
+    now: Date.now,
+    signal,
+    setupLimitMs,
+  });
   const progress = [];
   async function create(words = "Fix it", below = "") {
     const made = await worktrees.create(join(project.workspace, below), words, (line) => progress.push(line), signal);

@@ -14,6 +14,8 @@ export interface Home {
   log: string;
   rules: string;
   checkpoints: string;
+  /** Scratch copies of uncommitted files, for diffs. */
+  review: string;
   relayTokens: string;
   ownerToken: string;
   askToken: string;
@@ -37,6 +39,7 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     log: inside("bridge.log"),
     rules: inside("rules.yaml"),
     checkpoints: inside("undo-store"),
+    review: inside("review-store"),
     relayTokens: inside("relay-tokens"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),

@@ -36,7 +36,13 @@ export function assembleWork(given: Given): Work {
   const worktrees = lazy(async () => {
     const { Worktrees } = await import("../worktrees/worktrees.ts");
     const busyFolders = (): string[] => sessions.all().flatMap(({ busy, workspace }) => (busy ? workspace : []));
-    const parts = { workFolder: home.work, records: worktreeRecords, settings, busyFolders };
+    const vacate = async (top: string): Promise<void> => {
+      for (const session of sessions.all()) {
+        if (!session.record.driven || worktreeRecords.around(session.workspace)?.top !== top) continue;
+        await (await drivers()).of(session).stop("Its worktree was discarded.");
+      }
+    };
+    const parts = { workFolder: home.work, records: worktreeRecords, settings, busyFolders, vacate };
     return new Worktrees({ ...parts, now, signal });
   });
   api.addLazily("WorktreeService", async () => {
@@ -44,7 +50,7 @@ export function assembleWork(given: Given): Work {
   });
   api.addLazily("ReviewService", async () => {
     const { serveReview } = await import("../review/review-service.ts");
-    const parts = { compaHome: home.dir, worktrees: worktreeRecords, sessions, now, signal };
+    const parts = { scratchFolder: home.review, worktrees: worktreeRecords, sessions, now, signal };
     serveReview(api, { ...parts, checkpoints: await checkpoints(), reach: await reach() });
   });
   api.addLazily("WorkspaceService", async () => {
@@ -52,7 +58,7 @@ export function assembleWork(given: Given): Work {
   });
   api.addLazily("TerminalService", async () => {
     const { serveTerminals } = await import("../terminal/terminal-service.ts");
-    onStop(serveTerminals(api, { devices, reach: await reach(), log }));
+    onStop(serveTerminals(api, { devices, reach: await reach(), log, sweeper }));
   });
   const attachments = lazy(
     async () => new (await import("../driven/attachments.ts")).Attachments(home.work, await reach()),

@@ -24,7 +24,7 @@ const NO_PROMPTS = {
 };
 
 /** A program that a person asked for. It has their settings, hooks and credential helpers, and nobody to ask. */
-export interface Errand {
+interface Errand {
   folder: string;
   signal: AbortSignal;
   input?: Buffer | string;
@@ -35,7 +35,7 @@ export interface Errand {
   onLine?(line: string): void;
 }
 
-export interface Outcome {
+interface Outcome {
   /** Its exit code, or why it has none. */
   end: number | "missing" | "late" | "stopped";
   /** The end of all that it printed, fit to show. */

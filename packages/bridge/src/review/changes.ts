@@ -7,9 +7,9 @@ import { hashOf } from "../checkpoints/store.ts";
 import type { Repository } from "../repository/repository.ts";
 
 export const LINK = "120000";
-export const SUBMODULE = "160000";
+const SUBMODULE = "160000";
 export const EXECUTABLE = "100755";
-export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+const MAX_TEXT_BYTES = 16 * 1024 * 1024;
 
 /** Makes git take a larger file for a binary one, and not read it. */
 export const SIZE_LIMIT = ["-c", `core.bigFileThreshold=${MAX_TEXT_BYTES}`];
@@ -72,7 +72,7 @@ export function namesOf({ old, now }: Change): Name[] {
   return [...new Set([old?.name, now?.name])].filter((name) => name !== undefined);
 }
 
-export function isRename(change: Change): boolean {
+function isRename(change: Change): boolean {
   return namesOf(change).length > 1;
 }
 

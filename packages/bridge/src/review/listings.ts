@@ -23,14 +23,15 @@ const MAX_NAME_BYTES = 400_000;
 const HOUR_MS = 3_600_000;
 
 export interface ListingParts {
-  compaHome: string;
+  /** Ours alone. It is emptied at the start. */
+  scratchFolder: string;
   checkpoints: Checkpoints;
   reach: Reach;
   worktrees: WorktreeRecords;
   signal: AbortSignal;
 }
 
-export interface Listing {
+interface Listing {
   comparison: Comparison;
   session: string;
 }
@@ -55,7 +56,7 @@ export class Listings {
 
   constructor(parts: ListingParts) {
     this.#parts = parts;
-    this.#folder = join(parts.compaHome, "review");
+    this.#folder = parts.scratchFolder;
     this.#emptied = rm(this.#folder, { recursive: true, force: true }).catch(() => {});
   }
 
@@ -90,7 +91,9 @@ export class Listings {
     throw new ConnectError("This list of changes is out of date. Load it again.", Code.NotFound);
   }
 
-  async patch(comparison: Comparison, change: Change): Promise<Buffer> {
+  /** As much of a file's patch as the page at `cursor` needs. */
+  async patch(comparison: Comparison, change: Change, cursor: string): Promise<Buffer> {
+    if (!cursor) return patchOf(comparison, change, true);
     const key = `${change.binary} ${versionOf(change)}`;
     return this.#patches.get(key) ?? this.#patches.set(key, await patchOf(comparison, change));
   }

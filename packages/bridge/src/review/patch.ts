@@ -2,13 +2,15 @@ import { create } from "@bufbuild/protobuf";
 import { HunkSchema } from "@compa/proto/request";
 import { type DiffPart, DiffPartSchema } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { git } from "../checkpoints/git.ts";
+import { type GitCall, git, startGit } from "../checkpoints/git.ts";
 import { type Change, type Comparison, isSubmodule, type Side } from "./changes.ts";
 
 // A patch here is one file's unified diff as bytes, from its first "@@".
 
 const FIRST_PAGE = { lines: 200, bytes: 64_000 };
 const LATER_PAGE = { lines: 2000, bytes: 256_000 };
+/** More than a first page has, with its headings. */
+const LEADING_LINES = 2 * FIRST_PAGE.lines;
 const MAX_LINE_BYTES = 4000;
 const NEWLINE = 0x0a;
 const HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)/;
@@ -27,16 +29,36 @@ function wholeFile(content: Buffer, mark: "+" | "-"): Buffer {
   if (content.length === 0) return content;
   const ended = content.at(-1) === NEWLINE;
   const lines = content.toString("latin1", 0, content.length - Number(ended)).replaceAll("\n", `\n${mark}`);
+  // With no counts, so that the start of a file gives the start of its patch.
   const header = mark === "+" ? "@@ -0 +1 @@" : "@@ -1 +0 @@";
   return Buffer.from(`${header}\n${mark}${lines}\n${ended ? "" : "\\ No newline at end of file\n"}`, "latin1");
 }
 
-export async function patchOf(comparison: Comparison, change: Change): Promise<Buffer> {
+/** Ends git as soon as it has printed enough whole lines. */
+async function leadingLines(args: string[], call: GitCall): Promise<Buffer> {
+  const { child, done } = startGit(args, call);
+  done.catch(() => {});
+  const chunks: Buffer[] = [];
+  let left = LEADING_LINES;
+  for await (const chunk of child.stdout) {
+    for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) {
+      if (--left > 0) continue;
+      child.kill();
+      return Buffer.concat([...chunks, chunk.subarray(0, at + 1)]);
+    }
+    chunks.push(chunk);
+  }
+  await done;
+  return Buffer.concat(chunks);
+}
+
+export async function patchOf(comparison: Comparison, change: Change, firstPageOnly = false): Promise<Buffer> {
+  const read = (args: string[]) => comparison.withObjects((call) => (firstPageOnly ? leadingLines : git)(args, call));
   const { old, now } = change;
   const only = old ?? now;
   if (!only || change.binary || isSubmodule(change) || old?.blob === now?.blob) return Buffer.alloc(0);
-  if (!old || !now) return wholeFile(await readBlob(comparison, only), old ? "-" : "+");
-  const output = await comparison.withObjects((call) => git([...DIFF, old.blob, now.blob, "--"], call));
+  if (!old || !now) return wholeFile(await read(["cat-file", "blob", only.blob]), old ? "-" : "+");
+  const output = await read([...DIFF, old.blob, now.blob, "--"]);
   return output.subarray(output.indexOf("\n@@") + 1);
 }
 

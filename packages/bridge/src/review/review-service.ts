@@ -53,7 +53,7 @@ function changeCalls({ checkpoints, reach, sessions, now }: ReviewParts, listing
     },
     async readDiff(request, { caller }) {
       const { comparison, change } = await find(request, caller);
-      return pageOf(await listings.patch(comparison, change).catch(forgotten), request.cursor);
+      return pageOf(await listings.patch(comparison, change, request.cursor).catch(forgotten), request.cursor);
     },
     async readPicture(request, { caller }) {
       const { comparison, change } = await find(request, caller);

@@ -2,7 +2,7 @@ import { lstat } from "node:fs/promises";
 import { Repository } from "../repository/repository.ts";
 import type { WorktreeRecord } from "./records.ts";
 
-export interface Checkout {
+interface Checkout {
   folder: string;
   head: string;
   /** Empty on a detached head. */

@@ -25,6 +25,8 @@ interface WorktreeParts {
   settings: Settings;
   /** The workspaces in which an agent is working now. */
   busyFolders(): string[];
+  /** Ends the idle agents that we started in a worktree. */
+  vacate(top: string): Promise<void>;
   now(): number;
   /** Aborts when the bridge stops. */
   signal: AbortSignal;
@@ -107,8 +109,11 @@ export class Worktrees {
       if (!this.records.all.includes(record)) return;
       const preview = await previewDiscard(standing);
       await this.#requireIdle(record);
-      if (preview.digest === digest) return this.#remove(standing);
-      throw new ConnectError("The worktree has changed since you looked, so it was kept. Look again.", Code.Aborted);
+      if (preview.digest !== digest) {
+        throw new ConnectError("The worktree has changed since you looked, so it was kept. Look again.", Code.Aborted);
+      }
+      await this.#parts.vacate(record.top);
+      await this.#remove(standing);
     });
   }
 
