@@ -22,6 +22,6 @@ export interface AdapterPackage {
   version: string;
   entry: string;
   megabytes: number;
-  /** The oldest major release of Node that it runs on. */
-  node: number;
+  /** The oldest release of Node that it runs on. */
+  node: string;
 }

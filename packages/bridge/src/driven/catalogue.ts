@@ -41,13 +41,15 @@ export function adapterFolder(home: Home, { name }: Drivable, { version }: Adapt
 }
 
 /** The bridge's own Node if it is new enough, or else the first such on PATH. */
-async function findNode(major: number, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  if (Number.parseInt(process.versions.node, 10) >= major) return process.execPath;
+async function findNode(oldest: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const isEnough = (version: string): boolean =>
+    /^v\d/.test(version) && version.localeCompare(`v${oldest}`, "en", { numeric: true }) >= 0;
+  if (isEnough(process.version)) return process.execPath;
   for (const node of allOnPath("node", env.PATH)) {
     const version = await new Promise<string>((resolve) => {
       execFile(node, ["--version"], { env, timeout: 5000, windowsHide: true }, (_error, stdout) => resolve(stdout));
     });
-    if (Number.parseInt(version.slice(1), 10) >= major) return node;
+    if (isEnough(version)) return node;
   }
   return undefined;
 }

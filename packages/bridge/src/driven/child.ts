@@ -1,9 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { maskSecrets } from "@compa/risk/mask";
 import crossSpawn from "cross-spawn";
-import { type Family, MARK_VARIABLE, membersOf, newMark, signalAll, sweep } from "./processes.ts";
+import { type Family, MARK_VARIABLE, membersOf, newMark, signalAll, startWatchdog, sweep } from "./processes.ts";
 
 const GRACE_MS = 2000;
 const COMPLAINT_LENGTH = 600;
@@ -50,12 +50,7 @@ export class Child {
     this.errors = child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#complaint = (this.#complaint + text).slice(-4 * COMPLAINT_LENGTH);
     });
-    if (!detached || !child.pid) return;
-    // A shell waits for our end of a pipe to close. It also holds the program's input open, so that the program is
-    // still there to show which children are its own.
-    const script = ["-c", 'read -r _; exec "$@"', "sh", process.execPath, sweeper, this.mark, String(child.pid)];
-    this.#watchdog = spawn("/bin/sh", script, { detached, cwd: "/", stdio: ["pipe", "ignore", "ignore", child.stdin] });
-    this.#watchdog.on("error", () => {});
+    if (detached && child.pid) this.#watchdog = startWatchdog(sweeper, this.#family, child.stdin);
   }
 
   /** The end of what it wrote to stderr. */

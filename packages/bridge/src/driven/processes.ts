@@ -1,10 +1,11 @@
-// Finds and ends all that descends from an agent. A child may leave its parent and its process group, so each also
+// Finds and ends all that descends from an agent or a shell. A child may leave its parent and its process group, so each also
 // carries a mark in its environment.
-import { execFile } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
+import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const MARK_VARIABLE = "COMPA_AGENT_RUN";
@@ -16,6 +17,8 @@ export interface Process {
   pid: number;
   parent: number;
   group: number;
+  /** On Linux. A shell gives each job a group of its own, but they all stay in its session. */
+  session?: number;
   /** In seconds since the computer started. */
   startedAt: number;
   /** Where `ps` gave it: the command line, and then the environment. */
@@ -32,7 +35,7 @@ function fromProc(name: string): Process | [] {
     const stat = readFileSync(`/proc/${name}/stat`, "latin1");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const [parent, group, startedAt] = [Number(fields[1]), Number(fields[2]), Number(fields[19]) / TICKS_PER_SECOND];
-    return fields[0] === "Z" ? [] : { pid: Number(name), parent, group, startedAt };
+    return fields[0] === "Z" ? [] : { pid: Number(name), parent, group, session: Number(fields[3]), startedAt };
   } catch {
     return [];
   }
@@ -86,7 +89,7 @@ export async function membersOf({ mark, root, seen = [] }: Family): Promise<Proc
     const wasSeen = seen.some(({ pid, startedAt }) => pid === one.pid && Math.abs(startedAt - one.startedAt) < 2);
     const isYoung = one.startedAt >= Number.parseInt(mark, 10);
     if (
-      one.group === root ||
+      (root !== undefined && (one.group === root || one.session === root)) ||
       wasSeen ||
       (isYoung && (await procText(one, "environ")).includes(`${MARK_VARIABLE}=${mark}`))
     )
@@ -117,4 +120,14 @@ export async function sweep(family: Family): Promise<void> {
     signalAll(seen, "SIGKILL");
     await sleep(SWEEP_MS);
   }
+}
+
+/**
+ * Runs the sweeper if the bridge dies: a shell waits for our end of a pipe to close. It also holds the program's
+ * `input` open, so that the program is still there to show which children are its own. Kill it after a sweep.
+ */
+export function startWatchdog(sweeper: string, { mark, root }: Family, input: Writable | number): ChildProcess {
+  const script = ["-c", 'read -r _; exec "$@"', "sh", process.execPath, sweeper, mark, String(root)];
+  const watchdog = spawn("/bin/sh", script, { detached: true, cwd: "/", stdio: ["pipe", "ignore", "ignore", input] });
+  return watchdog.on("error", () => {});
 }

@@ -118,7 +118,8 @@ export class Sessions {
   }
 
   #recover(session: Session): Session {
-    if (recover(session)) this.#parts.drive(session.record.id);
+    // Later, since the parts that drive are made from this one.
+    if (recover(session)) setImmediate(() => this.#parts.drive(session.record.id));
     return session;
   }
 

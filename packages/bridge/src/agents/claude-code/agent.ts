@@ -24,7 +24,7 @@ export const claudeCode: Agent = {
       version: "0.117.1",
       entry: "dist/index.js",
       megabytes: 370,
-      node: 22,
+      node: "22",
     },
     login: 'Run "claude" at the computer and log in, or set ANTHROPIC_API_KEY.',
     askingModes: ["default"],

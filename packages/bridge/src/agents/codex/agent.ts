@@ -27,7 +27,8 @@ export const codex: Agent = {
       version: "2.14.1",
       entry: "dist/index.js",
       megabytes: 420,
-      node: 20,
+      // It declares none, but imports zstd from node:zlib.
+      node: "22.15",
     },
     login: 'Run "codex login" at the computer.',
     askingModes: ["read-only"],
