@@ -22,7 +22,7 @@ export async function newPhone(computer, { flags = [], ...options } = {}, namesp
     args: ["--disable-gpu", TRUST_FLAG, ...flags],
   });
   onTestFinished(() => browser.close());
-  const context = await browser.newContext({ ...PHONE, ...options });
+  const context = await browser.newContext({ ...PHONE, screen: options.viewport ?? PHONE.viewport, ...options });
   context.setDefaultTimeout(20_000);
   const problems = [];
   context.on("weberror", (error) => problems.push(String(error.error())));
