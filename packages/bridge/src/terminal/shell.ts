@@ -1,14 +1,25 @@
-import { randomUUID } from "node:crypto";
+import type { ChildProcess } from "node:child_process";
 import { existsSync, writeSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
 import type { IPty, spawn } from "@lydell/node-pty";
-import { MARK, startReaper } from "./reaper.ts";
+import {
+  type Family,
+  MARK_VARIABLE,
+  membersOf,
+  newMark,
+  signalAll,
+  startWatchdog,
+  sweep,
+} from "../driven/processes.ts";
 import type { Size } from "./screen.ts";
 
 const WINDOWS = process.platform === "win32";
 const RETRY_MS = 10;
+/** For a shell to save its history, and an editor its swap file. */
+const GRACE_MS = 300;
 const INTERRUPT = "\x03";
 /** These describe the terminal that the bridge was started in. */
 const STALE = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM.*|TERM_SESSION_ID)$/;
@@ -22,7 +33,7 @@ function loginShell(): string {
 function environment(mark: string): NodeJS.ProcessEnv {
   const kept = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STALE.test(name)));
   const LANG = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
-  return { LANG, ...kept, COLORTERM: "truecolor", [MARK]: mark };
+  return { LANG, ...kept, COLORTERM: "truecolor", [MARK_VARIABLE]: mark };
 }
 
 /** The person's shell on a pseudo-terminal. */
@@ -31,24 +42,23 @@ export class Shell {
   readonly output: Pick<IPty, "onData" | "onExit" | "pause" | "resume">;
   readonly #pty: IPty;
   readonly #descriptor: number;
-  readonly #reap: (() => Promise<void>) | undefined;
+  readonly #family: Family;
+  readonly #watchdog: ChildProcess | undefined;
   #waiting = Buffer.alloc(0);
   #retry: NodeJS.Timeout | undefined;
   #ending: Promise<void> | undefined;
-  #exited = false;
 
-  constructor(spawnPty: typeof spawn, folder: string, { columns, rows }: Size) {
+  constructor(spawnPty: typeof spawn, folder: string, { columns, rows }: Size, sweeper: string) {
     const program = loginShell();
-    const mark = randomUUID();
+    const mark = newMark();
     const options = { name: "xterm-256color", cwd: folder, env: environment(mark), cols: columns, rows };
     // A login shell, since a bridge that runs as a service has not read the person's profile.
     const pty = spawnPty(program, WINDOWS ? [] : ["-l"], options);
-    pty.onExit(() => (this.#exited = true));
     this.name = basename(program, ".exe");
     this.output = this.#pty = pty;
-    const descriptor: number = Reflect.get(pty, "fd");
-    this.#descriptor = descriptor;
-    if (!WINDOWS) this.#reap = startReaper({ pid: pty.pid, mark, device: Reflect.get(pty, "ptsName"), descriptor });
+    this.#descriptor = Reflect.get(pty, "fd");
+    this.#family = { mark, root: pty.pid };
+    if (!WINDOWS) this.#watchdog = startWatchdog(sweeper, this.#family, this.#descriptor);
   }
 
   /** Returns false, and takes none of it, if too much waits to be read already. */
@@ -66,12 +76,18 @@ export class Shell {
 
   /** Resolves when the shell, and all that it started, have ended. */
   end(): Promise<void> {
-    this.#ending ??= (async () => {
-      this.#pty.resume();
-      await this.#reap?.();
-      if (!this.#exited) this.#pty.kill(WINDOWS ? undefined : "SIGKILL");
-    })();
+    this.#ending ??= this.#end();
     return this.#ending;
+  }
+
+  async #end(): Promise<void> {
+    const seen = await membersOf(this.#family);
+    signalAll(seen, "SIGHUP");
+    if (seen.length > 0) await sleep(GRACE_MS);
+    // On Windows this ends all that is attached to the console, and has no process id that could have been reused.
+    if (WINDOWS) this.#pty.kill();
+    else await sweep({ ...this.#family, seen });
+    this.#watchdog?.kill("SIGKILL");
   }
 
   /** Once node-pty has closed its socket, the descriptor's number may be another file's. */

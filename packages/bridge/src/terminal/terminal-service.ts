@@ -20,6 +20,8 @@ interface TerminalParts {
   devices: Devices;
   reach: Reach;
   log: Log;
+  /** The built driven/sweeper.ts. */
+  sweeper: string;
 }
 
 function readSize({ columns, rows }: Size | TerminalSize = { columns: 80, rows: 24 }): Size {
@@ -46,8 +48,10 @@ async function loadPty(log: Log): Promise<typeof import("@lydell/node-pty")> {
 }
 
 /** Registers TerminalService, and returns the way to end every terminal. */
-export function serveTerminals(api: Api, { devices, reach, log }: TerminalParts): () => Promise<unknown> {
+export function serveTerminals(api: Api, { devices, reach, log, sweeper }: TerminalParts): () => Promise<unknown> {
   const terminals = new Set<Terminal>();
+  /** Closed, with processes still to end. */
+  const ending = new Set<Terminal>();
   let stopped = false;
   const of = (device: string): Terminal[] => [...terminals].filter(({ origin }) => origin.device === device);
 
@@ -56,7 +60,7 @@ export function serveTerminals(api: Api, { devices, reach, log }: TerminalParts)
     const device = devices.paired().find(({ id }) => caller.kind === "device" && id === caller.id);
     if (!device || stopped) throw new ConnectError("The link to the computer has ended. Try again.", Code.Canceled);
     if (device.terminal) return device.id;
-    const grant = `The terminal is off for this device. To turn it on, run "compa devices terminal ${device.id} on" on the computer.`;
+    const grant = `To turn the terminal on, go to the computer and run "compa devices terminal ${device.id} on".`;
     throw new ConnectError(terminalBar(device) ?? grant, Code.PermissionDenied);
   }
 
@@ -78,7 +82,9 @@ export function serveTerminals(api: Api, { devices, reach, log }: TerminalParts)
 
   async function close(terminal: Terminal): Promise<void> {
     if (terminals.delete(terminal)) log.info(`Closed a terminal of device ${terminal.origin.device}.`);
-    await terminal.shell.end();
+    ending.add(terminal);
+    await terminal.shell.end().catch((error) => log.error("Could not end a terminal", error));
+    ending.delete(terminal);
   }
 
   function closeUngranted(): void {
@@ -107,7 +113,7 @@ export function serveTerminals(api: Api, { devices, reach, log }: TerminalParts)
       if (opened) return { terminal: describe(opened) };
       checkRoom(device);
       const size = readSize(request.size);
-      const shell = new Shell(spawn, folder, size);
+      const shell = new Shell(spawn, folder, size, sweeper);
       const terminal: Terminal = new Terminal({ device, key, folder }, shell, size, () => void close(terminal));
       terminals.add(terminal);
       log.info(`Opened a terminal for device ${device} in ${JSON.stringify(folder)}.`);
@@ -131,6 +137,6 @@ export function serveTerminals(api: Api, { devices, reach, log }: TerminalParts)
   return () => {
     stopped = true;
     clearInterval(expiry);
-    return Promise.all([...terminals].map(close));
+    return Promise.all([...terminals, ...ending].map(close));
   };
 }
