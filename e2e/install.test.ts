@@ -4,9 +4,12 @@ import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ownerClient } from "@compa/client/node";
+import { nodeRuntime } from "@compa/client/node-runtime";
 import { findHome } from "@compa/local/home";
 import { expect, onTestFinished, test } from "vitest";
 import { claudePayload } from "../packages/bridge/test/harness.ts";
+import { pairFrom } from "../packages/bridge/test/routes-rig.ts";
+import { idOf, openTerminal, watch } from "../packages/bridge/test/terminal-rig.ts";
 import { newComputer } from "./support/computer.ts";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -54,6 +57,15 @@ async function expectMainJob(computer, prefix) {
   // ripgrep is in an optional dependency for each platform.
   const { workspaces } = ownerClient(findHome(join(computer.home, ".compa")));
   expect((await workspaces.searchFiles({ workspace: join(installed, "docs"), query: "ripgrep" })).hits).not.toEqual([]);
+
+  // So is the terminal's binary.
+  await workspaces.addRoot({ folder: computer.workspace });
+  const phone = await pairFrom(url, nodeRuntime);
+  await compa("devices", "terminal", idOf(phone), "on");
+  const { terminal } = await phone.connection.call(openTerminal, { key: "key", workspace: computer.workspace });
+  const { end, shows } = watch(phone, terminal.id);
+  end.type("echo installed-$((1+1))\r");
+  await shows("installed-2");
 }
 
 test("a fresh clone shows the QR code after npm start alone, and its packed tarball does the main job", async () => {

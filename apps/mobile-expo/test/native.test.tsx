@@ -1,4 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -23,7 +25,7 @@ jest.mock("expo-linking", () => ({
   addEventListener: () => ({ remove() {} }),
 }));
 const mockKeychain = new Map<string, string>();
-const mockFile: { written: string[] } = { written: [] };
+const mockFile: Record<"written" | "comments", string[]> = { written: [], comments: [] };
 const mockCamera: { onBarcodeScanned?(code: { data: string }): void } = {};
 
 jest.mock("expo/fetch", () => jest.requireActual("./node-fetch.ts"));
@@ -58,13 +60,35 @@ jest.mock("expo-file-system", () => ({
   Paths: {},
   File: class {
     exists = true;
-    textSync = () => mockFile.written.at(-1) ?? "";
-    write = (text: string) => mockFile.written.push(text);
+    readonly written: string[];
+    constructor(_folder: unknown, name: string) {
+      this.written = name === "comments.json" ? mockFile.comments : mockFile.written;
+    }
+    textSync = () => this.written.at(-1) ?? "";
+    write = (text: string) => this.written.push(text);
   },
 }));
+jest.mock("expo-image-picker", () => ({
+  launchImageLibraryAsync: async () => ({ assets: [{ uri: "file:///a.heic" }] }),
+}));
+jest.mock("expo-image-manipulator", () => {
+  const image = { width: 4000, height: 3000, saveAsync: async () => ({ base64: "/9j/4AAQ" }) };
+  const context = { resize: (): object => context, renderAsync: async () => image };
+  return { SaveFormat: {}, ImageManipulator: { manipulate: () => context } };
+});
 jest.mock("expo-camera", () => ({
   useCameraPermissions: () => [{ status: "granted", granted: true }],
   CameraView: (props: object) => void Object.assign(mockCamera, props),
+}));
+const mockWebView = {
+  scripts: [] as string[],
+  props: {} as { source?: { html: string }; onMessage?(event: { nativeEvent: { data: string } }): void },
+};
+jest.mock("react-native-webview", () => ({
+  WebView(props: { ref: { current: unknown } }) {
+    mockWebView.props = { ...mockWebView.props, ...props };
+    props.ref.current = { injectJavaScript: (script: string) => mockWebView.scripts.push(script) };
+  },
 }));
 
 const SLOWLY = { timeout: 15_000 };
@@ -144,6 +168,39 @@ async function paste(url: string): Promise<void> {
   await press("Pair");
 }
 
+test("a diff opens from the review, keeps a comment in a file of its own, and is committed", async () => {
+  const workspace = join(bridge.home, "taxes");
+  const env = { PATH: process.env.PATH, NODE_ENV: process.env.NODE_ENV, HOME: bridge.home };
+  const git = (...args: string[]): string =>
+    execFileSync("git", args, { cwd: workspace, env, stdio: "pipe" }).toString();
+  mkdirSync(workspace);
+  writeFileSync(join(bridge.home, ".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n");
+  writeFileSync(join(workspace, "tax.js"), "export const tax = 21;\n");
+  git("init");
+  await bridge.compa("roots", "add", workspace);
+  launch(`/review?workspace=${encodeURIComponent(workspace)}`);
+  await paste(await offer());
+  await userEvent.press(await screen.findByText("tax.js", {}, SLOWLY));
+  await screen.findByText("21", {}, SLOWLY);
+  await press("Comment on line 1");
+  await userEvent.paste(screen.getByLabelText("Comment"), "Why 21?");
+  await press("Save comment");
+  expect(mockFile.comments.at(-1)).toContain("Why 21?");
+  await press("Back");
+  await press("Commit");
+  await userEvent.paste(screen.getByLabelText("Commit message"), "Add the tax");
+  await press("Commit 1 file");
+  await screen.findByText(/^Committed/, {}, SLOWLY);
+  expect(git("log", "--format=%s")).toBe("Add the tax\n");
+  screen.unmount();
+
+  launch("/settings");
+  await press("Unpair");
+  await press("Unpair this device");
+  await screen.findByText("Pair with your computer", {}, SLOWLY);
+  expect(mockFile.comments.at(-1)).toBe("");
+});
+
 test("a critical card takes a hold, and Rules and Undo open as routes", async () => {
   launch();
   await paste(await offer());
@@ -165,6 +222,51 @@ test("a critical card takes a hold, and Rules and Undo open as routes", async ()
   mockKeychain.clear();
 });
 
+test("a task with a photo is started in a folder under a root, and stopped", async () => {
+  await bridge.compa("roots", "add", "shop");
+  launch();
+  await paste(await offer());
+  await press("New task");
+  await press(/^Workspace: /);
+  await press(/^Browse shop/);
+  await press("Use this folder");
+  await press(/^Agent: /);
+  await press("Gemini CLI", "radio");
+  await userEvent.paste(screen.getByLabelText("Task"), "Match the photo");
+  await press("Attach a photo");
+  await screen.findByRole("button", { name: "Remove photo 1" }, SLOWLY);
+  await press("Send");
+  await screen.findByText("1 photo", {}, SLOWLY);
+  await screen.findByText("heard Match the photo", {}, SLOWLY);
+  await press("Session details");
+  await press("Stop session");
+  await screen.findByRole("button", { name: "Resume session" }, SLOWLY);
+  mockKeychain.clear();
+});
+
+test("the terminal names its grant, and then runs in a WebView whose page is in the app", async () => {
+  await bridge.compa("roots", "add", __dirname);
+  launch();
+  await paste(await offer());
+  await screen.findByRole("button", { name: "Settings" }, SLOWLY);
+  screen.unmount();
+  launch(`/terminal?workspace=${encodeURIComponent(__dirname)}`);
+  const { id } = JSON.parse((await bridge.compa("devices", "--json")).stdout).at(-1);
+  await screen.findByText(`compa devices terminal ${id} on`, {}, SLOWLY);
+  await act(() => bridge.compa("devices", "terminal", id, "on"));
+  await screen.findByRole("button", { name: "Esc" }, SLOWLY);
+  expect(mockWebView.props.source?.html).toContain("xterm-rows");
+  const report = (data: object) =>
+    act(() => mockWebView.props.onMessage?.({ nativeEvent: { data: JSON.stringify(data) } }));
+  report({ kind: "ready", touch: true });
+  report({ kind: "input", text: "echo sum-$((1+1))\r" });
+  await waitFor(() => expect(mockWebView.scripts.join()).toContain("sum-2"), SLOWLY);
+  await press("Ctrl");
+  report({ kind: "input", text: "d" });
+  await screen.findByText("The shell has ended.", {}, SLOWLY);
+  mockKeychain.clear();
+});
+
 test("a second computer is added after a yes, shares the inbox and Pause, and is removed alone", async () => {
   const second = await startBridge();
   try {
@@ -183,6 +285,11 @@ test("a second computer is added after a yes, shares the inbox and Pause, and is
     await press("Open");
     await press("Deny");
     expect((await asked).code).toBe(1);
+    await press("New task");
+    await press(/^Computer: /);
+    await press(/ \(2\)$/, "radio");
+    await screen.findByRole("button", { name: /^Computer: .* \(2\)$/ });
+    await press("Back");
     await press("Pause all");
     await screen.findByText("Paused", {}, SLOWLY);
     for (const each of [bridge, second])
