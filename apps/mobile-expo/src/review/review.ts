@@ -1,4 +1,4 @@
-import { describeError, isBusy } from "@compa/client";
+import { describeError } from "@compa/client";
 import { ChangeRange, type GetRepositoryResponse, type ListChangesResponse, ReviewService } from "@compa/proto/review";
 import { useEffect } from "react";
 import { createStore, useStore } from "zustand";
@@ -53,18 +53,20 @@ export class Review {
     if (!wanted() || store.getState().view.link.kind !== "online") return;
     const { session } = this.#place;
     const request = { ...(session ? { session } : this.#place), range: this.store.getState().range };
-    const changes = await settle(link.connection.call(ReviewService.method.listChanges, request, "bulk"));
+    const changes = await settle(async () => link.connection.call(ReviewService.method.listChanges, request, "bulk"));
     if (!wanted()) return;
     this.store.setState((state) => ({ changes: { value: state.changes.value, ...changes } }));
     const workspace = changes.value?.workspace || this.#place.workspace;
     if (!workspace) return;
-    const repository = await settle(link.connection.call(ReviewService.method.getRepository, { workspace }, "bulk"));
+    const repository = await settle(async () =>
+      link.connection.call(ReviewService.method.getRepository, { workspace }, "bulk"),
+    );
     if (wanted()) this.store.setState((state) => ({ repository: { value: state.repository.value, ...repository } }));
   }
 }
 
-function settle<Value>(call: Promise<Value>): Promise<Loaded<Value>> {
-  return call.then(
+function settle<Value>(call: () => Promise<Value>): Promise<Loaded<Value>> {
+  return call().then(
     (value) => ({ value }),
     (error: unknown) => ({ problem: describeError(error) }),
   );
@@ -92,7 +94,7 @@ export interface Reviewing {
   cannot: string;
 }
 
-/** Loads again when a turn ends in that folder, when the link is back, and when the person returns to the app. */
+/** Loads again when an agent in that folder starts, waits or stops, when the link is back, and when the person returns to the app. */
 export function useReview(place: Place): Reviewing {
   const own = useSession(place.session)?.workspace ?? place.workspace;
   const review = reviewOf(useApp(), { session: place.session, workspace: own });
@@ -106,7 +108,7 @@ export function useReview(place: Place): Reviewing {
   const turns = useAppState(({ view }) =>
     view.sessions.list
       .filter((session) => session.workspace === own)
-      .map((session) => `${session.id} ${isBusy(session)} ${session.announcement?.at}`)
+      .map((session) => `${session.id} ${session.state} ${session.announcement?.at}`)
       .sort()
       .join(),
   );

@@ -1,5 +1,5 @@
 import { type GetProps, View } from "@tamagui/core";
-import type { ReactNode } from "react";
+import { createContext, type ReactNode, use } from "react";
 import { Icon, type IconName } from "./icon.tsx";
 import { Fill, Row } from "./layout.tsx";
 import { Body, Heading, Mono } from "./text.tsx";
@@ -30,7 +30,23 @@ interface MessageProps {
   children?: ReactNode;
 }
 
+/** True in a side pane, where a message must not outshout the centre. */
+export const AsideContext = createContext(false);
+
 export function Message({ icon, title, advice, level = 2, children }: MessageProps): ReactNode {
+  if (use(AsideContext)) {
+    return (
+      <View padding="$lg" gap="$md">
+        <View gap="$hair" aria-live="polite">
+          <Heading level={level} kind="small" fontWeight="$medium" textAlign="center">
+            {title}
+          </Heading>
+          <Advice text={advice} kind="caption" textAlign="center" />
+        </View>
+        {children}
+      </View>
+    );
+  }
   return (
     <View width="100%" maxWidth="$message" alignSelf="center" padding="$xl" gap="$xl">
       <View alignItems="center" gap="$sm" aria-live="polite">

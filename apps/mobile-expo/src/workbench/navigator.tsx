@@ -6,6 +6,7 @@ import { Control } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill, Row } from "../ui/layout.tsx";
 import { lazyScreen } from "../ui/lazy-screen.tsx";
+import { AsideContext } from "../ui/message.tsx";
 import { Body } from "../ui/text.tsx";
 import { Visible } from "../ui/visible.tsx";
 import type { Bench } from "./bench.ts";
@@ -78,7 +79,9 @@ function Tools({ bench }: { bench: Bench }): ReactNode {
       </Row>
       {TOOLS.filter(({ tool }) => tool === toolOf(route)).map(({ tool, label, Tool }) => (
         <Fill key={tool} id="pane-tool" role="tabpanel" aria-label={label} overflow="hidden">
-          <Tool {...bench} />
+          <AsideContext value>
+            <Tool {...bench} />
+          </AsideContext>
         </Fill>
       ))}
     </Fill>

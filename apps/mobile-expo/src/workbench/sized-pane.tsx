@@ -4,8 +4,8 @@ import { useHub, useHubState } from "../state/context.ts";
 
 /** `edge` is the side that moves, and `share` the most that it takes of a small window. */
 const PANES = {
-  navigator: { edge: "right", usual: 280, least: 220, most: 520, share: "30%" },
-  agent: { edge: "left", usual: 400, least: 320, most: 900, share: "48%" },
+  navigator: { edge: "right", usual: 304, least: 240, most: 520, share: "30%" },
+  agent: { edge: "left", usual: 416, least: 320, most: 900, share: "48%" },
   terminal: { edge: "top", usual: 280, least: 120, most: 900, share: "75%" },
 } as const;
 
