@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   "packages/bridge": ["proto-ts", "tunnel", "local", "risk", "serve"],
   "packages/cli": ["proto-ts", "client", "local", "bridge", "risk", "relay"],
   "apps/mobile-expo": ["proto-ts", "client"],
+  "plugins/vscode-extension": ["proto-ts", "client", "local", "risk", "cli"],
 };
 
 const direction = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
@@ -17,7 +18,7 @@ const direction = Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
   severity: "error",
   from: { path: `^${folder}/` },
   to: {
-    path: "^(packages|apps)/",
+    path: "^(packages|apps|plugins)/",
     pathNot: [folder, ...allowed.map((name) => `packages/${name}`)].map((path) => `^${path}/`),
   },
 }));
@@ -31,7 +32,14 @@ module.exports = {
       from: {},
       to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
     },
-    { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
+    { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true, pathNot: "^vscode$" } },
+    {
+      name: "buddy-cannot-reach-the-bridge",
+      comment: "Its key and the code that it reads stay out of the bridge.",
+      severity: "error",
+      from: { path: "^plugins/vscode-extension/(src/buddy|webview)/" },
+      to: { path: "^(packages/(?!risk/)|plugins/vscode-extension/src/(?!buddy/|agent-news))" },
+    },
     {
       name: "cli-uses-only-bridge-entries",
       comment: "All else goes through the local socket.",
@@ -70,7 +78,7 @@ module.exports = {
     },
   ],
   options: {
-    exclude: { path: "^(packages|apps)/[^/]+/(test|dist|node_modules|\\.expo)/" },
+    exclude: { path: "^(packages|apps|plugins)/[^/]+/(test|dist|node_modules|\\.expo)/" },
     doNotFollow: { path: "node_modules" },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {

@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["packages/*/test/**/*.test.ts"],
+    include: ["{packages,plugins}/*/test/**/*.test.ts"],
     // Tests mostly wait for other processes, so the default of one core spare would halve the speed of a small machine.
     maxWorkers: availableParallelism(),
     testTimeout: 30_000,
