@@ -41,7 +41,7 @@ test("a turn is reviewed, commented on, partly reverted, committed and pushed, a
   };
   const look = async (name) => {
     await scene.screenshot(`review-${name}`);
-    expect.soft(await page.evaluate(FIND_VIOLATIONS), name).toEqual([]);
+    expect(await page.evaluate(FIND_VIOLATIONS), name).toEqual([]);
   };
   const remote = join(computer.home, "remote.git");
   write(".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n", computer.home);
@@ -64,6 +64,7 @@ test("a turn is reviewed, commented on, partly reverted, committed and pushed, a
   const turn = async (prompt, work) => {
     await agent.flush();
     await computer.hook(agent.payload("user-prompt-submit", { prompt })).done;
+    await expect.poll(() => computer.compa("checkpoints").then(({ stdout }) => stdout)).toContain(prompt);
     work();
     await agent.stop("Done.");
   };
@@ -112,6 +113,7 @@ test("a turn is reviewed, commented on, partly reverted, committed and pushed, a
 
   // By keyboard, side by side.
   await page.setViewportSize(WIDE.viewport);
+  await file("price.js").waitFor();
   const top = async (name) => (await button(name).boundingBox()).y;
   await expect.poll(async () => (await top("Comment on line 5")) - (await top("Comment on removed line 5"))).toBe(0);
   await button("Comment on line 2").focus();
@@ -121,7 +123,10 @@ test("a turn is reviewed, commented on, partly reverted, committed and pushed, a
   await expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel)).toBe("Comment on removed line 5");
   await page.emulateMedia({ colorScheme: "light" });
   await look("wide");
+  await button("Commit").tap();
+  await look("wide-commit");
   await page.setViewportSize({ width: 390, height: 844 });
+  await file("price.js").waitFor({ state: "detached" });
   await button("Show all comments").tap();
   await look("comments");
   await button("Send 2 comments").tap();

@@ -31,6 +31,7 @@ function Ranges({ place, reviewing: { range, review } }: { place: Place; reviewi
       padding="$hair"
       borderRadius="$md"
       backgroundColor="$control"
+      $wide={{ marginHorizontal: "$sm", marginVertical: "$none" }}
     >
       {rangesAt(place).map(({ value, label }) => (
         <Control
@@ -44,7 +45,7 @@ function Ranges({ place, reviewing: { range, review } }: { place: Place; reviewi
           justifyContent="center"
           borderRadius="$md"
           backgroundColor={value === range ? "$surface" : undefined}
-          $wide={{ minHeight: "$gutter" }}
+          $wide={{ minHeight: "$gutter", paddingHorizontal: "$hair" }}
           onPress={() => review.choose(value)}
         >
           <Body kind="caption" fontWeight="$medium" muted={value !== range} userSelect="none">
@@ -111,18 +112,17 @@ function Files({ place, files, current, at, onOpen }: FilesProps): ReactNode {
         {...cursor.rowProps(index)}
         role="option"
         aria-selected={file.path === current}
-        gap="$md"
         paddingVertical="$xs"
         backgroundColor={file.path === current ? "$accentSoft" : undefined}
         onPress={() => open(index)}
       >
         <KindMark kind={file.kind} />
-        <Fill flexBasis="auto" width="$none">
+        <Fill flexBasis="auto" width="$none" $wide={{ flexDirection: "row", alignItems: "baseline", gap: "$sm" }}>
           <Body kind="small" fontWeight="$medium" numberOfLines={1}>
             {name}
           </Body>
           {(folder !== "" || facts.length > 0) && (
-            <Body kind="caption" muted numberOfLines={2}>
+            <Body kind="caption" muted numberOfLines={1} $wide={{ flex: 1, flexBasis: 0 }}>
               {[folder, ...facts].filter(Boolean).join(" · ")}
             </Body>
           )}
@@ -165,7 +165,7 @@ export function ChangeList({ session, workspace, current, navigation }: ChangeLi
   const { value } = changes;
   const empty = RANGES.find((known) => known.value === range)?.empty ?? "";
   return (
-    <Fill>
+    <Fill overflow="hidden">
       <Ranges place={place} reviewing={reviewing} />
       <Fill overflow="hidden">
         {!value ? (

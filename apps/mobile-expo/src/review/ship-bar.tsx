@@ -95,7 +95,7 @@ export function ShipBar({ session, workspace: folder, navigation }: Place & { na
   }
   const dirty = uncommitted.length > 0;
   const outcome = back?.outcome;
-  const half = { flexGrow: 1, flexBasis: 0, paddingHorizontal: "$sm" } as const;
+  const half = { flexGrow: 1, flexBasis: 0, paddingHorizontal: "$sm", $wide: { minHeight: "$tile" } } as const;
   return (
     <View
       gap="$sm"
@@ -103,7 +103,7 @@ export function ShipBar({ session, workspace: folder, navigation }: Place & { na
       paddingTop="$md"
       borderTopWidth="$line"
       borderColor="$border"
-      $wide={{ padding: "$md" }}
+      $wide={{ padding: "$md", paddingVertical: "$sm", gap: "$xs" }}
     >
       <View ref={status} role="status" aria-label="Shipping" tabIndex={-1} outlineWidth={0} gap="$xs">
         {outcome && <Note icon="check" text={outcome.text} strong />}
@@ -125,7 +125,11 @@ export function ShipBar({ session, workspace: folder, navigation }: Place & { na
           label="Commit"
           tone={dirty ? "primary" : "neutral"}
           disabled={!dirty || cannotCommit !== ""}
-          onPress={() => setForm("commit")}
+          onPress={() => {
+            // "All files" must name what is there now.
+            review.reload();
+            setForm("commit");
+          }}
         />
         <Button
           {...half}
