@@ -74,7 +74,7 @@ test.each(["watch", "answer", "drive"])("the scope %s is refused every call beyo
   const { connection } = await pairPhone(await startTestBridge(), { scope });
   for (const method of methods) {
     if (needed.get(nameOf(method)) <= scope) {
-      expect(() => authorize(method, { kind: "device", scope }), nameOf(method)).not.toThrow();
+      expect(() => authorize(nameOf(method), { kind: "device", scope }), nameOf(method)).not.toThrow();
     } else {
       const calling = connection.call(method, {});
       expect(await outcome(calling), nameOf(method)).toBe("PermissionDenied");
@@ -86,6 +86,6 @@ test.each(["watch", "answer", "drive"])("the scope %s is refused every call beyo
 
 test.each(Object.entries(NOT_DEVICES))("a caller of the kind %s has only %s", (kind, services) => {
   for (const method of methods.filter(({ parent }) => !services.includes(parent.name))) {
-    expect(() => authorize(method, { kind }), nameOf(method)).toThrow();
+    expect(() => authorize(nameOf(method), { kind }), nameOf(method)).toThrow();
   }
 });

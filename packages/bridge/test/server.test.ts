@@ -13,8 +13,9 @@ import { State } from "@compa/proto/request";
 import { Code, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { authorize } from "../src/server/access.ts";
+import { Api } from "../src/server/api.ts";
 import { localTransport, startTestBridge } from "./harness.ts";
 
 const RESPOND = "/codecompa.v1.CompanionService/RespondToIntervention";
@@ -97,8 +98,18 @@ test("the ask credential cannot answer, read the inbox or pair", async () => {
 });
 
 test("a call that the access table does not name is for nobody", () => {
-  const method = { name: "New", parent: { name: "InboxService" } };
-  expect(() => authorize(method, { kind: "owner" })).toThrow("not for that call");
+  expect(() => authorize("InboxService.New", { kind: "owner" })).toThrow("not for that call");
+});
+
+test("a service is not loaded for a caller who may not use it, nor for a call that it lacks", () => {
+  const api = new Api(undefined);
+  const load = vi.fn(async () => {});
+  api.addLazily("RemoteService", load);
+  const call = (name, caller) => () => api.resolve(`/codecompa.v1.RemoteService/${name}`, caller, "json");
+  expect(call("SetRelay", { kind: "visitor" })).toThrow("unauthenticated");
+  expect(call("SetRelay", { kind: "asker" })).toThrow("permission_denied");
+  expect(call("New", { kind: "owner" })).toThrow("no such call");
+  expect(load).not.toHaveBeenCalled();
 });
 
 test("broken and oversized messages get a coded error", async () => {

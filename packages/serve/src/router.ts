@@ -43,6 +43,8 @@ interface Route<Caller> {
   handler(input: Message, context: CallContext<Caller>): Output | Promise<Output> | AsyncIterable<Output>;
 }
 
+const PATH = /^\/codecompa\.v1\.(\w+)\/(\w+)$/;
+
 const utf8 = new TextDecoder();
 
 function decode(schema: DescMessage, bytes: Uint8Array, encoding: Encoding): Message {
@@ -66,8 +68,8 @@ export abstract class Router<Caller> {
 
   /** The most that one message from this caller may weigh. */
   abstract maxBytes(caller: Caller): number;
-  /** Throws a ConnectError unless the caller may make this call. */
-  protected abstract authorize(method: DescMethod, caller: Caller): void;
+  /** Throws a ConnectError unless the caller may make this call. `name` is as in "InboxService.Answer". */
+  protected abstract authorize(name: string, caller: Caller): void;
   /** What the caller is told of a path with no handler, and of an error with no code. */
   protected abstract unknown(): ConnectError;
   protected abstract unexpected(error: unknown, path: string): ConnectError;
@@ -83,24 +85,27 @@ export abstract class Router<Caller> {
   /** For a service that a start should not pay for. `load` runs at its first call, and must `add` it. */
   addLazily(serviceName: string, load: () => Promise<void>): void {
     let loading: Promise<void> | undefined;
-    this.#loaders.set(`codecompa.v1.${serviceName}`, () => (loading ??= load()));
+    this.#loaders.set(serviceName, () => (loading ??= load()));
   }
 
   /** `path` is as in Connect: "/codecompa.v1.InboxService/Answer". Fails if it is unknown or not for this caller. */
   resolve(path: string, caller: Caller, encoding: Encoding): Procedure<Caller> | Promise<Procedure<Caller>> {
-    const load = this.#routes.has(path) ? undefined : this.#loaders.get(path.split("/")[1] ?? "");
-    if (!load) return this.#procedure(path, caller, encoding);
+    const [, service = "", method] = PATH.exec(path) ?? [];
+    const load = this.#routes.has(path) ? undefined : this.#loaders.get(service);
+    if (!load && !this.#routes.has(path)) throw this.unknown();
+    // First, so that nobody can have a service loaded that they may not call.
+    this.authorize(`${service}.${method}`, caller);
+    if (!load) return this.#procedure(path, encoding);
     return load().then(
-      () => this.#procedure(path, caller, encoding),
+      () => this.#procedure(path, encoding),
       (error) => Promise.reject(this.#coded(error, path)),
     );
   }
 
-  #procedure(path: string, caller: Caller, encoding: Encoding): Procedure<Caller> {
+  #procedure(path: string, encoding: Encoding): Procedure<Caller> {
     const route = this.#routes.get(path);
     if (!route) throw this.unknown();
     const { method, handler } = route;
-    this.authorize(method, caller);
     const start = (input: Uint8Array, context: CallContext<Caller>) =>
       handler(decode(method.input, input, encoding), context);
     const coded = (error: unknown): ConnectError => this.#coded(error, path);

@@ -1,5 +1,4 @@
 import { isAbsolute } from "node:path";
-import type { DescMethod } from "@bufbuild/protobuf";
 import { Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { pathWithin } from "../inbox/title.ts";
@@ -119,9 +118,13 @@ const ACCESS: Readonly<Record<string, Grant>> = {
   "TunnelService.Send": ["visitor"],
 };
 
+export function isDeclared(name: string): boolean {
+  return name in ACCESS;
+}
+
 /** Throws unless the table above lets this caller in. A call that is missing from it is for nobody. */
-export function authorize(method: DescMethod, caller: Caller): void {
-  const grant = ACCESS[`${method.parent.name}.${method.name}`] ?? [];
+export function authorize(name: string, caller: Caller): void {
+  const grant = ACCESS[name] ?? [];
   const granted = grant.some((who) =>
     caller.kind === "device" ? typeof who === "number" && caller.scope >= who : who === caller.kind,
   );

@@ -1,9 +1,9 @@
-import type { DescMethod, DescService } from "@bufbuild/protobuf";
+import type { DescService } from "@bufbuild/protobuf";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import { type CallContext as ContextOf, type Handlers as HandlersOf, Router } from "@compa/serve/router";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
-import { authorize, type Caller } from "./access.ts";
+import { authorize, type Caller, isDeclared } from "./access.ts";
 
 const MAX_VISITOR_BYTES = 1024 * 1024;
 
@@ -23,8 +23,10 @@ export class Api extends Router<Caller> {
     return caller.kind === "visitor" ? MAX_VISITOR_BYTES : MAX_MESSAGE_BYTES;
   }
 
-  protected authorize(method: DescMethod, caller: Caller): void {
-    authorize(method, caller);
+  protected authorize(name: string, caller: Caller): void {
+    // A newer client's call is told to update, whether or not its service has been loaded.
+    if (!isDeclared(name)) throw this.unknown();
+    authorize(name, caller);
   }
 
   protected unknown(): ConnectError {
