@@ -60,7 +60,6 @@ test("a wrong URL or token is refused with a next step, and the relay in use sta
   const { bridge, relay } = await linkedBridge();
   const gone = await startTestRelay();
   await gone.drain();
-  const named = await startTestRelay({ names: ["relay.example"] });
   const cases = [
     [{ token: "compa_wrong" }, /refused the token.*compa relay token.*Nothing was changed/],
     [{ token: "two words" }, /Give --token/],
@@ -68,7 +67,6 @@ test("a wrong URL or token is refused with a next step, and the relay in use sta
     [{ url: gone.url, token: "" }, /Give --token/],
     [{ url: bridge.url }, /No relay answered/],
     [{ url: relay.url.replace("http", "https") }, /No HTTPS/],
-    [{ url: named.url, token: named.token }, /--name/],
     [{ url: relay.token }, /^\[invalid_argument\] Give the relay's URL as https:\/\/host, with [\w ,]+\.$/],
     [{ url: `${relay.url}?a=1` }, /Give the relay's URL/],
     [{ appUrl: "https://app.example" }, /HTTPS page cannot call/],

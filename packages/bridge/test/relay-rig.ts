@@ -115,5 +115,5 @@ export async function playBridge(relay, { key = newKey(), token = relay.token, .
   const mac = claim.mac ?? proofMac(key.agree(challengeKey), { challengeKey, bridgeKey, hostname, token });
   player.send({ case: "proof", value: { key: bridgeKey, mac, hostname } });
   const outcome = await Promise.race([player.next().then(() => "admitted"), player.closed]);
-  return { ...player, key, mac, outcome, address: relayAddress(bridgeKey) };
+  return { ...player, key, mac, outcome, address: relayAddress(bridgeKey, hostname) };
 }

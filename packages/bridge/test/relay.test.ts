@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { CLOSE, WINDOW_BYTES, weigh } from "@compa/serve/relay-socket";
 import { MAX_RECORD_BYTES } from "@compa/tunnel";
@@ -30,9 +31,12 @@ test("nobody takes an address without its key, nor with a proof from another con
   const owner = await playBridge(relay);
   expect(owner.outcome).toBe("admitted");
   const { key, mac } = owner;
-  for (const claim of [{ bridgeKey: key.publicKey }, { key, mac }, { key, hostname: "other.example" }]) {
+  for (const claim of [{ bridgeKey: key.publicKey }, { key, mac }, { key, hostname: "127.0.0.\u0131" }]) {
     expect((await playBridge(relay, claim)).outcome).toBe(CLOSE.proofRefused);
   }
+  // What another relay could do with the proof that the bridge made for it.
+  const passedOn = await playBridge(relay, { key, hostname: "other.example" });
+  expect([passedOn.address === owner.address, await relay.metric("bridges")]).toEqual([false, 2]);
   const { down, linkId } = await openLink(relay, owner);
   const other = await playBridge(relay);
   other.frame(linkId, records(Buffer.from("forged")));
@@ -161,6 +165,31 @@ test("rate limits count by client, and believe only what the operator's proxies 
   const refusals = [];
   while (!refusals.at(-1)?.includes("429")) refusals.push(await playBridge(relay, { token: "guess" }).catch(String));
   expect(refusals[29]).toContain("401");
+});
+
+test("one client holds only so many connections, and its bridges do not count", async () => {
+  const relay = await startTestRelay({ limits: { opensPerMinute: 1 } });
+  await Promise.all([playBridge(relay), playBridge(relay)]);
+  const sockets = Array.from({ length: 105 }, () => connect(relay.port, "127.0.0.1").on("error", () => {}));
+  await expect.poll(() => sockets.filter(({ closed }) => closed).length).toBe(3);
+  for (const socket of sockets) socket.destroy();
+  await expect.poll(() => relay.metric('refusals_total{reason="rate"}')).toBeGreaterThanOrEqual(3);
+  expect(await relay.metric("bridges")).toBe(2);
+});
+
+test("requests sent ahead on one connection do not pile up, nor use up their client's share for good", async () => {
+  const relay = await startTestRelay({ limits: { opensPerMinute: 1 } });
+  const send = `/b/${"A".repeat(24)}/codecompa.v1.TunnelService/Send`;
+  const head = (line: string) => `${line} HTTP/1.1\r\nHost: relay\r\n`;
+  const polite = connect(relay.port, "127.0.0.1");
+  polite.write(`${head("GET /")}\r\n${head("GET /healthz")}Connection: close\r\n\r\n`);
+  expect(await text(polite)).toMatch(/<title>App.*ok\n/s);
+
+  const eager = connect(relay.port, "127.0.0.1").on("error", () => {});
+  eager.resume().write(`${head("GET /")}\r\n${`${head(`POST ${send}`)}\r\n`.repeat(50)}`);
+  await new Promise((closed) => eager.on("close", closed));
+  const headers = { "content-type": "application/proto" };
+  expect((await fetch(relay.url + send, { method: "POST", headers })).status).toBe(404);
 });
 
 test("a hosted verifier's word admits, limits and drops bridges, and its failure drops none", async () => {

@@ -252,7 +252,6 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
   const relay = command("relay", "run a relay in the foreground, and print its port")
     .option("--port <port>", "the port", parsePort, RELAY_PORT)
     .option("--listen <address>", "the address to listen on (default: all)")
-    .option("--name <host>", "a host name that bridges dial; may be repeated", collect)
     .option("--tls-cert <file>", "serve HTTPS with this PEM chain, and follow its renewals")
     .option("--tls-key <file>", "its key")
     .option("--proxies <count>", "how many proxies of yours add to X-Forwarded-For", parseCount)

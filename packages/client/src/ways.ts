@@ -5,6 +5,8 @@ import { relayAddress } from "@compa/tunnel";
 /** The bounds keep a pairing under the 2 kB that a secure store takes. */
 const NUMERIC_ADDRESSES_KEPT = 4;
 const NAMED_ADDRESSES_KEPT = 4;
+/** Unlike `new URL`, it cannot throw on what a bridge or a damaged offer names. */
+const HOSTNAME = /\/\/(\[.*?\]|[^:/]*)/;
 const NUMERIC = /^http:\/\/[\d.]+:\d+$/;
 
 /** What an offer and a pairing know of their bridge. */
@@ -32,7 +34,7 @@ export function isOn(origin: string, url: string): boolean {
 }
 
 export function waysTo({ bridgeKey, addresses, relay }: Whereabouts, pageOrigin: string | undefined): Ways {
-  const relayed = relay && `${relay}/b/${relayAddress(base64Decode(bridgeKey))}`;
+  const relayed = relay && `${relay}/b/${relayAddress(base64Decode(bridgeKey), HOSTNAME.exec(relay)?.[1] ?? "")}`;
   if (!pageOrigin) return { direct: addresses, relayed };
   // Behind someone's own proxy, the page is at an address that the bridge does not know.
   const ownOrigin = { direct: [pageOrigin] };

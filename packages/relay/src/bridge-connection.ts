@@ -16,6 +16,8 @@ import { nodePrimitives } from "@compa/tunnel/node";
 import type { WebSocket } from "ws";
 import type { Delivery } from "./delivery.ts";
 
+/** ASCII alone, so that no two names give one address. */
+const HOSTNAME = /^[!-~]{1,255}$/;
 const PROVE_WITHIN_MS = 10_000;
 /** A bridge pings sooner than this, so the relay seldom has to. */
 const PING_AFTER_MS = 25_000;
@@ -26,11 +28,6 @@ export interface Host {
   admit(connection: BridgeConnection, address: string | undefined): number | undefined;
   left(connection: BridgeConnection): void;
   toDevice(frame: RelayFrame): void;
-}
-
-export interface Dialled {
-  token: string;
-  isOurName(hostname: string): boolean;
 }
 
 interface LinkState {
@@ -47,22 +44,24 @@ export class BridgeConnection implements SocketEvents {
   readonly #host: Host;
   readonly #links = new Map<string, LinkState>();
   readonly #openedAt = Date.now();
-  #prove: ((proof: RelayProof) => boolean) | undefined;
+  /** Returns the address that a proof wins, if it is right. */
+  #prove: ((proof: RelayProof) => string | undefined) | undefined;
 
-  constructor(socket: WebSocket, bytesPerSecond: number, host: Host, dialled: Dialled) {
+  constructor(socket: WebSocket, bytesPerSecond: number, host: Host, token: string) {
     this.#socket = new RelaySocket(socket, bytesPerSecond, this);
     this.#host = host;
     const { publicKey: challengeKey, agree } = nodePrimitives.keyPair(randomBytes(KEY_BYTES));
     this.#prove = ({ key, mac, hostname }) => {
-      if (key.length !== KEY_BYTES || !dialled.isOurName(hostname)) return false;
-      const expected = proofMac(agree(key), { challengeKey, bridgeKey: key, hostname, token: dialled.token });
-      return mac.length === expected.length && timingSafeEqual(mac, expected);
+      if (key.length !== KEY_BYTES || !HOSTNAME.test(hostname)) return undefined;
+      const expected = proofMac(agree(key), { challengeKey, bridgeKey: key, hostname, token });
+      const isRight = mac.length === expected.length && timingSafeEqual(mac, expected);
+      return isRight ? relayAddress(key, hostname) : undefined;
     };
     this.#socket.send({ case: "challenge", value: { $typeName: "codecompa.v1.RelayChallenge", key: challengeKey } });
   }
 
   message(kind: RelayMessage["kind"]): void {
-    if (this.#prove) this.#admit(kind.case === "proof" && this.#prove(kind.value) ? kind.value.key : undefined);
+    if (this.#prove) this.#admit(kind.case === "proof" ? this.#prove(kind.value) : undefined);
     else if (kind.case === "frame") this.#fromBridge(kind.value);
   }
 
@@ -102,9 +101,9 @@ export class BridgeConnection implements SocketEvents {
     this.#socket.close(code);
   }
 
-  #admit(provedKey: Uint8Array | undefined): void {
+  #admit(address: string | undefined): void {
     this.#prove = undefined;
-    const refusal = this.#host.admit(this, provedKey && relayAddress(provedKey));
+    const refusal = this.#host.admit(this, address);
     if (refusal) this.close(refusal);
     else this.#socket.send({ case: "admission", value: { $typeName: "codecompa.v1.RelayAdmission" } });
   }

@@ -27,8 +27,8 @@ interface Parts {
   limits: Limits;
   metrics: Metrics;
   log: Log;
-  /** `asked` is the name in the Host header. */
-  isOurName(hostname: string, asked: string): boolean;
+  /** The request's socket is a bridge's, with a good token. */
+  entered(request: IncomingMessage): void;
 }
 
 function refuse(socket: Duplex, status: number): void {
@@ -72,11 +72,10 @@ export class BridgeDoor implements Host {
     const grant = await this.#judge(token, client);
     if (typeof grant === "number") return refuse(socket, grant);
     if (this.#draining) return refuse(socket, 503);
-    const asked = (request.headers.host ?? "").toLowerCase().replace(/:\d+$/, "");
-    const { limits, isOurName } = this.#parts;
+    const { limits, entered } = this.#parts;
     this.#upgrader.handleUpgrade(request, socket, head, (webSocket) => {
-      const dialled = { token, isOurName: (hostname: string) => isOurName(hostname, asked) };
-      const connection = new BridgeConnection(webSocket, limits.kilobytesPerSecond * 1000, this, dialled);
+      entered(request);
+      const connection = new BridgeConnection(webSocket, limits.kilobytesPerSecond * 1000, this, token);
       this.#connections.set(connection, { token, grant });
       this.#passes.add(token, grant, connection);
     });

@@ -1,6 +1,4 @@
-import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { isIP } from "node:net";
 import { createSecureContext } from "node:tls";
 import type { Log } from "./log.ts";
 
@@ -32,12 +30,6 @@ export class Certificate {
 
   get pem(): Pem {
     return this.#pem;
-  }
-
-  covers(hostname: string): boolean {
-    const certificate = new X509Certificate(this.#pem.cert);
-    const bare = hostname.replace(/^\[|\]$/g, "");
-    return Boolean(isIP(bare) ? certificate.checkIP(bare) : certificate.checkHost(bare));
   }
 
   /** By reading, since renewals swap links and whole folders, which a watch on a file would miss. */

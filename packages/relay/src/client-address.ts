@@ -20,7 +20,10 @@ export function clientAddress(request: IncomingMessage, proxies: number): string
     .at(-proxies)
     ?.trim()
     .replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2");
-  const address = forwarded && isIP(forwarded) ? forwarded : (request.socket.remoteAddress ?? "");
+  return clientAt(forwarded && isIP(forwarded) ? forwarded : (request.socket.remoteAddress ?? ""));
+}
+
+export function clientAt(address: string): string {
   const plain = address.replace(/^::ffff:(?=\d+\.)/i, "");
   return isIP(plain) === 6 ? subscriber(plain) : plain;
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { serveCall } from "@compa/serve/connect-http";
 import { serveWebApp } from "@compa/serve/web-app";
 import type { DeviceCalls } from "./device-calls.ts";
+import { Tally } from "./shares.ts";
 
 const BRIDGE_CALL = /^\/b\/([\w-]{24})(\/codecompa\.[\w./]+)$/;
 
@@ -28,13 +29,7 @@ function sendText(response: ServerResponse, status: number, text: string, type =
 
 /** Sends each HTTP request to its part: a bridge's tunnel, the operator's endpoints or the web app. */
 export function front(parts: Parts): (request: IncomingMessage, response: ServerResponse) => void {
-  const underWay = new Map<string, number>();
-  const count = (client: string, change: number): number => {
-    const calls = (underWay.get(client) ?? 0) + change;
-    if (calls > 0) underWay.set(client, calls);
-    else underWay.delete(client);
-    return calls;
-  };
+  const underWay = new Tally();
   return (request, response) => {
     const [path = ""] = (request.url ?? "").split("?");
     const [, address, call] = BRIDGE_CALL.exec(path) ?? [];
@@ -49,8 +44,8 @@ export function front(parts: Parts): (request: IncomingMessage, response: Server
       request.url = call;
       const origin = request.headers.origin ?? "";
       const client = parts.clientOf(request);
-      response.once("close", () => count(client, -1));
-      if (count(client, 1) > parts.callsPerClient) return sendText(response, 429, "Too many calls at once.\n");
+      response.once("close", () => underWay.add(client, -1));
+      if (underWay.add(client, 1) > parts.callsPerClient) return sendText(response, 429, "Too many calls at once.\n");
       const visitor = { address, origin, client, hangUp: () => response.destroy() };
       void serveCall(parts.calls, () => visitor, request, response);
     } else if (path === "/healthz") {

@@ -15,7 +15,6 @@ export interface ServeOptions extends Partial<Limits> {
   tlsCert?: string;
   tlsKey?: string;
   proxies?: number;
-  name?: string[];
 }
 
 export interface ListedToken {
@@ -24,25 +23,9 @@ export interface ListedToken {
   createdAt: string;
 }
 
-function hostnameOf(name: string): string {
-  const url = name.includes("://") ? name : `https://${name}`;
-  if (URL.canParse(url)) return new URL(url).hostname;
-  throw new Error("Give --name the host name that bridges dial, such as relay.example.com.");
-}
-
 /** Resolves once the relay listens. It runs until SIGTERM or SIGINT. */
 export async function serve(home: Home, webRoot: string, options: ServeOptions): Promise<void> {
-  const {
-    port,
-    listen,
-    nats,
-    proxies,
-    verifier: verifierUrl,
-    tlsCert: cert,
-    tlsKey: key,
-    name = [],
-    ...limits
-  } = options;
+  const { port, listen, nats, proxies, verifier: verifierUrl, tlsCert: cert, tlsKey: key, ...limits } = options;
   if (!cert !== !key) throw new Error("Give both --tls-cert and --tls-key, or neither.");
   const verifier = verifierUrl
     ? (await import("./http-verifier.ts")).httpVerifier(verifierUrl, process.env.COMPA_RELAY_VERIFIER_AUTH)
@@ -58,7 +41,6 @@ export async function serve(home: Home, webRoot: string, options: ServeOptions):
     webRoot,
     tokens: home.relayTokens,
     tls: cert && key ? { cert, key } : undefined,
-    names: name.map(hostnameOf),
     limits,
     log: console.error,
   });

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import { createSecureServer } from "node:http2";
 import type { Server, Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
+import { inTurn } from "@compa/serve/in-turn";
 import { BridgeDoor } from "./bridge-door.ts";
 import { Certificate, type CertificateFiles } from "./certificate.ts";
 import { clientAddress } from "./client-address.ts";
@@ -12,6 +13,7 @@ import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { Log } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { SharedTokens } from "./shared-tokens.ts";
+import { ConnectionShares } from "./shares.ts";
 import { Switchboard } from "./switchboard.ts";
 import { Tokens } from "./tokens.ts";
 import type { Verifier } from "./verifier.ts";
@@ -22,6 +24,8 @@ const REQUEST_WITHIN_MS = 30_000;
 /** For what was last written to leave. */
 const LAST_WORDS_MS = 250;
 const BACKLOG = 4096;
+/** For each client, beside its calls: pages being loaded, and bridges that have yet to show a token. */
+const SPARE_CONNECTIONS = 100;
 
 export interface RelayOptions {
   /** Zero takes any free port. */
@@ -38,8 +42,6 @@ export interface RelayOptions {
   tls?: CertificateFiles;
   /** How many proxies of the operator's stand in front. */
   proxies?: number;
-  /** The host names that bridges dial. */
-  names?: string[];
   limits?: Partial<Limits>;
   log?: (line: string) => void;
 }
@@ -78,7 +80,7 @@ async function listen(server: Server, { port, listen: host }: RelayOptions): Pro
 }
 
 export async function startRelay(options: RelayOptions): Promise<Relay> {
-  const { webRoot, proxies = 0, names = [] } = options;
+  const { webRoot, proxies = 0 } = options;
   const log = new Log(options.log ?? (() => {}));
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const certificate = options.tls && new Certificate(options.tls);
@@ -88,9 +90,10 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   const verifier = options.verifier ?? (bus ? new SharedTokens(tokens, bus, log, stopping.signal) : tokens);
   const metrics = new Metrics();
   const switchboard = new Switchboard(bus);
-  const isOurName = (hostname: string, asked: string): boolean =>
-    names.length > 0 ? names.includes(hostname) : (certificate?.covers(hostname) ?? hostname === asked);
-  const door = new BridgeDoor({ switchboard, verifier, limits, metrics, log, isOurName });
+  const callsPerClient = 2 * limits.opensPerMinute;
+  const shares = new ConnectionShares(callsPerClient + SPARE_CONNECTIONS);
+  const entered = ({ socket }: IncomingMessage): void => shares.exempt(socket);
+  const door = new BridgeDoor({ switchboard, verifier, limits, metrics, log, entered });
   const calls = new DeviceCalls({ switchboard, limits, metrics, log });
 
   const clientOf = (request: IncomingMessage): string => {
@@ -112,9 +115,13 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   }
   // A link takes two connections, and the rest is room for pages being loaded.
   server.maxConnections = limits.maxBridges + 4 * limits.maxLinks;
-  server.on("connection", (socket) => sockets.add(socket.on("close", forget)));
-  const callsPerClient = 2 * limits.opensPerMinute;
-  server.on("request", front({ calls, callsPerClient, webRoot, clientOf, trouble, metricsText }));
+  server.on("connection", (socket) => {
+    // Behind a proxy every connection is the proxy's.
+    if (proxies > 0 || shares.take(socket)) return void sockets.add(socket.on("close", forget));
+    metrics.refusals.rate++;
+    socket.destroy();
+  });
+  server.on("request", inTurn(front({ calls, callsPerClient, webRoot, clientOf, trouble, metricsText })));
   server.on("upgrade", (request, socket, head) => door.upgrade(request, socket, head, clientOf(request)));
 
   let draining: Promise<void> | undefined;

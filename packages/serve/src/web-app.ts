@@ -46,6 +46,20 @@ const ENCODINGS = [
 /** No segment starts with a dot, and nothing is escaped, so no path can leave the app's folder. */
 const SAFE_PATH = /^(?:\/[\w-][\w.-]*)*\/?$/;
 
+const beingSent = new Map<string, { body: Promise<Buffer | undefined>; readers: number }>();
+
+/** One copy for all the responses that are under way, so that clients that do not read cost no more than the app. */
+async function read(file: string, response: ServerResponse): Promise<Buffer | undefined> {
+  const entry = beingSent.get(file) ?? { body: fs.readFile(file).catch(() => undefined), readers: 0 };
+  beingSent.set(file, entry);
+  entry.readers++;
+  const release = (): void => void (--entry.readers === 0 && beingSent.delete(file));
+  const body = await entry.body;
+  if (body && response.socket?.destroyed === false) response.once("close", release);
+  else release();
+  return body;
+}
+
 export async function serveWebApp(root: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
   if (request.method !== "GET" && request.method !== "HEAD") {
     response.writeHead(405, { allow: "GET, HEAD" }).end();
@@ -57,7 +71,7 @@ export async function serveWebApp(root: string, request: IncomingMessage, respon
   const accepted = request.headers["accept-encoding"]?.split(",").map((name) => name.trim()) ?? [];
   for (const { suffix, name } of type ? ENCODINGS : []) {
     if (name && !accepted.includes(name)) continue;
-    const body = await fs.readFile(join(root, file + suffix)).catch(() => undefined);
+    const body = await read(join(root, file + suffix), response);
     if (!body || !type) continue;
     response.writeHead(200, {
       ...headersFor(request),

@@ -4,8 +4,12 @@ import { asciiBytes, concatBytes } from "./bytes.ts";
 
 const ADDRESS_BYTES = 18;
 
-/** A bridge's name on every relay: 24 characters of base64url. It does not give away the key, which a greeting needs. */
-export function relayAddress(bridgePublicKey: Uint8Array): string {
-  const hash = sha256(concatBytes([asciiBytes("code-compa relay address"), bridgePublicKey]));
+/**
+ * A bridge's name on a relay: 24 characters of base64url. It does not give away the key, which a greeting needs. It
+ * hangs on the relay's host name, so a proof that one relay passes on to another wins an address that no device dials.
+ */
+export function relayAddress(bridgePublicKey: Uint8Array, relayHostname: string): string {
+  const parts = [asciiBytes("code-compa relay address"), bridgePublicKey, asciiBytes(relayHostname)];
+  const hash = sha256(concatBytes(parts));
   return base64Encode(hash.subarray(0, ADDRESS_BYTES), "url");
 }

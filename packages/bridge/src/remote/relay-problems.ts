@@ -32,7 +32,7 @@ const BY_CLOSE_CODE: Record<number, Problem> = {
   [CLOSE.tokenRefused]: TOKEN_REFUSED,
   [CLOSE.broken]: { text: "The relay and this bridge did not understand each other. Update both." },
   [CLOSE.proofRefused]: {
-    text: 'The relay does not go by the name in that URL. Use its own, or have it started with "--name" and this one.',
+    text: "The relay did not accept this bridge's proof of its key. Update both.",
     retryInMs: 30_000,
   },
   [CLOSE.overQuota]: {

@@ -2,6 +2,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { serveCall } from "@compa/serve/connect-http";
+import { inTurn } from "@compa/serve/in-turn";
 import { serveWebApp } from "@compa/serve/web-app";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { localName } from "../devices/routes.ts";
@@ -74,7 +75,7 @@ function refuse(response: ServerResponse, status: number, text: string): void {
 
 /** Decides what a request on the TCP port may reach: the web app, a call, or nothing. */
 export function tcpGate(parts: Parts): RequestListener {
-  return (request, response) => {
+  return inTurn((request, response) => {
     const host = request.headers.host?.toLowerCase() ?? "";
     const origin = request.headers.origin?.toLowerCase();
     const [, ipv6, name = ipv6] = HOST.exec(host) ?? [];
@@ -94,5 +95,5 @@ export function tcpGate(parts: Parts): RequestListener {
     } else {
       void serveWebApp(parts.webRoot, request, response);
     }
-  };
+  });
 }

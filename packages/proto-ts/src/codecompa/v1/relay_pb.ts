@@ -87,7 +87,7 @@ export const RelayChallengeSchema: GenMessage<RelayChallenge> = /*@__PURE__*/
  */
 export type RelayProof = Message<"codecompa.v1.RelayProof"> & {
   /**
-   * The bridge's public key, whose hash is its address.
+   * The bridge's public key, whose hash with `hostname` is its address.
    *
    * @generated from field: bytes key = 1;
    */
@@ -101,7 +101,7 @@ export type RelayProof = Message<"codecompa.v1.RelayProof"> & {
   mac: Uint8Array;
 
   /**
-   * The name that the bridge dialled. A relay refuses a proof that was made for another.
+   * The name that the bridge dialled. It is part of the address, so a proof is of no use at another relay.
    *
    * @generated from field: string hostname = 3;
    */
