@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { nodeRuntime } from "@compa/client/node-runtime";
 import { Scope } from "@compa/proto/device";
 import { Channel, PushService } from "@compa/proto/push";
 import { expect, test } from "vitest";
@@ -9,6 +10,7 @@ import { pairPhone, problems } from "./devices-rig.ts";
 import { claudePayload, scratchFolder, startTestBridge } from "./harness.ts";
 import { soon } from "./one-session.ts";
 import { startPushService } from "./push-services.ts";
+import { pairFrom } from "./routes-rig.ts";
 
 const TOKEN = "ExponentPushToken[abc]";
 const WAITING = "An agent is waiting for your answer.";
@@ -147,6 +149,39 @@ test("S13: a revoked phone's pushes stop, as do an expired one's, and the others
   await soon(async () => (await bridge.owner.devices.listDevices({})).devices[0].connected).toBe(false);
   bridge.advance(31 * 24 * 3600_000);
   expect(await listed()).toEqual([]);
+});
+
+test("a successor at another address takes its maker's ntfy topic along, and one at the same leaves it", async () => {
+  const { bridge, phone, after, listed } = await pushScene();
+  const tab = await phone("ntfy");
+  await tab.call("attend", { appUrl: "http://desk.test/" });
+  const succeed = async (appUrl: string) => {
+    const { connection } = await pairFrom((await tab.connection.createSuccessorOffer()).url, nodeRuntime);
+    await connection.call(PushService.method.attend, { appUrl });
+    return connection.view.device.id;
+  };
+  await succeed("http://desk.test/");
+  expect(await listed()).toMatchObject([{ deviceId: tab.id }]);
+  const moved = await succeed("https://app.test/");
+  await bridge.owner.devices.revokeDevice({ id: tab.id, keepSuccessors: true });
+  expect(await listed()).toMatchObject([{ deviceId: moved }]);
+  await bridge.ask("echo hello");
+  const { path, headers } = await after(GAP_MS, 1);
+  expect([path, headers.click]).toEqual([tab.path, expect.stringContaining("https://app.test/?push=")]);
+});
+
+test("a device cannot use up the computer's quota with tests or new subscriptions", async () => {
+  const { bridge, service, push, phone } = await pushScene();
+  const { call } = await phone("ntfy", { scope: Scope.WATCH });
+  for (let count = 0; count < 10; count++) await call("sendTest");
+  await expect(call("sendTest")).rejects.toThrow("too often");
+  await push.sendTest({});
+  bridge.advance(30_000);
+  await call("sendTest");
+  expect(service.pushes).toHaveLength(12);
+  const subscribe = (count) => call("subscribe", { channel: { case: "expoToken", value: `ExpoPushToken[${count}]` } });
+  for (let count = 0; count < 10; count++) await subscribe(count);
+  await expect(subscribe(10)).rejects.toThrow("too often");
 });
 
 test("a teammate hears only of their workspaces, and a device that only watches gets no actions", async () => {

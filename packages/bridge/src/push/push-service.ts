@@ -6,6 +6,7 @@ import {
   type SubscribeRequest,
   type SubscriptionSchema,
 } from "@compa/proto/push";
+import { RateLimit } from "@compa/serve/rate-limit";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { lazy } from "../lazy.ts";
 import { type Caller, isLimited } from "../server/access.ts";
@@ -16,6 +17,8 @@ import { emptyMemory } from "./policy.ts";
 import { type Address, type Subscription, Subscriptions, timeZoneOf, UNCLAIMED } from "./subscriptions.ts";
 
 const MINUTES_A_DAY = 24 * 60;
+const TRIES_AT_ONCE = 10;
+const ONE_MORE_TRY_MS = 30_000;
 const APP_URL = /^(?:https?|codecompa|exp):\/\/(?!.*[?#])[\x21-\x7e]{0,300}$/;
 
 type Whereabouts = Pick<Subscription, "appUrl" | "timeZone">;
@@ -66,6 +69,13 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
     throw new ConnectError(`Notifications are off. ${next}`, Code.FailedPrecondition);
   };
 
+  const tries = new RateLimit(TRIES_AT_ONCE, ONE_MORE_TRY_MS, now);
+  /** A test or a new subscription pushes at once, and a service's quota is the whole computer's. */
+  const charge = (caller: Caller, what: "test" | "subscribe"): void => {
+    if (caller.kind !== "device" || tries.charge(`${what} ${caller.id}`)) return;
+    throw new ConnectError("That was tried too often. Wait a minute.", Code.ResourceExhausted);
+  };
+
   const addressOf = ({ channel }: SubscribeRequest, caller: Caller, before: Address | undefined): Address => {
     if (channel.case === "webPush" && caller.kind === "device") return servers.webEndpoint(channel.value);
     if (channel.case === "expoToken" && caller.kind === "device") return expoToken(channel.value);
@@ -103,7 +113,7 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
       const running = await pusher();
       const unclaimed = isLimited(caller) ? undefined : store.get(UNCLAIMED);
       if (unclaimed) running.looked(unclaimed, look);
-      const before = store.get(device);
+      const before = store.get(device) ?? store.inherit(device, whereabouts.appUrl);
       if (!before) return { ntfyHost };
       const own = withWhereabouts(before, whereabouts);
       if (own !== before) store.save(own);
@@ -123,6 +133,7 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
       const before = store.get(device);
       const address = addressOf(request, caller, before?.address);
       const same = JSON.stringify(address) === JSON.stringify(before?.address);
+      if (!same) charge(caller, "subscribe");
       const fresh = { device, address, failures: 0, problem: "", throttledUntil: undefined, receipt: undefined };
       const memory = { ...(before?.memory ?? emptyMemory), restUntil: 0 };
       const made = before && same ? before : { since: now(), taps: [], ...before, ...fresh, memory };
@@ -149,6 +160,7 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
 
     async sendTest({ deviceId }, { caller }) {
       const subscriptions = atLeastOne(caller, deviceId);
+      charge(caller, "test");
       const running = await pusher();
       const deliveries = await Promise.all(subscriptions.map((subscription) => running.test(subscription)));
       const problems = deliveries.flatMap((delivery, index) => {

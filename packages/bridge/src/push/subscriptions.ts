@@ -1,4 +1,4 @@
-import type { Channel } from "@compa/proto/push";
+import { Channel } from "@compa/proto/push";
 import { LOOPBACK } from "../devices/addresses.ts";
 import { callerOf, type PairedDevice } from "../devices/device.ts";
 import type { Database } from "../journal/sqlite.ts";
@@ -78,6 +78,21 @@ export class Subscriptions {
 
   get(device: string): Subscription | undefined {
     return this.all().find((subscription) => subscription.device === device);
+  }
+
+  /**
+   * A successor at another address takes over the ntfy topic that its maker had, since the phone still listens to it.
+   * The other channels belong to one page or app.
+   */
+  inherit(device: string, appUrl: string | undefined): Subscription | undefined {
+    const heir = this.#paired().find(({ id }) => id === device);
+    const maker = heir?.ancestors.at(-1);
+    const old = maker === undefined ? undefined : this.get(maker);
+    if (!heir || old?.address.channel !== Channel.NTFY || old.since > heir.pairedAt) return undefined;
+    if (!appUrl || appUrl === old.appUrl) return undefined;
+    this.save({ ...old, device });
+    this.remove(old.device);
+    return this.get(device);
   }
 
   /** Memory first: on a full disk, a push must not be repeated without end. */
