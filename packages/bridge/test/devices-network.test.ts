@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
+import dgram from "node:dgram";
 import { join } from "node:path";
 import { pair, parseOffer } from "@compa/client";
 import { nodeRuntime } from "@compa/client/node-runtime";
 import { InboxService } from "@compa/proto/inbox";
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { networkOf, rankAddresses } from "../src/devices/addresses.ts";
+import { defaultInterface, findAddresses, networkOf, rankAddresses } from "../src/devices/addresses.ts";
 import { serveDevices } from "../src/devices/index.ts";
 import { openDatabase } from "../src/journal/database.ts";
 import { Settings } from "../src/journal/settings.ts";
@@ -14,6 +15,7 @@ import { Api } from "../src/server/api.ts";
 import { openPhone } from "./devices-rig.ts";
 import { scratchFolder } from "./harness.ts";
 
+const DAY_MS = 24 * 3600_000;
 const nic = (address: string, more = {}) => [
   { address, family: "IPv4", netmask: "255.255.255.0", mac: "3c:22:fb:01:02:03", internal: false, ...more },
 ];
@@ -91,6 +93,21 @@ test("S9: the routed address leads, and virtual ones come last even when a VPN h
   expect(rankAddresses({ "vEthernet (External)": nic("192.168.1.9") }, "192.168.1.9")[0].virtual).toBe(false);
 });
 
+test("S9: Linux's default route is the one of the lowest metric, and not a VPN's half of the world", () => {
+  const row = (name, destination, metric, mask) => [name, destination, "0", "0003", 0, 0, metric, mask, 0].join("\t");
+  const [head, all] = ["Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU", "00000000"];
+  const rows = [row("tun0", all, 0, "00000080"), row("wlan0", all, 600, all), row("eth0", all, 100, all)];
+  expect(defaultInterface([head, ...rows, ""].join("\n"))).toBe("eth0");
+  expect(defaultInterface(`${head}\n`)).toBeUndefined();
+});
+
+test.runIf(process.platform === "linux")("finding this computer's addresses opens no socket", async () => {
+  const opening = vi.spyOn(dgram, "createSocket").mockImplementation(() => expect.unreachable());
+  onTestFinished(() => opening.mockRestore());
+  await findAddresses();
+  expect(opening).not.toHaveBeenCalled();
+});
+
 test("S9: with no internet the offer leads with the Wi-Fi, stays small, and another address can be chosen", async () => {
   const computer = await startComputer();
   const { url, offer, addresses } = await computer.createOffer();
@@ -144,6 +161,17 @@ test("a plain-HTTP pairing works only from the network where it was made; native
     const phone = openPhone(await pairAtHome(origin), computer.from("10.9.9.9", origin));
     expect((await phone.becomes("online")).device).toMatchObject({ plainHttp: false, driveUntil: 0 });
   }
+});
+
+test("the network stays wanted for a month after the last device has expired, so that it can be told", async () => {
+  const computer = await startComputer();
+  const wifi = computer.from("192.168.1.50", "http://192.168.1.20:8765");
+  const pairing = await pair((await computer.createOffer()).offer, "Phone", wifi);
+  computer.clock.now += 8 * DAY_MS;
+  expect([computer.devices.any(), computer.devices.wantsNetwork()]).toEqual([false, true]);
+  await openPhone(pairing, wifi).becomes("expired");
+  computer.clock.now += 30 * DAY_MS;
+  expect(computer.devices.wantsNetwork()).toBe(false);
 });
 
 test("an offer for this computer, and its pairing, work from loopback only", async () => {

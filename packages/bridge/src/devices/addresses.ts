@@ -1,3 +1,4 @@
+import { promises as fs } from "node:fs";
 import { type NetworkInterfaceInfo, networkInterfaces } from "node:os";
 import { create } from "@bufbuild/protobuf";
 import { type Address, AddressSchema } from "@compa/proto/device";
@@ -40,7 +41,16 @@ export function rankAddresses(interfaces: Interfaces, routed: string | undefined
   return found.sort((a, b) => rank(a) - rank(b)).map((address) => create(AddressSchema, address));
 }
 
-async function routedAddress(): Promise<string | undefined> {
+/** Reads Linux's /proc/net/route. */
+export function defaultInterface(table: string): string | undefined {
+  const defaults = table.split("\n").flatMap((line) => {
+    const [name, destination, , , , , metric, mask] = line.split(/\s+/);
+    return destination === "00000000" && mask === "00000000" ? [{ name, metric: Number(metric) }] : [];
+  });
+  return defaults.sort((a, b) => a.metric - b.metric)[0]?.name;
+}
+
+async function probeRoute(): Promise<string | undefined> {
   const socket = process.getBuiltinModule("node:dgram").createSocket("udp4");
   const routed = await new Promise<string | undefined>((resolve) => {
     socket.once("error", () => resolve(undefined));
@@ -51,8 +61,25 @@ async function routedAddress(): Promise<string | undefined> {
   return routed;
 }
 
+let probed: { hosts: string; routed: string } | undefined;
+
+/** A probe looks like an outbound connection to whoever watches, so it is the last resort. */
+async function routedAddress(found: Address[]): Promise<string | undefined> {
+  if (process.platform === "linux") {
+    const name = defaultInterface(await fs.readFile("/proc/net/route", "latin1").catch(() => ""));
+    return found.find(({ interfaceName }) => interfaceName === name)?.host;
+  }
+  if (found.length === 0 || found.filter(({ virtual }) => !virtual).length === 1) return undefined;
+  const hosts = found.map(({ host }) => host).join();
+  if (probed?.hosts === hosts) return probed.routed;
+  const routed = await probeRoute();
+  probed = routed ? { hosts, routed } : undefined;
+  return routed;
+}
+
 export async function findAddresses(): Promise<Address[]> {
-  return rankAddresses(networkInterfaces(), await routedAddress());
+  const interfaces = networkInterfaces();
+  return rankAddresses(interfaces, await routedAddress(rankAddresses(interfaces, undefined)));
 }
 
 /** A socket that listens on both families reports IPv4 peers in IPv6 form. */

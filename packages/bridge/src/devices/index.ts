@@ -13,6 +13,9 @@ import type { Linking } from "./linking.ts";
 import { KnownRoutes, type Remote } from "./routes.ts";
 import { DeviceStore } from "./store.ts";
 
+/** For this long after it has expired, a device can still come and be told so. */
+const TOLD_FOR_MS = 30 * 24 * 3600_000;
+
 export interface DevicesOptions {
   api: Api;
   database: Database;
@@ -27,7 +30,7 @@ export interface DevicesOptions {
 }
 
 export interface Devices {
-  /** A device is paired that comes over the network. */
+  /** A device that comes over the network is paired, or has lately expired. */
   wantsNetwork(): boolean;
   any(): boolean;
   /** The devices that have not expired. */
@@ -62,7 +65,7 @@ export function serveDevices(options: DevicesOptions): Devices {
   });
   for (const service of ["TunnelService", "DeviceService"]) api.addLazily(service, async () => void (await linking()));
   return {
-    wantsNetwork: () => paired().some((device) => device.needsNetwork),
+    wantsNetwork: () => store.all().some((device) => device.needsNetwork && !hasExpired(device, now() - TOLD_FOR_MS)),
     paired,
     onChange: (watcher) => store.onChange(watcher),
     any: () => paired().length > 0,
