@@ -181,6 +181,7 @@ test("S32: a bridge reaches an HTTPS relay through HTTPS_PROXY alone, and the re
   expect(set).toMatchObject({ code: 0, stderr: "", stdout: expect.stringContaining("through the proxy") });
   const doctor = await computer.compa("doctor");
   expect(doctor.stdout).toMatch(/^ok +relay +Connected/m);
+  expect(doctor.stdout).not.toMatch(/^\w+ +(addresses|listening|arrivals|firewall) /m);
   await computer.hook({ hook_event_name: "SessionStart", session_id: "s", cwd: computer.workspace }).done;
   expect(seen).toEqual(["relay.test:443"]);
 

@@ -16,15 +16,16 @@ async function checkBridge(context: Context): Promise<{ findings: Finding[]; ans
   if (!status) return { findings: [problem("bridge", 'Not running. Start it with "compa".')], answers: false };
   const gap = versionGap(context, status);
   const client = ownerClient(context.home);
-  const [diagnostics, { devices }] = await Promise.all([
+  const [diagnostics, { devices }, relay] = await Promise.all([
     client.bridge.getDiagnostics({}),
     client.devices.listDevices({}),
+    checkRelay(client),
   ]);
   const findings = [
     ok("bridge", `Running: version ${status.version}, port ${status.port}, process ${status.pid}.`),
     ...(gap ? [warning("version", `${gap} Run "compa restart".`)] : []),
-    ...(await checkPhonePath(status.port, diagnostics, devices)),
-    ...(await checkRelay(client)),
+    ...(await checkPhonePath(status.port, diagnostics, devices, relay.length > 0)),
+    ...relay,
     // A bridge of another version may not know the call.
     ...(gap ? [] : await checkDesktop(client)),
     ...diagnostics.problems.map(({ at, text }) => warning("refused", `${text} (${ago(at)})`)),

@@ -26,15 +26,24 @@ async function checkArrivals(port: number, { onNetwork, lastVisitAt }: Diagnosti
   ];
 }
 
-function checkDevices(devices: Device[]): Finding {
+function checkDevices(devices: Device[], hasRelay: boolean): Finding {
   if (devices.length === 0) return warning("devices", 'None is paired. Run "compa pair".');
   const connected = devices.filter((device) => device.connected).length;
   const summary = `${count(devices.length, "device")} paired, ${connected} connected.`;
   if (connected > 0) return ok("devices", summary);
-  return warning("devices", `${summary} Open the app. If this computer's address has changed, pair again.`);
+  const doubt = hasRelay
+    ? "If it was paired in a browser before the relay was set"
+    : "If this computer's address has changed";
+  return warning("devices", `${summary} Open the app. ${doubt}, pair again.`);
 }
 
-/** Each step from a phone to the bridge. */
-export async function checkPhonePath(port: number, diagnostics: Diagnostics, devices: Device[]): Promise<Finding[]> {
-  return [checkAddresses(diagnostics.addresses), ...(await checkArrivals(port, diagnostics)), checkDevices(devices)];
+/** Each step from a phone to the bridge. With a relay no phone needs the Wi-Fi, so a break there is no fault. */
+export async function checkPhonePath(
+  port: number,
+  diagnostics: Diagnostics,
+  devices: Device[],
+  hasRelay: boolean,
+): Promise<Finding[]> {
+  const wifi = hasRelay ? [] : [checkAddresses(diagnostics.addresses), ...(await checkArrivals(port, diagnostics))];
+  return [...wifi, checkDevices(devices, hasRelay)];
 }
