@@ -1,6 +1,6 @@
 // Starting and steering work from the app, with the scripted ACP agent in Gemini CLI's place.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
@@ -71,7 +71,7 @@ async function cameraPhoto(page) {
 test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop, resumes and goes to the desk", async () => {
   const computer = await computerWithAgent();
   const phone = await pairedPhone(computer, { reducedMotion: "reduce" });
-  const { page, button } = phone;
+  const { page, context, button } = phone;
   const { see, row, radio, task, stateIs, check } = toolsOf(phone);
 
   await see("Nothing is waiting");
@@ -105,9 +105,12 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   await check("files");
   await page.getByRole("menuitem", { name: "price.js src" }).tap();
   await page.keyboard.type("as in the photo");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Attach a photo").tap()]);
-  await chooser.setFiles({ name: "a.jpg", mimeType: "image/jpeg", buffer: await cameraPhoto(page) });
-  await button("Remove photo 1").waitFor();
+  const attach = async () => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button("Attach a photo").tap()]);
+    await chooser.setFiles({ name: "a.jpg", mimeType: "image/jpeg", buffer: await cameraPhoto(page) });
+    await button("Remove photo 1").waitFor();
+  };
+  await attach();
   await page.reload();
   const size = () =>
     page.getByRole("img", { name: "photo 1" }).evaluate((img) => [img.naturalWidth, img.naturalHeight]);
@@ -116,6 +119,11 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   await button("Dictate").tap();
   await see("microphone on the keyboard");
   await check("form");
+  const program = join(computer.home, "bin/gemini");
+  renameSync(program, `${program}.away`);
+  await button("Send").tap();
+  await page.getByRole("alert").getByText("Gemini CLI is not installed").waitFor();
+  renameSync(`${program}.away`, program);
   await button("Send").tap();
   await timelineShows(phone, "heard Fix @src/price.js as in the photo");
   await see("DEFAULT mode · $0.25");
@@ -126,6 +134,7 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   expect(file.uri).toBe(`file://${workspace}/src/price.js`);
 
   const box = page.getByRole("textbox", { name: "Message for the agent" });
+  expect(await box.inputValue()).toBe("");
   await box.pressSequentially("/co");
   await page.getByRole("menuitem", { name: /^\/compact/ }).tap();
   await page.keyboard.insertText("and keep this line\n".repeat(12));
@@ -211,6 +220,19 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   expect(await box.inputValue()).toBe("state, please");
   expect(await computer.json("sessions")).toHaveLength(2);
 
+  // A follow-up waits in the outbox with its photo.
+  const session = page.url();
+  await attach();
+  await context.setOffline(true);
+  await button("Send").tap();
+  await timelineShows(phone, "1 photo");
+  await page.goto("about:blank");
+  await context.setOffline(false);
+  await page.goto(session);
+  await timelineShows(phone, "heard state, please");
+  const second = (await computer.json("sessions")).find((listed) => listed.workspace !== workspace);
+  expect(promptsIn(second.workspace).map(({ type }) => type)).toEqual(["text", "text", "image"]);
+
   await page.goto((await computer.json("pair", "--scope", "answer")).url);
   await button("New task").tap();
   await see("so it cannot start tasks");
@@ -241,7 +263,7 @@ test("S26: at the desk a task is dictated after a warning, and sent by keys that
   await see("may send what you say to its maker");
   expect(await page.evaluate(() => typeof globalThis.say)).toBe("undefined");
   await check("wide-form");
-  await button("Start dictating").press("Enter");
+  await button("Dictate").press("Enter");
   await page.evaluate(() => globalThis.say("Tidy"));
   await task.press("End");
   await page.keyboard.type(" @pri");

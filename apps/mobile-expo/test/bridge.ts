@@ -1,10 +1,11 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 
 const COMPA = join(__dirname, "../../../dist/compa.cjs");
+const AGENT = join(__dirname, "../../../packages/bridge/test/driven-agent.mjs");
 const PAYLOADS = join(__dirname, "../../../packages/bridge/test/payloads/claude-code");
 
 interface Result {
@@ -13,20 +14,23 @@ interface Result {
 }
 
 export interface Bridge {
+  home: string;
   compa(...args: string[]): Promise<Result>;
   /** Runs Claude Code's hook with a captured payload, some of whose fields are replaced. */
   hook(name: string, changes?: object): Promise<Result>;
   stop(): Promise<void>;
 }
 
-/** The built bridge, as a process of its own in a scratch home. */
+/** The built bridge, as a process of its own in a scratch home. That has a folder `shop`, and a scripted Gemini CLI. */
 export async function startBridge(): Promise<Bridge> {
   const home = mkdtempSync(join(tmpdir(), "compa-app-"));
+  for (const folder of ["bin", "shop"]) mkdirSync(join(home, folder));
+  writeFileSync(join(home, "bin/gemini"), `#!/bin/sh\nexec "${process.execPath}" "${AGENT}"\n`, { mode: 0o755 });
   // A hook that names an inbox socket makes its session take follow-ups. Nothing is sent to this one.
   const inbox = { CLAUDE_CODE_MESSAGING_SOCKET: join(home, "inbox.sock"), CLAUDE_CODE_MESSAGING_TOKEN: "token" };
   const env = {
     ...inbox,
-    PATH: process.env.PATH,
+    PATH: [join(home, "bin"), process.env.PATH].join(delimiter),
     SystemRoot: process.env.SystemRoot,
     NODE_ENV: process.env.NODE_ENV,
     HOME: home,
@@ -50,6 +54,7 @@ export async function startBridge(): Promise<Bridge> {
       commands.push(command);
     });
   return {
+    home,
     compa: (...args) => run(args),
     hook(name, changes) {
       const captured = JSON.parse(readFileSync(join(PAYLOADS, `${name}.json`), "utf8"));

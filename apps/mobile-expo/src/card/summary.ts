@@ -45,7 +45,12 @@ export function withoutBold(text: string): string {
   return text.replaceAll(/(^|\s)\*\*([^\s*/][^*]*)\*\*/g, "$1$2");
 }
 
+/** A worktree's own folder is named after its branch, and lies in one named after its repository. */
+const WORKTREE = /[\\/]compa-work[\\/]worktrees[\\/]([^\\/]+)[\\/][^\\/]+$/;
+
 export function projectName({ workspace }: { workspace: string }): string {
+  const repository = WORKTREE.exec(workspace)?.[1];
+  if (repository) return `${repository} worktree`;
   return workspace.split(/[\\/]/).findLast((part) => part !== "") ?? (workspace || "No project");
 }
 

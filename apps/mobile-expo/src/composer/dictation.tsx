@@ -1,13 +1,12 @@
-import { useEvent } from "@tamagui/core";
+import { useEvent, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useHub } from "../state/context.ts";
-import { TextButton } from "../ui/button.tsx";
-import { Fill, Row } from "../ui/layout.tsx";
 import { Note } from "../ui/message.tsx";
 
 const KEYBOARD = "To dictate, use the microphone on the keyboard.";
 const NOTES = {
-  asking: "The browser turns speech into text, and may send what you say to its maker.",
+  asking:
+    "The browser turns speech into text, and may send what you say to its maker. Tap the microphone again to start.",
   listening: "Listening. The browser’s maker may hear this.",
   keyboard: KEYBOARD,
   silent: "Nothing was heard. Tap the microphone, then speak.",
@@ -43,18 +42,15 @@ export function useDictation(text: string, onText: (text: string) => void): Dict
     });
   };
   const toggle = (): void => {
-    if (state === "listening" || state === "asking" || state === "keyboard") stop();
+    if (state === "listening" || state === "keyboard") stop();
     else if (!host.dictate) setState("keyboard");
-    else if ("agreed" in saved.kept("compa.dictation")) listen();
+    else if (state === "asking" || "agreed" in saved.kept("compa.dictation")) listen();
     else setState("asking");
   };
   const note = state && (
-    <Row role="status" aria-label="Dictation">
-      <Fill>
-        <Note icon="microphone" text={NOTES[state]} />
-      </Fill>
-      {state === "asking" && <TextButton label="Start dictating" text="Start" tone="neutral" onPress={listen} />}
-    </Row>
+    <View role="status" aria-label="Dictation">
+      <Note icon="microphone" text={NOTES[state]} />
+    </View>
   );
   return { listening: state === "listening", note, toggle, stop };
 }

@@ -32,7 +32,7 @@ export function InboxScreen({ id, navigation }: InboxProps): ReactNode {
   return <PhoneInbox navigation={navigation} />;
 }
 
-function Empty({ navigation }: InboxProps): ReactNode {
+function Empty({ children }: { children?: ReactNode }): ReactNode {
   const reached = useEach(({ view: { link, inbox } }) =>
     link.kind === "online" || link.kind === "connecting" ? inbox.loaded : undefined,
   );
@@ -55,7 +55,7 @@ function Empty({ navigation }: InboxProps): ReactNode {
       title="Nothing is waiting"
       advice="When an agent needs you, its request appears here. To see one now, run `compa demo` on the computer."
     >
-      <NewTask navigation={navigation} />
+      {children}
     </CentredMessage>
   );
 }
@@ -160,9 +160,12 @@ function PhoneInbox({ navigation }: InboxProps): ReactNode {
           <HomeScreenHint navigation={navigation} />
           <PushOffer navigation={navigation} />
           <Fill overflow="hidden">
-            <Empty navigation={navigation} />
+            <Empty />
           </Fill>
           <LastDecision navigation={navigation} />
+          <Page paddingBottom="$lg">
+            <NewTask navigation={navigation} />
+          </Page>
         </>
       )}
     </Fill>
@@ -214,7 +217,9 @@ function WideInbox({ id, navigation }: InboxProps): ReactNode {
         <>
           <HomeScreenHint navigation={navigation} />
           <PushOffer navigation={navigation} />
-          <Empty navigation={navigation} />
+          <Empty>
+            <NewTask navigation={navigation} />
+          </Empty>
         </>
       )}
     </Panes>

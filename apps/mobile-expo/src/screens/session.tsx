@@ -49,7 +49,7 @@ function Head({ id, navigation, pane, onDetails }: HeadProps): ReactNode {
             {session && (
               <Body kind="caption" muted numberOfLines={1}>
                 {oneLine(
-                  [session.driven?.branch || projectName(session), session.agentLabel, computer]
+                  [projectName(session), session.agentLabel, computer, session.driven?.branch]
                     .filter(Boolean)
                     .join(" · "),
                 )}

@@ -96,10 +96,10 @@ function Workspace({ session, navigation }: { session: Session; navigation: Navi
           {name}
         </Heading>
         <Body kind="caption" muted numberOfLines={1} flex={1} flexBasis={0}>
-          {oneLine([useComputerName(), session.workspace].filter(Boolean).join(" · "))}
+          {oneLine([useComputerName(), session.driven?.branch || session.workspace].filter(Boolean).join(" · "))}
         </Body>
         <IconButton
-          label={`Tools for ${name}`}
+          label={`Tools for ${oneLine(session.driven?.branch || name)}`}
           aria-expanded={open}
           icon="more"
           minHeight="$step"

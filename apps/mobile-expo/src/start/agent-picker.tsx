@@ -11,7 +11,7 @@ import { Awaited, Options, Picker } from "./picker.tsx";
 const NOT_READY: Partial<Record<Availability, string>> = {
   [Availability.INSTALLABLE]: "Can be installed from here",
   [Availability.INSTALLING]: "Being installed",
-  [Availability.MISSING]: "Not on the computer",
+  [Availability.MISSING]: "Needs a step at the computer",
 };
 
 interface Agents {

@@ -6,7 +6,7 @@ import { MessageBox } from "../composer/message-box.tsx";
 import type { Navigation, ScreenProps } from "../navigation.ts";
 import { TopBar, Troubles } from "../screens/chrome.tsx";
 import { linkWords } from "../screens/link-words.ts";
-import { AppContext, useApp, useComputers, useEach, useHub } from "../state/context.ts";
+import { AppContext, useApp, useAppState, useComputers, useEach, useHub } from "../state/context.ts";
 import { Switch } from "../ui/choice.tsx";
 import { type Fetched, useFetched, useTask } from "../ui/fetched.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -85,6 +85,11 @@ function Form({ navigation }: { navigation: Navigation }): ReactNode {
   const plainFolder = workspaces.facts?.repository === false;
   const worktree = chosen("worktree") !== undefined && !plainFolder;
   const sending = useTask();
+  const offline = useAppState(({ view }) => view.link.kind === "offline");
+  const lacking =
+    (offline && "Send it once the link is back.") ||
+    (workspaces.listed.value && !workspaces.folder && "Choose a workspace first.") ||
+    (agents.agent && !agent && "The agent is not ready yet.");
   const shown = useRef(false);
   useEffect(() => {
     shown.current = true;
@@ -132,9 +137,7 @@ function Form({ navigation }: { navigation: Navigation }): ReactNode {
                   <Fill>
                     <Switch
                       label="Own worktree"
-                      description={
-                        plainFolder ? "This folder is not in a git repository." : "A new branch, apart from your files."
-                      }
+                      description={plainFolder ? "Needs a git repository." : "A new branch and folder."}
                       checked={worktree}
                       disabled={plainFolder}
                       onPress={() => remember("worktree", worktree ? undefined : "on")}
@@ -148,6 +151,7 @@ function Form({ navigation }: { navigation: Navigation }): ReactNode {
       </View>
       <Page paddingTop="$sm" paddingBottom="$lg" gap="$sm">
         {sending.busy && <Note icon="working" text="Starting" />}
+        {lacking && task.text ? <Note icon="info" text={`${lacking} What you write is kept.`} /> : null}
         <Problem text={sending.problem} />
         <MessageBox
           main

@@ -5,6 +5,7 @@ import { textsOf } from "./message.ts";
 import type { Unsent } from "./store.ts";
 
 const ID_LENGTH = 12;
+const TASK_KEYS = ["compa.task", "compa.task-photos"] as const;
 /** A secure store may refuse a value over 2,048 bytes. */
 const MAX_PAIRING_BYTES = 2000;
 
@@ -64,7 +65,9 @@ export class Saved {
   async forgetPairing(bridgeKey: string): Promise<void> {
     const id = computerId(bridgeKey);
     const old = this.#read("compa.pairing");
+    const isLast = this.#ids().every((other) => other === id);
     await Promise.all([
+      ...(isLast ? TASK_KEYS.map((key) => this.#write(key, undefined)) : []),
       this.saveOutbox(bridgeKey, []),
       this.saveComments(bridgeKey, []),
       isPairing(old) && old.bridgeKey === bridgeKey && this.#write("compa.pairing", undefined),
@@ -78,14 +81,7 @@ export class Saved {
 
   /** Also works where nothing can be read. Resolves to whether no pairing can be found any more. */
   async forgetPairings(): Promise<boolean> {
-    const keys = [
-      "compa.computers",
-      "compa.pairing",
-      "compa.outbox",
-      "compa.task",
-      "compa.task-photos",
-      "compa.comments",
-    ] as const;
+    const keys = ["compa.computers", "compa.pairing", "compa.outbox", ...TASK_KEYS, "compa.comments"] as const;
     return (await Promise.all(keys.map((key) => this.#write(key, undefined)))).every(Boolean);
   }
 
