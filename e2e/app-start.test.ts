@@ -20,7 +20,9 @@ async function computerWithAgent() {
   const computer = newComputer();
   const { home, workspace, env } = computer;
   mkdirSync(join(home, "bin"));
-  for (const [name, script] of Object.entries({ gemini: `exec "${process.execPath}" "${AGENT}"`, npm: NPM }))
+  // Codex's adapter is offered only where there is a recent Node. It is never run here.
+  const programs = { gemini: `exec "${process.execPath}" "${AGENT}"`, npm: NPM, node: "echo v24.0.0" };
+  for (const [name, script] of Object.entries(programs))
     writeFileSync(join(home, "bin", name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   env.PATH = [join(home, "bin"), "/usr/bin", "/bin"].join(delimiter);
   mkdirSync(join(workspace, "src"));
