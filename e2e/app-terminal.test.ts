@@ -54,6 +54,17 @@ test("a phone is granted the terminal, types, loses its link and finds the same 
   await run("wc -w");
   await shows(/\n2\n/);
 
+  // S26: the Enter that picks a candidate runs nothing.
+  const touch = await context.newCDPSession(page);
+  await page.keyboard.type("echo ");
+  await touch.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
+  await touch.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 229 });
+  await touch.send("Input.insertText", { text: "日本" });
+  await touch.send("Input.dispatchKeyEvent", { type: "keyUp", key: "Enter" });
+  await shows(/echo 日本$/);
+  await run("!");
+  await shows("\n日本!\n");
+
   // Output stays on the screen: no title, link or clipboard. A query is answered once.
   const title = await page.title();
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -75,7 +86,6 @@ test("a phone is granted the terminal, types, loses its link and finds the same 
 
   await run("clear; seq 200; ls --color -A1 ~ /usr | head");
   await shows(/\n200\n.*shop \$$/s);
-  const touch = await context.newCDPSession(page);
   for (const [type, y] of Object.entries({ touchStart: 200, touchMove: 600 })) {
     await touch.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 200, y }] });
   }
@@ -110,6 +120,7 @@ test("a phone is granted the terminal, types, loses its link and finds the same 
   expect(y + height).toBeLessThanOrEqual(480);
 
   await page.setViewportSize(WIDE.viewport);
+  await expect.poll(() => page.locator(".xterm-rows > div").count()).toBeGreaterThan(25);
   await page.keyboard.press("Escape");
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("Enter");

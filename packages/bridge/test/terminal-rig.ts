@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { TerminalEnd } from "@compa/client/terminal";
+import { restrain, TerminalEnd } from "@compa/client/terminal";
 import { TerminalService } from "@compa/proto/terminal";
 import { Terminal } from "@xterm/headless";
 import { expect, onTestFinished, vi } from "vitest";
@@ -43,6 +43,7 @@ export async function startTerminalBridge() {
 /** What the app does: an emulator that shows one terminal. */
 export function watch(phone, id: string) {
   const emulator = new Terminal({ allowProposedApi: true });
+  restrain(emulator.parser);
   const seen = { characters: 0, ended: false, exitCode: undefined, problem: undefined };
   const end: TerminalEnd = new TerminalEnd(phone.connection, id, randomUUID(), {
     output(text, size) {

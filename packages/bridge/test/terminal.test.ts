@@ -5,7 +5,7 @@ import { nodeRuntime } from "@compa/client/node-runtime";
 import { Scope } from "@compa/proto/device";
 import { Code } from "@connectrpc/connect";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Screen } from "../src/terminal/screen.ts";
 import { openPhone, pairPhone, startProxy } from "./devices-rig.ts";
 import { offerUrl, page, pairFrom } from "./routes-rig.ts";
@@ -106,12 +106,38 @@ test("typing arrives once and in order across lost links, and a reload shows the
   await expect.poll(() => reloaded.text() === text(), PATIENTLY).toBe(true);
 });
 
+test("typing that waited too long for a link is dropped, and so is the rest of its command", async () => {
+  const { bridge, grantedPhone, open } = await startTerminalBridge();
+  const proxy = await startProxy(bridge.port);
+  const phone = await grantedPhone({ host: proxy.host });
+  const { end, shows, seen, text } = await open(phone);
+  await shows(/[$#]$/);
+  proxy.freeze();
+  end.type("echo lost");
+  const { now } = Date;
+  const later = vi.spyOn(Date, "now").mockImplementation(() => now() + 11_000);
+  onTestFinished(() => later.mockRestore());
+  proxy.cut();
+  await expect.poll(() => seen.problem, PATIENTLY).toContain("may not have arrived");
+  end.type(" too\r");
+  const drawn = seen.characters;
+  proxy.thaw();
+  proxy.cut();
+  phone.connection.wake();
+  await expect.poll(() => seen.characters, PATIENTLY).toBeGreaterThan(drawn);
+  end.type("echo back-$((1+1))\r");
+  await shows("back-2");
+  expect(text()).not.toMatch(/lost|too/);
+});
+
 test("a flood of output, or of unread input, delays no card, and Ctrl-C ends it", async () => {
   const { bridge, workspace, grantedPhone, open } = await startTerminalBridge();
   const phone = await grantedPhone();
   const { end, shows, seen } = await open(phone);
   const startedAt = Date.now();
-  end.type("printf '\\033[999999999Sx\\033[999999999b'; yes | tee flood\r");
+  end.type("printf '\\033[999999999Sx\\033[999999999b-%s' counted\r");
+  await shows("x-counted");
+  end.type("yes | tee flood\r");
   await shows(/(y\n){900}/);
   await phone.shows((await bridge.ask("make")).request);
   end.type("\x03");
