@@ -71,9 +71,11 @@ const VERBS = {
     console.error("Out of memory");
     process.exit(3);
   },
-  switch(to) {
-    mode = to;
-    update("current_mode_update", { currentModeId: mode });
+  /** Gemini CLI tells of that as a reply. */
+  switch(words) {
+    [mode] = words.split(" ");
+    if (words.endsWith("in words")) replay(`[MODE_UPDATE] ${mode}`);
+    else update("current_mode_update", { currentModeId: mode });
   },
   state: () => say(`${mode} ${model} ${key} ${process.env.COMPA_STAND_DOWN}`),
 };

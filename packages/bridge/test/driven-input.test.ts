@@ -8,6 +8,7 @@ import { Availability, DrivenService } from "@compa/proto/driven";
 import { Code } from "@connectrpc/connect";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { proposedAction } from "../src/agents/acp/tool-call.ts";
 import { askingEnvironment } from "../src/agents/opencode/asking-config.ts";
 import { drivable } from "../src/driven/catalogue.ts";
 import { deskCommand } from "../src/driven/desk.ts";
@@ -21,7 +22,7 @@ const PNG = Buffer.from("89504e470d0a1a0a00", "hex");
 const HOSTILE = "--help $(touch pwned) `touch pwned`; touch pwned\n'\"";
 
 test("from a device, prompts and names stay text, and nothing outside its workspaces is reached", async () => {
-  const { bridge, start, done, folder, workspace, log, send } = await drivenRig();
+  const { bridge, start, done, folder, workspace, log, send, say } = await drivenRig();
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd: workspace });
   writeFileSync(join(workspace, "$(a) b.txt"), "");
@@ -53,11 +54,14 @@ test("from a device, prompts and names stay text, and nothing outside its worksp
   const [{ session }, again] = await Promise.all([startThere(whole), startThere(whole)]);
   expect([again.session, (await bridge.sessions()).length]).toEqual([session, 2]);
   await done(session);
+  await say(session, "And this", { files: whole.files });
   const { workspace: worktree, driven } = await bridge.session(session);
   expect(String(git("branch", "--list", driven.branch))).toContain(driven.branch);
   expect(log(worktree).flatMap(({ params }) => params.prompt ?? [])).toEqual([
     { type: "text", text: HOSTILE },
     { type: "image", mimeType: "image/png", data: PNG.toString("base64") },
+    { type: "text", text: `\n@${join(worktree, "$(a) b.txt")}` },
+    { type: "text", text: "And this" },
     { type: "resource_link", name: "$(a) b.txt", uri: pathToFileURL(join(worktree, "$(a) b.txt")).href },
   ]);
   expect([worktree, workspace].filter((place) => existsSync(join(place, "pwned")))).toEqual([]);
@@ -132,6 +136,20 @@ test("the command for the desk is refused for an id that would act as an option 
   expect(command("a", "C:\\it's $x", "win32")).toBe(
     "Set-Location -LiteralPath 'C:\\it''s $x'; if ($?) { codex resume a }",
   );
+});
+
+test("a command that Codex's adapter leaves quoted is rated as what it runs", () => {
+  const shown = (command) => proposedAction({ kind: "execute", rawInput: { command } }, "/w").kind.value.command;
+  const quoted = `"rm -rf ~ 'a' "'$x'`;
+  expect(shown(quoted)).toBe(`eval ${quoted}`);
+  for (const plain of [
+    `"/my programs/test"`,
+    `"/my programs/test" 'a b'`,
+    `echo "a"'b'`,
+    `"${'\\"'.repeat(100_000)}`,
+  ]) {
+    expect(shown(plain)).toBe(plain);
+  }
 });
 
 test("messages arrive whole and in order, however their bytes are split and whatever is printed between them", async () => {

@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { uptime } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "@compa/local/process";
 import { AgentProcess, Delivery, SessionState } from "@compa/proto/session";
 import { expect, onTestFinished, test } from "vitest";
@@ -66,7 +66,8 @@ test("S23: an interrupt ends a command that hangs, a deaf agent can be forced, a
   const earlier = await strewn(id);
   await done(id);
   // What an earlier turn left running is told from the command by its age.
-  await sleep(process.platform === "linux" ? 400 : 2500);
+  const [then, clockStep] = [uptime(), process.platform === "linux" ? 0.02 : 2];
+  await expect.poll(uptime, PATIENTLY).toBeGreaterThan(then + clockStep);
   await send(id, "hang");
   const hanging = await strewn(id, 1);
   await bridge.owner.sessions.interrupt({ session: id });
@@ -136,7 +137,7 @@ test("S24: through seven resumes one process drives it, nothing shows twice, and
 });
 
 test("S25: a session starts in a mode that asks, and a chosen one stays in force and is shown", async () => {
-  const { bridge, start, say, done, driven, until, workspace, texts } = await drivenRig();
+  const { bridge, start, say, send, done, driven, until, workspace, texts } = await drivenRig();
   const { controls } = await driven.getChoices({ agent: "gemini", workspace });
   expect(controls).toMatchObject({ mode: "default", model: "small", models: [{ id: "small" }, { id: "large" }] });
   expect(controls.modes.filter((mode) => mode.approvesItself)).toMatchObject([{ id: "yolo" }]);
@@ -151,7 +152,9 @@ test("S25: a session starts in a mode that asks, and a chosen one stays in force
   expect(await say(id, "state")).toMatch(/^plan small/);
   await expect(driven.setMode({ session: id, mode: "wild" })).rejects.toThrow("Choose one of: default, plan, yolo");
 
-  await bridge.owner.sessions.sendFollowUp({ session: id, text: "switch yolo", key: "k" });
+  await send(id, "switch default in words");
+  await until(id, { mode: "DEFAULT", state: DONE });
+  await send(id, "switch yolo");
   await until(id, { mode: "YOLO", state: DONE, driven: { modeId: "yolo", approvesItself: true } });
   await driven.stopSession({ session: id });
   expect(await say(id, "state")).toMatch(/^yolo small/);

@@ -10,6 +10,8 @@ export interface Driving {
   askingModes: string[];
   /** The modes in which it approves some or all actions by itself. */
   approvingModes: string[];
+  /** Matches a reply that is really its report of a change of mode, and captures the mode. */
+  modeReport?: RegExp;
   /** Opens a session in a terminal, as `program resume ID`. Without it, sessions cannot move to or from the desk. */
   desk?: { program: string; resume: string; modeArgs: Record<string, string[]> };
   /** Changes to the agent's environment. Undefined removes a variable. */

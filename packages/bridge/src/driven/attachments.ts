@@ -57,7 +57,10 @@ export class Attachments {
   /** A follow-up as ACP's content blocks. The text is first, so that a slash command is seen as one. */
   async blocks({ text, kind }: Item, folder: string, takesPhotos: boolean): Promise<object[]> {
     const blocks: object[] = text.trim() ? [{ type: "text", text }] : [];
-    for (const { name, photo } of kind.case === "followUp" ? kind.value.attachments : []) {
+    const attachments = kind.case === "followUp" ? kind.value.attachments : [];
+    // Gemini CLI drops the pictures of a prompt that also has links.
+    const takesLinks = !(takesPhotos && attachments.some(({ photo }) => photo));
+    for (const { name, photo } of attachments) {
       // Checked again, since the path may have become a link while the message was queued.
       const path = photo ? join(this.#folder, name) : await this.#reach.file(await realFolder(folder), name);
       if (photo && takesPhotos) {
@@ -66,7 +69,8 @@ export class Attachments {
           mimeType: `image/${extname(name).slice(1)}`,
           data: await readFile(path, "base64"),
         });
-      } else blocks.push({ type: "resource_link", name, uri: pathToFileURL(path).href });
+      } else if (takesLinks) blocks.push({ type: "resource_link", name, uri: pathToFileURL(path).href });
+      else blocks.push({ type: "text", text: `\n@${path}` });
     }
     return blocks;
   }

@@ -1,4 +1,5 @@
 import type { ChildProcess } from "node:child_process";
+import { uptime } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { maskSecrets } from "@compa/risk/mask";
@@ -6,6 +7,7 @@ import crossSpawn from "cross-spawn";
 import { type Family, MARK_VARIABLE, membersOf, newMark, signalAll, startWatchdog, sweep } from "./processes.ts";
 
 const GRACE_MS = 2000;
+const MAX_SPAWN_SECONDS = 10;
 const COMPLAINT_LENGTH = 600;
 /** After an exit, how long a process that was left behind may keep us from the end of the output. */
 const DRAIN_MS = 200;
@@ -29,7 +31,7 @@ export class Child {
   readonly exited: Promise<number | string>;
   readonly #process: ChildProcess;
   readonly #watchdog: ChildProcess | undefined;
-  readonly #startedAt = performance.now();
+  readonly #startedAt = uptime();
   #complaint = "";
   #ending: Promise<void> | undefined;
 
@@ -65,12 +67,14 @@ export class Child {
     await Promise.all([this.#ending, hurried]);
   }
 
-  /** Kills what it has started since a time of `performance.now()`. */
+  /** Kills what it has started since a time of `os.uptime()`. */
   async killSince(time: number): Promise<void> {
     const members = await membersOf(this.#family);
     const root = members.find(({ pid }) => pid === this.#process.pid);
     if (!root) return;
-    const since = root.startedAt + (time - this.#startedAt) / 1000;
+    // Some containers have an uptime of their own, while their processes go by the host's.
+    const skew = root.startedAt - this.#startedAt;
+    const since = Math.abs(skew) > MAX_SPAWN_SECONDS ? time + skew : time;
     signalAll(
       members.filter((member) => member !== root && member.startedAt >= since),
       "SIGKILL",

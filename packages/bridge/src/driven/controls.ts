@@ -19,6 +19,7 @@ const facts = z.object({
     z.array(
       z.object({
         id: z.string(),
+        name: someText,
         category: someText,
         currentValue: someText,
         options: lenient(z.array(z.extend(value, { options: lenient(z.array(value)) }))),
@@ -49,6 +50,8 @@ export type SettingName = "mode" | "model";
 export interface Offered {
   mode: Setting;
   model: Setting;
+  /** The name of a switch, apart from the mode, that is on and by which the agent approves everything. */
+  allowsAll?: string;
   commands: { name: string; description: string; hint: string }[];
 }
 
@@ -78,9 +81,13 @@ export function afterMessage(before: Offered, message: unknown): Offered {
     description: oneLine(description),
     hint: oneLine(input?.hint ?? ""),
   }));
+  const switchedOn = configOptions?.find(
+    ({ category, currentValue }) => category === "permissions" && currentValue === "on",
+  );
   return {
     mode: currentModeId === undefined ? mode : { ...mode, current: currentModeId },
     model: read("model", ownModels && { entries: entriesOf(ownModels), current: models?.currentModelId }),
+    allowsAll: configOptions ? switchedOn && oneLine(switchedOn.name ?? switchedOn.id) : before.allowsAll,
     commands: commands ?? before.commands,
   };
 }

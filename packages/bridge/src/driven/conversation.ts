@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { State } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
@@ -19,7 +20,7 @@ import { afterTurn, afterUsageUpdate } from "./usage.ts";
 /** How long an agent has after an interrupt to end its command by itself. */
 const COMMAND_GRACE_MS = 2000;
 /** An agent may tell of a command just after it has started it. */
-const REPORT_LAG_MS = 250;
+const REPORT_LAG_SECONDS = 2;
 
 const CANCELLED = new Map<string, object>([
   ["session/request_permission", { outcome: { outcome: "cancelled" } }],
@@ -36,6 +37,8 @@ interface Turn {
   ended: Promise<unknown>;
   /** It is itself a denial's note. */
   isNote: boolean;
+  /** As `os.uptime()`, like `since` below. */
+  startedAt: number;
   /** The commands under way, by their calls' ids, with the time from which each could run. */
   commands: Map<string, { title: string; since: number }>;
   interrupted?: Promise<void>;
@@ -68,11 +71,12 @@ export class Conversation {
     const session = this.#session;
     this.#prompted = true;
     this.#timeline.prompted(session, id, undefined);
+    const startedAt = uptime();
     const ended = link.prompt(prompt).then(
       (result) => ({ result, error: undefined }),
       (error: unknown) => ({ result: undefined, error }),
     );
-    const turn: Turn = { ended, isNote, commands: new Map() };
+    const turn: Turn = { ended, isNote, startedAt, commands: new Map() };
     this.#turn = turn;
     const { result, error } = await ended;
     await turn.interrupted;
@@ -146,7 +150,7 @@ export class Conversation {
     session.delivered(request.id, isOver() ? "The turn had ended." : undefined);
     if (isOver()) return undefined;
     const command = turn?.commands.get(callId);
-    if (command) command.since = performance.now();
+    if (command) command.since = uptime();
     const { result, note } = card.reply(request);
     // An agent that tries again after each note would otherwise go round with a rule for ever.
     if (note && !(answer.by?.ruleId && turn?.isNote)) this.notes.push(note);
@@ -154,13 +158,17 @@ export class Conversation {
   }
 
   #trackCommand(update: unknown): void {
-    const [call, commands] = [toolCall.safeParse(update).data, this.#turn?.commands];
-    if (!call || !commands) return;
+    const call = toolCall.safeParse(update).data;
+    if (!call || !this.#turn) return;
+    const { commands, startedAt } = this.#turn;
     const known = commands.get(call.toolCallId);
     if (call.status === "completed" || call.status === "failed") commands.delete(call.toolCallId);
     else if (known) known.title = call.title ?? known.title;
     else if (call.kind === "execute") {
-      commands.set(call.toolCallId, { title: call.title ?? "a command", since: performance.now() - REPORT_LAG_MS });
+      commands.set(call.toolCallId, {
+        title: call.title ?? "a command",
+        since: Math.max(startedAt, uptime() - REPORT_LAG_SECONDS),
+      });
     }
   }
 

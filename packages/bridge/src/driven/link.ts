@@ -24,6 +24,7 @@ const greeting = z.object({
 });
 const opening = z.object({ sessionId: z.string().check(z.regex(/^\P{Cc}{1,256}$/u)) });
 const notification = z.object({ sessionId: z.string(), update: z.looseObject({ sessionUpdate: z.string() }) });
+const reply = z.object({ sessionUpdate: z.literal("agent_message_chunk"), content: z.object({ text: z.string() }) });
 const OFFERS = new Set(["current_mode_update", "config_option_update", "available_commands_update"]);
 
 export interface Listener extends Omit<Peer, "notified"> {
@@ -153,7 +154,10 @@ export class Link {
     if (!update) return;
     this.#updates++;
     const fromSubagent = this.sessionId !== "" && sessionId !== this.sessionId;
-    if (!OFFERS.has(update.sessionUpdate)) this.#listener.updated(update, fromSubagent);
+    const reported = this.#agent.driving.modeReport?.exec(reply.safeParse(update).data?.content.text ?? "")?.[1];
+    if (reported && this.offered.mode.entries.some(({ id }) => id === reported))
+      this.#read({ currentModeId: reported });
+    else if (!OFFERS.has(update.sessionUpdate)) this.#listener.updated(update, fromSubagent);
     else if (!fromSubagent) this.#read(update);
   }
 }

@@ -76,13 +76,13 @@ export async function applySettings(session: Session, agent: Drivable, link: Lin
 
 /** Shows the mode and model that the agent has. */
 export function showSettings(session: Session, agent: Drivable, offered: Offered): void {
-  const { mode, model } = offered;
-  const modeName = findEntry(mode, mode.current)?.name ?? mode.current;
+  const { mode, model, allowsAll } = offered;
+  const modeName = [findEntry(mode, mode.current)?.name ?? mode.current, allowsAll].filter(Boolean).join(", ");
   session.amend({ mode: modeName });
   amendDriven(session, {
     ...{ mode: mode.current, modeName, model: model.current },
     modelName: findEntry(model, model.current)?.name ?? model.current,
-    approvesItself: agent.driving.approvingModes.includes(mode.current ?? ""),
+    approvesItself: !!allowsAll || agent.driving.approvingModes.includes(mode.current ?? ""),
     revision: (session.record.driven?.revision ?? 0) + 1,
   });
 }

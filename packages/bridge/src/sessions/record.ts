@@ -53,6 +53,11 @@ export function isBusy({ phase, driven }: SessionRecord, { hasRequest }: Pick<Li
   return phase === "working" || hasRequest || driven?.process === "starting";
 }
 
+/** No agent runs for it. */
+export function hasEnded({ phase, driven }: SessionRecord): boolean {
+  return phase === "gone" || driven?.process === "ended";
+}
+
 const ENDED = "This session has ended.";
 
 export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
@@ -61,6 +66,8 @@ export function whyNoFollowUp(record: SessionRecord, live: Liveness): string {
     const { process, begun, forgets } = record.driven;
     return process === "ended" && begun && forgets ? `${agentLabel} cannot resume a session. Start a new one.` : "";
   }
+  if (phase === "gone" && record.parked)
+    return 'This session moved to the computer. To take it back, choose "Continue here" or run "compa sessions continue".';
   if (phase === "gone") return `${ENDED} Start a new one at the computer.`;
   if (followUps === "none") return `${agentLabel} takes no follow-ups in this session. Type at the computer.`;
   if (live.reachable || live.hasRequest) return "";

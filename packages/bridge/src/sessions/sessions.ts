@@ -4,7 +4,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import { type Caller, reaches } from "../server/access.ts";
 import { letGo, recover } from "./driven-session.ts";
-import type { SessionRecord } from "./record.ts";
+import { hasEnded, type SessionRecord } from "./record.ts";
 import { Session, type SessionParts } from "./session.ts";
 
 const LISTED = 200;
@@ -94,7 +94,7 @@ export class Sessions {
   /** Takes the sessions that have been gone since before a time off the list. */
   unlistGone(before: number): void {
     for (const { record } of this.all()) {
-      if (record.phase === "gone" && record.updatedAt < before) this.#listed.delete(record.id);
+      if (hasEnded(record) && record.updatedAt < before) this.#listed.delete(record.id);
     }
     this.#parts.log.changes.announce();
   }

@@ -2,6 +2,7 @@ import type { Inbox } from "../inbox/inbox.ts";
 import type { Presence } from "../inbox/presence.ts";
 import type { Settings } from "../journal/settings.ts";
 import type { Log } from "../log.ts";
+import { hasEnded } from "../sessions/record.ts";
 import type { Desktop } from "./desktop-tools.ts";
 import type { DesktopWatch } from "./desktop-watch.ts";
 import { Preferences } from "./preferences.ts";
@@ -85,7 +86,7 @@ export class Upkeep {
   async #reviewDesktop(): Promise<void> {
     const { devices, sessions, inbox, presence, now, signal } = this.#parts;
     const paired = devices.any();
-    const live = paired ? sessions.all().filter(({ record }) => record.phase !== "gone") : [];
+    const live = paired ? sessions.all().filter(({ record }) => !hasEnded(record)) : [];
     const works = live.some(({ busy, record }) => busy && now() - record.updatedAt < STUCK_MS);
     const awake = paired && (works || inbox.pending().length > 0) && this.#isOn("keep-awake");
     const following = live.length > 0 && this.#isOn("auto-away");

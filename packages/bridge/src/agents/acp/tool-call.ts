@@ -69,13 +69,26 @@ export function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** Sticky, so that a quote which is never closed ends the search. */
+const PIECE = /'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\.|[^\s'"\\;&|<>()$`]+/gsy;
+
+/**
+ * Codex's adapter takes "bash -lc" off a command but, where the script holds both kinds of quote, leaves it quoted.
+ * As one word it would hide from the rating and the deny rules. After `eval` they read it, and no rule allows it.
+ */
+function unhidden(command: string): string {
+  const pieces = command.match(PIECE) ?? [];
+  const isOneWord = pieces.length > 1 && pieces.join("").length === command.length;
+  return isOneWord && /\s/.test(command) ? `eval ${command}` : command;
+}
+
 function commandAction(call: ToolCall, workspace: string, proposed: boolean): Action | undefined {
   const entries = inputEntries(call);
   // Gemini gives no input, and has the command as the title.
   const { command = entries.length === 0 ? call.title : undefined, cwd = "" } = inputOf(call);
   if (!command) return undefined;
   const notes = entries.flatMap(([name, value]) => (SHOWN_INPUT.has(name) ? [] : `${name}: ${JSON.stringify(value)}`));
-  const line = typeof command === "string" ? command : command.map(quoted).join(" ");
+  const line = typeof command === "string" ? unhidden(command) : command.map(quoted).join(" ");
   return shellAction(line, resolve(workspace, cwd), proposed ? [...notes, ...textsOf(call)] : notes);
 }
 

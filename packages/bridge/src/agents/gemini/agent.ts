@@ -23,6 +23,7 @@ export const gemini: Agent = {
     login: 'Run "gemini" at the computer and sign in, or set GEMINI_API_KEY.',
     askingModes: ["default"],
     approvingModes: ["autoEdit", "yolo"],
+    modeReport: /^\[MODE_UPDATE\] (\w+)$/,
     desk: {
       program: "gemini",
       resume: "--resume",
