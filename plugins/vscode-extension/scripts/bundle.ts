@@ -1,12 +1,14 @@
 // Bundles the extension's own code into `folder`, which becomes dist/ in the package.
 import { join } from "node:path";
 import { build } from "esbuild";
+import { buildBuddyView } from "../webview/build.ts";
 
 const EXTENSION = join(import.meta.dirname, "..");
 
 /** By bundle name. Only `extension` is read at activation; it loads the others with `require`. */
 const ENTRIES = {
   extension: "src/extension.ts",
+  buddy: "src/buddy/view.ts",
 };
 
 /** Returns the paths of all the sources that went in, for the licence notices. */
@@ -29,5 +31,6 @@ export async function bundleExtension(folder: string): Promise<string[]> {
     metafile: true,
     logLevel: "warning",
   });
-  return Object.keys(metafile.inputs).map((input) => join(EXTENSION, input));
+  const viewSources = await buildBuddyView(join(folder, "buddy-view"));
+  return [...Object.keys(metafile.inputs).map((input) => join(EXTENSION, input)), ...viewSources];
 }
