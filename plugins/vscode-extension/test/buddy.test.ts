@@ -79,6 +79,7 @@ test("the model receives nothing when any one gate fails", async () => {
   await pauseAfter(0, { typedAt: world.now - 2_999 });
   await pauseAfter(0, { path: join(folder, ".env") });
   await pauseAfter(0, { folder: undefined });
+  await pauseAfter(0, { language: "dotenv" });
   world.roll = 0.8;
   await pauseAfter(0);
   Object.assign(world, { roll: 0, isVisible: false });

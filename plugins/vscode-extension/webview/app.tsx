@@ -27,7 +27,7 @@ export function App({ state, onRemedy }: { state: ViewState; onRemedy(remedy: Re
   const motion = (speech && !speech.isOld && MOTIONS[speech.mood]) || "";
   const greeting = isOn && !notice ? "go on, type something. i'm watching" : "zzz…";
   return (
-    <main className="mx-auto flex min-h-screen max-w-md flex-col gap-3 overflow-x-clip px-3 pt-4 pb-2">
+    <main className="mx-auto flex max-w-md flex-col gap-3 overflow-x-clip px-3 pt-4 pb-2">
       <div aria-live="polite">
         <div key={speech?.id} data-testid="buddy" className={`flex items-end gap-2.5 ${motion}`}>
           <Avatar face={faceOf(state)} className={isThinking ? "motion-safe:animate-thinking" : ""} />
@@ -49,8 +49,7 @@ export function App({ state, onRemedy }: { state: ViewState; onRemedy(remedy: Re
         </div>
       )}
       {isOn && (
-        <footer className="mt-auto flex flex-col gap-1 text-[11px] text-muted">
-          <p>{aside}</p>
+        <footer className="flex flex-col gap-1 text-[11px] text-muted">
           <div className="h-0.5 rounded-full bg-edge" aria-hidden="true">
             <div
               className="h-full max-w-full rounded-full bg-focus"
@@ -61,6 +60,7 @@ export function App({ state, onRemedy }: { state: ViewState; onRemedy(remedy: Re
             Today: {requests.toLocaleString()} of {dailyCap.toLocaleString()} requests · {tokens.toLocaleString()}{" "}
             tokens
           </p>
+          <p>{aside}</p>
         </footer>
       )}
     </main>

@@ -47,6 +47,11 @@ export interface Pause extends Code {
   isStillBroken(): boolean;
 }
 
+async function privacyAt({ language, path, folder }: Pause): Promise<Privacy | undefined> {
+  if (language === "dotenv") return "secret";
+  return folder === undefined ? "outside" : privacyOf(path, folder);
+}
+
 /** Takes a pause in typing through every gate to the model, and keeps what the view shows. It knows no editor. */
 export class Buddy {
   readonly #around: Surroundings;
@@ -88,7 +93,7 @@ export class Buddy {
 
   async consider(pause: Pause): Promise<void> {
     if (!this.#readySetup()) return this.show();
-    const privacy = pause.folder === undefined ? "outside" : await privacyOf(pause.path, pause.folder);
+    const privacy = await privacyAt(pause);
     // The key may have been cleared, or the view closed, while the disk was read.
     const setup = this.#readySetup();
     if (!setup) return;

@@ -16,7 +16,7 @@ interface Tracked {
 }
 
 function textOf(document: vscode.TextDocument): string | undefined {
-  if (document.uri.scheme !== "file" || document.languageId === "dotenv" || document.isClosed) return undefined;
+  if (document.uri.scheme !== "file" || document.isClosed) return undefined;
   const length = document.offsetAt(new vscode.Position(document.lineCount, 0));
   return length > MAX_FILE_CHARACTERS ? undefined : document.getText();
 }
