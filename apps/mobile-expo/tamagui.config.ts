@@ -57,7 +57,7 @@ export const tokens = createTokens({
     true: 48,
   },
   radius: { none: 0, sm: 6, md: 10, lg: 14, xl: 20, round: 999, true: 10 },
-  zIndex: { scrim: 4, drawer: 5, notice: 10, true: 0 },
+  zIndex: { veil: 4, drawer: 5, notice: 10, true: 0 },
 });
 
 const light = {

@@ -17,10 +17,10 @@ import { BriefRisk, HeldNote } from "./risk.tsx";
 import { clip, factsOf, gist, notesOf, previewOf } from "./summary.ts";
 
 /** A request in the phone's inbox. It has answer buttons only if all of it is shown. */
-export function InboxCard({ request, onOpen }: { request: Request; onOpen(): void }): ReactNode {
+export function InboxCard({ request, rows, onOpen }: { request: Request; rows?: number; onOpen(): void }): ReactNode {
   const shifts = useAppState((state) => state.shifts);
   const watchOnly = useWatchOnly();
-  const { lines, linesCut, whole } = useMemo(() => previewOf(request), [request]);
+  const { lines, linesCut, whole } = useMemo(() => previewOf(request, rows), [request, rows]);
   const kind = request.action?.kind.case;
   const atDesk = request.options.length === 0;
   const prose = kind === "question" || kind === "plan" ? gist(request) : "";

@@ -131,15 +131,15 @@ export function arrangeOptions({ options }: Request): { yes?: Option; no?: Optio
   return { yes, no, others };
 }
 
-function firstLines(request: Request): Omit<Preview, "whole"> {
+function firstLines(request: Request, most: number): Omit<Preview, "whole"> {
   const lines: CodeLine[] = [];
-  let rows = PREVIEW_ROWS;
+  let rows = most;
   for (const line of actionLines(request.action)) {
     const start = line.text.slice(0, rows * COLUMNS + 1);
     const needed = Math.ceil(visibleText(start).length / COLUMNS) || 1;
     if (needed > rows) {
       if (rows > 0) lines.push({ ...line, text: clip(line.text, Math.floor((start.length * rows) / needed / 2)) });
-      return { lines: lines.slice(0, PREVIEW_ROWS / 2), linesCut: true };
+      return { lines: lines.slice(0, most / 2), linesCut: true };
     }
     lines.push(line);
     rows -= needed;
@@ -147,8 +147,8 @@ function firstLines(request: Request): Omit<Preview, "whole"> {
   return { lines, linesCut: false };
 }
 
-export function previewOf(request: Request): Preview {
-  const first = firstLines(request);
+export function previewOf(request: Request, rows: number = PREVIEW_ROWS): Preview {
+  const first = firstLines(request, rows);
   const kind = request.action?.kind.case;
   const { yes, no } = arrangeOptions(request);
   const texts = [request.title, request.reason, ...notesOf(request), ...factsOf(request).map((fact) => fact.value)];

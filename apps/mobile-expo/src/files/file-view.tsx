@@ -86,6 +86,7 @@ function OneFile({ workspace, path, line }: FileViewProps): ReactNode {
     <Fill backgroundColor="$surface">
       <Row
         minHeight="$answer"
+        $wide={{ minHeight: "$bar" }}
         paddingLeft="$lg"
         paddingRight="$xs"
         gap="$none"

@@ -7,6 +7,9 @@ import { useApp, useAppState } from "../state/context.ts";
 import { Scroll } from "../ui/scroll.tsx";
 import type { Bench } from "./bench.ts";
 
+/** Enough for a small edit with the lines around it. */
+const CODE_ROWS = 14;
+
 /** The session's oldest request. It never takes the focus, and the next one is a new element, so no key carries over. */
 function WaitingCard({ id, onOpen }: { id: string; onOpen(card: string): void }): ReactNode {
   const request = useAppState(({ cards }) => cards.find(({ session }) => session === id));
@@ -15,14 +18,14 @@ function WaitingCard({ id, onOpen }: { id: string; onOpen(card: string): void })
     <View
       key={request.id}
       id="pane-card"
-      maxHeight="62%"
+      maxHeight="72%"
       backgroundColor="$sunken"
       borderTopWidth="$line"
       borderColor="$border"
     >
       <Scroll label="Waiting request">
         <View padding="$sm">
-          <InboxCard request={request} onOpen={() => onOpen(request.id)} />
+          <InboxCard request={request} rows={CODE_ROWS} onOpen={() => onOpen(request.id)} />
         </View>
       </Scroll>
     </View>

@@ -49,7 +49,7 @@ function Places({ bench: { route, navigation, folded }, at }: { bench: Bench; at
       onPress: () => navigation.open({ name }),
     };
     return folded || at === "foot" ? (
-      <SmallButton key={name} {...props}>
+      <SmallButton key={name} {...props} position="relative">
         <View position="absolute" top="$-xs" right="$-xs">
           <Count count={count} />
         </View>
@@ -180,7 +180,7 @@ export function Navigator({ bench, head, foot }: NavigatorProps): ReactNode {
             label="Hide the navigator"
             position="absolute"
             inset={0}
-            zIndex="$scrim"
+            zIndex="$veil"
             borderRadius="$none"
             backgroundColor="$scrim"
             onPress={() => fold(true)}

@@ -19,10 +19,9 @@ const OpenDiff = lazyScreen<Bench>(async () => (await import("./changes.tsx")).O
 const OpenFile = lazyScreen<Bench>(async () => (await import("./files.tsx")).OpenFile);
 const Terminal = lazyScreen<Bench>(async () => (await import("./terminal.tsx")).Terminal);
 
-function Open({ bench, children }: { bench: Bench; children: ReactNode }): ReactNode {
+function Open({ bench }: { bench: Bench }): ReactNode {
   const { route, session, workspace } = bench;
   const computer = useApp().id;
-  if (route.name === "undo" || route.name === "search") return children;
   if (route.name === "file" && route.path) return <OpenFile {...bench} />;
   if (route.name === "files" || route.name === "file") return <NothingOpen />;
   if (route.name === "terminal") {
@@ -65,13 +64,14 @@ export function Panes({ whole, children, ...navigator }: PanesProps): ReactNode 
   const { route, session, workspace, Divider } = bench;
   const { roomy } = useMedia();
   const panes = !whole && hasPanes(route);
+  const drawn = panes && route.name !== "undo" && route.name !== "search";
   return (
     <Fill flexDirection="row" position="relative" backgroundColor="$background">
       <Navigator {...navigator} />
       <Fill role="main" {...(panes && { backgroundColor: "$surface", minWidth: roomy ? "$options" : "$none" })}>
-        {panes && <Troubles />}
+        {drawn && <Troubles />}
         <Fill id="pane-centre" overflow="hidden">
-          {panes ? <Open bench={bench}>{children}</Open> : children}
+          {drawn ? <Open bench={bench} /> : children}
         </Fill>
         {panes && workspace && route.under === "terminal" && route.name !== "terminal" && (
           <SizedPane name="terminal" Divider={Divider}>
