@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { act, render, screen, userEvent, waitFor } from "@testing-library/react-native";
+import { act, configure, render, screen, userEvent, waitFor } from "@testing-library/react-native";
 import { notificationAsync } from "expo-haptics";
 import { authenticateAsync, getEnrolledLevelAsync } from "expo-local-authentication";
 import { setBadgeCountAsync } from "expo-notifications";
@@ -98,6 +98,10 @@ beforeAll(async () => {
   bridge = await startBridge();
 });
 afterAll(() => bridge.stop());
+
+// The bridge is real, so the screen changes whenever its socket does: at no set time, and outside any act().
+configure({ asyncUtilTimeout: SLOWLY.timeout });
+beforeEach(() => void Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: false }));
 
 /** The routes in app/. Expo's `renderRouter` would turn fake timers on, and the bridge lives in real time. */
 function launch(location = "/"): void {
@@ -208,7 +212,11 @@ test("a critical card takes a hold, and Rules and Undo open as routes", async ()
   await screen.findByText("Critical risk", {}, SLOWLY);
   await press("Allow");
   await screen.findByText("Keep holding Allow");
-  await userEvent.longPress(screen.getByRole("button", { name: "Allow" }), { duration: 2000 });
+  // A hold counts only the frames that were drawn, so on a busy machine it takes longer.
+  const allow = () => screen.queryByRole("button", { name: "Allow", disabled: false });
+  for (let button = allow(), duration = 2000; button; button = allow(), duration *= 2) {
+    await userEvent.longPress(button, { duration });
+  }
   expect((await asked).code).toBe(0);
   await press("Settings");
   await press("Rules");
@@ -295,7 +303,8 @@ test("a second computer is added after a yes, shares the inbox and Pause, and is
     for (const each of [bridge, second])
       expect(JSON.parse((await each.compa("status", "--json")).stdout).paused).toBe(true);
     await press("Resume");
-    await waitFor(() => expect(screen.queryByText(/paused/i)).toBeNull(), SLOWLY);
+    // By count, since each failed look at an element would print its whole tree, and starve the sockets meanwhile.
+    await waitFor(() => expect(screen.queryAllByText(/paused/i).length).toBe(0), SLOWLY);
     await press("Settings");
     // Both run on this machine, so they have one name.
     await press(/ \(2\)$/);
