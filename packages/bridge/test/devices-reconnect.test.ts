@@ -7,7 +7,7 @@ import { greet, refuseInTheClear } from "@compa/tunnel";
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { makeOffer, openPhone, pairPhone, portableRuntime, startProxy } from "./devices-rig.ts";
-import { startTestBridge } from "./harness.ts";
+import { butDetails, startTestBridge } from "./harness.ts";
 
 // The real function, which one test has speak as an older release.
 vi.mock("@compa/tunnel", async (original) => {
@@ -76,7 +76,7 @@ test.each([
   const view = await phone.shows(missed[2].request);
   expect(performance.now() - started).toBeLessThan(3000);
   expect(view.link.kind).toBe("online");
-  expect(view.inbox.pending).toEqual([missed[0].request, missed[2].request]);
+  expect(butDetails(view.inbox.pending)).toEqual(butDetails([missed[0].request, missed[2].request]));
   expect(view.inbox.settled.map(({ id }) => id)).toEqual([missed[1].request.id, before.request.id]);
   expect(phone.views.some(({ inbox }) => inbox.pending.some(({ id }) => id === missed[1].request.id))).toBe(false);
   expect(phone.states()).not.toContain("offline");

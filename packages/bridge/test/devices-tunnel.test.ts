@@ -11,7 +11,7 @@ import { Code, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { expect, onTestFinished, test } from "vitest";
 import { makeOffer, openPhone, pairPhone, problems, startProxy } from "./devices-rig.ts";
-import { startTestBridge } from "./harness.ts";
+import { butDetails, startTestBridge } from "./harness.ts";
 
 function greetingOf({ bridgeKey, secretKey }, introduction?, version?) {
   const identity = nodePrimitives.keyPair(Buffer.from(secretKey, "base64url"));
@@ -143,7 +143,7 @@ test("a frame that is altered on its way to the phone is not shown, and the phon
   const phone = await pairPhone(bridge, { runtime: { ...nodeRuntime, post } });
   alterNext = true;
   const { request } = await bridge.ask("ls");
-  expect((await phone.shows(request)).inbox.pending).toEqual([request]);
+  expect(butDetails((await phone.shows(request)).inbox.pending)).toEqual(butDetails([request]));
   expect(phone.states().slice(-3)).toEqual(["online", "connecting", "online"]);
 });
 

@@ -15,6 +15,9 @@ import { startBridge } from "../src/bridge.ts";
 const ratingThread = join(import.meta.dirname, "rating-thread.mjs");
 const sweeper = join(import.meta.dirname, "../../../dist/sweeper.cjs");
 
+/** Details follow a request at a time of their own, so two copies of it may differ in those alone. */
+export const butDetails = (requests) => requests.map(({ details: _, ...request }) => request);
+
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "compa-test-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));

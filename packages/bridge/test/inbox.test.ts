@@ -1,7 +1,7 @@
 import { State } from "@compa/proto/request";
 import { Code } from "@connectrpc/connect";
 import { expect, test } from "vitest";
-import { startTestBridge } from "./harness.ts";
+import { butDetails, startTestBridge } from "./harness.ts";
 
 const QUESTIONS = {
   question: {
@@ -104,7 +104,7 @@ test("S8: after a restart a request whose asker returns still works", async () =
   const bridge = await startTestBridge();
   const { request, settled } = await bridge.ask("make deploy");
   await bridge.restart();
-  expect(await bridge.pending()).toEqual([request]);
+  expect(butDetails(await bridge.pending())).toEqual(butDetails([request]));
   await bridge.answer(request, "allow");
   expect((await settled).answer.optionId).toBe("allow");
 });

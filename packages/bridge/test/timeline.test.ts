@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { patchAction } from "../src/agents/actions.ts";
 import { formContent, formQuestions } from "../src/agents/form.ts";
 import { claudeAgent } from "./claude-agent.ts";
-import { claudePayload, startTestBridge } from "./harness.ts";
+import { butDetails, claudePayload, startTestBridge } from "./harness.ts";
 
 const outline = (items) => items.map(({ kind, text }) => `${kind.case}: ${kind.value.title ?? text}`);
 
@@ -133,7 +133,7 @@ test("S2: a request that 500 entries have followed is in a new client's snapshot
   const { bridge, agent } = await start();
   const { request } = await agent.hook("permission-request-bash");
   await reportMany(bridge, agent.session, 500);
-  expect(await bridge.pending()).toEqual([request]);
+  expect(butDetails(await bridge.pending())).toEqual(butDetails([request]));
   expect((await bridge.session(agent.session)).state).toBe(SessionState.WAITING);
 });
 

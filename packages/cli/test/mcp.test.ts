@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { soon } from "../../bridge/test/acp-rig.ts";
-import { startTestBridge } from "../../bridge/test/harness.ts";
+import { butDetails, startTestBridge } from "../../bridge/test/harness.ts";
 
 const COMPA = join(import.meta.dirname, "../../../dist/compa.cjs");
 const DEPLOY = { action: "Ship the fix", command: "make deploy" };
@@ -66,7 +66,7 @@ test("a question outlives the client's timeout and its cancellation", async () =
   const [card] = await cards(1);
   await expect(call("request_approval", DEPLOY, { signal: AbortSignal.timeout(100) })).rejects.toThrow("aborted");
   await call("notify", { message: "Still here" });
-  expect(await bridge.pending()).toEqual([card]);
+  expect(butDetails(await bridge.pending())).toEqual(butDetails([card]));
 
   await bridge.answer(card, "allow");
   expect((await bridge.status(card)).delivered).toBe(false);

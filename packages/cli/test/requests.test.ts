@@ -5,10 +5,17 @@ test("an allowed command exits 0, and a second answer exits 1 and is told who wa
   const { compa, inbox, workspace } = await runningComputer();
   const asking = compa("ask", "--command", "make deploy");
   const [request] = await inbox(1);
-  expect(request).toMatchObject({ agent: "script", workspace, kind: "shell", command: "make deploy", risk: null });
+  expect(request).toMatchObject({
+    agent: "script",
+    workspace,
+    kind: "shell",
+    command: "make deploy",
+    risk: { level: "high", reasons: expect.arrayContaining([expect.stringContaining("deploy")]) },
+  });
   expect(request.options).toEqual([
     { id: "allow", label: "Allow" },
     { id: "deny", label: "Deny" },
+    { id: "allow-always", label: "Always allow" },
   ]);
   expect((await compa("answer", request.id, "maybe")).code).toBe(2);
   expect((await compa("answer", request.id, "allow")).code).toBe(0);

@@ -25,7 +25,7 @@ export async function runningComputer() {
 export async function upgradedComputer() {
   const computer = idleComputer();
   const old = join(computer.home, "old");
-  for (const name of ["compa.cjs", "bridge"]) cpSync(join(ROOT, "dist", name), join(old, name), { recursive: true });
+  for (const name of ["compa.cjs", "bridge.bundle"]) cpSync(join(ROOT, "dist", name), join(old, name));
   symlinkSync(join(ROOT, "node_modules"), join(computer.home, "node_modules"));
   const bin = join(old, "compa.cjs");
   writeFileSync(bin, readFileSync(bin, "utf8").replace(`"${version}"`, `"${OLD_VERSION}"`));

@@ -31,3 +31,6 @@ export const AGENTS: readonly Agent[] = [
   windsurf,
   kiro,
 ];
+
+/** Stands for an agent that the owner starts by a command of their own. */
+export const ANY_AGENT: Agent = acp;

@@ -4,9 +4,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "@compa/local/home";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { acp } from "../agents/acp/agent.ts";
 import type { Agent } from "../agents/agent.ts";
-import { AGENTS } from "../agents/agents.ts";
+import { AGENTS, ANY_AGENT } from "../agents/agents.ts";
 import type { AdapterPackage, Driving } from "../agents/driving.ts";
 import { allOnPath } from "../agents/install/presence.ts";
 import type { Launch } from "./child.ts";
@@ -27,7 +26,7 @@ export function drivable(name: string, command?: string): Drivable {
       DRIVABLE.flatMap(({ driving }) => driving[kind]);
     const known = { askingModes: modes("askingModes"), approvingModes: modes("approvingModes") };
     const driving = { ...known, program: command, args: [], source: "", login: "Log in to it at the computer." };
-    return { name: acp.name, label: acp.label, driving, custom: true };
+    return { name: ANY_AGENT.name, label: ANY_AGENT.label, driving, custom: true };
   }
   const agent = DRIVABLE.find((known) => known.name === name);
   if (agent) return agent;
