@@ -41,7 +41,7 @@ export class BuddyView {
       agents((news) => this.#buddy.hear(news)),
       secrets.onDidChange(({ key }) => key === GRANT && this.#refresh()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(SECTION) && this.#refresh()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.#refresh()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => Promise.all([this.#refresh(), this.#askOnce()])),
       { dispose: () => this.#stop() },
     );
     void this.#refresh();
