@@ -238,9 +238,6 @@ test("S28: undo shows what it will change, asks where edits overlap, leaves late
   expect(files.map(read)).toEqual([PRICE, "notes\n", "cart\n", "done\n", "mine\n"]);
 
   await button("Undo the undo").tap();
-  await button("Undo 3 files").tap({ trial: true });
-  await page.setViewportSize(WIDE.viewport);
-  await look("preview-wide");
   await button("Undo 3 files").tap();
   await button("Done").tap();
   expect([read("src/price.js"), existsSync(path("src/legacy/cart.js"))]).toEqual(["export const tax = 0.3;\n", false]);
@@ -248,6 +245,14 @@ test("S28: undo shows what it will change, asks where edits overlap, leaves late
     .getByRole("button", { name: /^Undo of / })
     .first()
     .waitFor();
+
+  await page.setViewportSize(WIDE.viewport);
+  await page.getByRole("complementary", { name: "Agent" }).waitFor();
+  await turn.tap();
+  await see(/commits and pushes stay/i);
+  await look("preview-wide");
+  await page.goBack();
+  await turn.waitFor();
 
   bridge.child.kill("SIGKILL");
   await see("No link to the computer");

@@ -97,14 +97,14 @@ test("the same task at 1440x900, by keyboard alone", async () => {
     }
   }
   const press = (target, key = "Tab") => reach(target, key).then(() => keyboard.press("Enter"));
-  async function allow(text) {
+  async function allow(text, { long = false } = {}) {
     const card = page.getByRole("complementary", { name: "Agent" }).getByRole("article");
-    await button("Open to review").waitFor();
+    await card.waitFor();
     await keyboard.press("Control+k");
     await keyboard.type("waiting req");
     await keyboard.press("Enter");
     await focusIsOn(card);
-    await press(button("Open to review"));
+    if (long) await press(button("Open to review"));
     await card.getByText(text).first().waitFor();
     await press(button("Allow"));
     await card.waitFor({ state: "detached" });
@@ -118,7 +118,7 @@ test("the same task at 1440x900, by keyboard alone", async () => {
   await press(button("Use this folder"));
   await press(page.getByRole("switch", { name: "Own worktree" }));
   await press(button("Send"));
-  await allow("discount(code)");
+  await allow("discount(code)", { long: true });
   await diffShows("discount");
   await timelineShows(desk, "Codes now work.");
 
