@@ -3,7 +3,7 @@ import { mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { type BuildOptions, build, type Metafile, transform } from "esbuild";
-import { type BundleIndex, compileChunk, INDEX_LENGTH_BYTES, SYSTEM } from "../packages/cli/src/bin/chunk.ts";
+import { compileChunk, packBundle, SYSTEM } from "../packages/cli/src/bin/chunk.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -68,9 +68,7 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
     outdir: folder,
     outExtension: { ".js": ".cjs" },
   });
-  const index: BundleIndex = { system: SYSTEM, chunks: {} };
-  const parts: Buffer[] = [];
-  let start = 0;
+  const chunks: Parameters<typeof packBundle>[1] = [];
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
       ...COMPACT,
@@ -79,15 +77,9 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
       supported: { "dynamic-import": false },
       banner: '"use strict";',
     });
-    const [source, compiled] = [Buffer.from(code), codeCache(path, code)];
-    index.chunks[`./${basename(path)}`] = [start, source.length, compiled.length];
-    parts.push(source, compiled);
-    start += source.length + compiled.length;
+    chunks.push({ name: `./${basename(path)}`, source: Buffer.from(code), compiled: codeCache(path, code) });
   }
-  const indexText = Buffer.from(JSON.stringify(index));
-  const indexLength = Buffer.alloc(INDEX_LENGTH_BYTES);
-  indexLength.writeUInt32BE(indexText.length);
-  await replaceFile(`${folder}.bundle`, Buffer.concat([indexLength, indexText, ...parts]));
+  await replaceFile(`${folder}.bundle`, packBundle(SYSTEM, chunks));
   return metafile;
 }
 

@@ -17,3 +17,16 @@ export interface BundleIndex {
 export function compileChunk(filename: string, source: string, cachedData?: Buffer): Script {
   return new Script(`(function(module,exports,require,__filename){${source}\n})`, { filename, cachedData });
 }
+
+export function packBundle(system: string, chunks: { name: string; source: Buffer; compiled: Buffer }[]): Buffer {
+  const index: BundleIndex = { system, chunks: {} };
+  let start = 0;
+  for (const { name, source, compiled } of chunks) {
+    index.chunks[name] = [start, source.length, compiled.length];
+    start += source.length + compiled.length;
+  }
+  const indexText = Buffer.from(JSON.stringify(index));
+  const indexLength = Buffer.alloc(INDEX_LENGTH_BYTES);
+  indexLength.writeUInt32BE(indexText.length);
+  return Buffer.concat([indexLength, indexText, ...chunks.flatMap(({ source, compiled }) => [source, compiled])]);
+}

@@ -1,0 +1,41 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { newComputer } from "../support/computer.ts";
+import { runCommand, startCodeServer } from "./code-server.ts";
+
+const ARTIFACTS = join(import.meta.dirname, "../artifacts");
+
+function editorWindow(page) {
+  return {
+    page,
+    status: page.locator(".statusbar-item[id$='compa.status']"),
+    run: (title) => runCommand(page, title),
+    /** Answers the input box or list that is open. */
+    async type(text) {
+      await page.locator(".quick-input-box input").fill(text);
+      await page.keyboard.press("Enter");
+    },
+    /** The content of the webview that was opened last. */
+    webview: () => page.locator("iframe.webview.ready").last().contentFrame().frameLocator("#active-frame"),
+    toast: (text) => page.locator(".notification-toast", { hasText: text }),
+    row: (text) => page.locator(".sidebar .monaco-list-row", { hasText: text }),
+    async screenshot(name) {
+      mkdirSync(ARTIFACTS, { recursive: true });
+      await page.screenshot({ path: join(ARTIFACTS, `${name}.png`) });
+    },
+  };
+}
+
+/** A computer with code-server and the packaged extension on it. All of it ends with the test. */
+export async function newEditor({ settings = {}, env = {} } = {}) {
+  const computer = newComputer();
+  const server = await startCodeServer({ ...computer.env, ...env }, settings);
+  onTestFinished(async ({ task }) => {
+    const pages = task.result?.state === "fail" ? server.context.pages() : [];
+    for (const [index, page] of pages.entries()) await editorWindow(page).screenshot(`editor-failed-${index}`);
+    await server.close();
+    await computer.compa("stop");
+  });
+  return { ...server, computer, open: async (folder = computer.workspace) => editorWindow(await server.open(folder)) };
+}
