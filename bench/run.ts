@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { checkpointRow } from "./checkpoint.ts";
 import { diffRow } from "./diff.ts";
 import { diffScreenRow } from "./diff-screen.ts";
+import { extensionRows } from "./extension.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
@@ -60,6 +61,7 @@ try {
   print(await hookRow(rig, false));
   print(await startRow(rig));
   print(...(await relayRows(rig)), await relayLoadRow(rig));
+  print(...(await extensionRows(rig)));
 } finally {
   rig.remove();
 }

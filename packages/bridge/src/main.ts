@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { callOnce } from "@compa/local/call";
 import { findHome, type Home } from "@compa/local/home";
 import { type Bridge, type BridgeOptions, startBridge } from "./bridge.ts";
@@ -21,12 +22,21 @@ async function keepHeapSmall(): Promise<void> {
   setFlagsFromString("--heap-growing-percent=30");
 }
 
-function runUntilSignal(bridge: Bridge): void {
+/** The mark tells an editor that this was no crash. */
+function exitOnPurpose(home: Home): void {
+  try {
+    writeFileSync(home.stopped, String(process.pid), { mode: 0o600 });
+  } finally {
+    process.exit(0);
+  }
+}
+
+function runUntilSignal(bridge: Bridge, home: Home): void {
   setTimeout(keepHeapSmall, 200).unref();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
       bridge.log.info(`Stopping on ${signal}`);
-      void bridge.stop().finally(() => process.exit(0));
+      void bridge.stop().finally(() => exitOnPurpose(home));
     });
   }
   // All state that matters is committed before it is used, so serving on is safer than leaving agents unanswered.
@@ -41,8 +51,8 @@ export async function runBridge(
   const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: process.platform, env: process.env };
   // The lock's holder may be still starting, or already stopping; either way one of the two checks soon succeeds.
   for (const deadline = Date.now() + TAKEOVER_MS; Date.now() < deadline; ) {
-    const bridge = await startBridge({ ...options, home, desktop, onStopped: () => process.exit(0) });
-    if (bridge) runUntilSignal(bridge);
+    const bridge = await startBridge({ ...options, home, desktop, onStopped: () => exitOnPurpose(home) });
+    if (bridge) runUntilSignal(bridge, home);
     const port = bridge?.port ?? (await runningPort(home));
     if (port) {
       process.stdout.write(`${port}\n`);

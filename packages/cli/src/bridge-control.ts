@@ -2,11 +2,14 @@
 import { spawn } from "node:child_process";
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MARK_VARIABLE } from "@compa/bridge/hook-environment";
 import { isBridgeGone } from "@compa/client/node/failures";
 import { callOnce } from "@compa/local/call";
+import { OWN_NODE_ENV } from "@compa/local/own-node";
 import { isRunning } from "@compa/local/process";
 import type { GetStatusResponse } from "@compa/proto/bridge";
 import type { Context } from "./context.ts";
+import { newestCopy } from "./copies.ts";
 import { confirm } from "./terminal/confirm.ts";
 
 const REPLY_MS = 5000;
@@ -35,7 +38,7 @@ async function callBridge<Output>({ home }: Context, method: "GetStatus" | "Stop
 export async function findBridge(context: Context): Promise<BridgeStatus | undefined> {
   const given = await callBridge<Partial<BridgeStatus>>(context, "GetStatus");
   // Protobuf's JSON leaves out zero values.
-  return given && { pid: 0, port: 0, version: "", pending: 0, away: false, paused: false, ...given };
+  return given && { pid: 0, port: 0, version: "", pending: 0, away: false, paused: false, drivenTurns: 0, ...given };
 }
 
 async function awaitBridge(context: Context, ms: number, failed = () => false): Promise<BridgeStatus | undefined> {
@@ -50,12 +53,15 @@ export function awaitServiceBridge(context: Context): Promise<BridgeStatus | und
   return awaitBridge(context, SERVICE_START_MS);
 }
 
-async function spawnBridge(context: Context): Promise<BridgeStatus> {
+/** `spawned`: it is the process that this call made, not a service's or one that won the start. */
+type StartedBridge = BridgeStatus & { spawned?: boolean };
+
+async function spawnBridge(context: Context): Promise<StartedBridge> {
   const { installation, home } = context;
   const child = spawn(process.execPath, [installation.bin, "bridge"], {
     // Not the current folder, which could then not be unmounted or, on Windows, deleted.
     cwd: parse(home.dir).root,
-    env: { ...process.env, COMPA_HOME: home.dir },
+    env: { ...(context.env ?? process.env), ...OWN_NODE_ENV, COMPA_HOME: home.dir },
     detached: true,
     windowsHide: true,
     stdio: ["ignore", "ignore", "pipe"],
@@ -74,7 +80,7 @@ async function spawnBridge(context: Context): Promise<BridgeStatus> {
   });
   try {
     const status = await awaitBridge(context, START_MS, () => failed);
-    if (status) return status;
+    if (status) return { ...status, spawned: status.pid === child.pid };
     throw new Error(
       `The bridge did not start. ${complaint.trim() || `See ${home.log}, or run "compa bridge" to watch it.`}`,
     );
@@ -85,7 +91,8 @@ async function spawnBridge(context: Context): Promise<BridgeStatus> {
 }
 
 /** Through the service if there is one, so that a crash is followed by a restart. */
-export async function startBridge(context: Context): Promise<BridgeStatus> {
+export async function startBridge(given: Context): Promise<StartedBridge> {
+  const context = { ...given, installation: newestCopy(given) };
   const { installedService, startService } = await import("./service/service.ts");
   const service = installedService(context.home);
   if (!service) return spawnBridge(context);
@@ -108,13 +115,34 @@ export async function stopBridge(context: Context): Promise<BridgeStatus | undef
   return status;
 }
 
+/** What a restart would cut off, in a sentence. Empty if it loses nothing. */
+function restartLoss({ drivenTurns }: BridgeStatus): string {
+  if (process.env[MARK_VARIABLE])
+    return "This command runs under a bridge, which would end it as it stops, before a new one has started.";
+  if (drivenTurns === 0) return "";
+  const turns = drivenTurns === 1 ? "the turn of an agent" : `the turns of ${drivenTurns} agents`;
+  return `A restart would cut off ${turns} that the bridge runs.`;
+}
+
+/** Throws unless a restart loses nothing, or the person says yes to what it does. */
+export async function agreeToRestart(
+  context: Context,
+  otherwise = 'Try again later, or run "compa stop" first.',
+): Promise<void> {
+  const status = await findBridge(context);
+  const loss = status && restartLoss(status);
+  if (!loss || (context.interactive && (await confirm(`${loss} Go on?`)))) return;
+  throw new Error(`${loss} The bridge was left running. ${otherwise}`);
+}
+
 export async function restartBridge(context: Context): Promise<BridgeStatus> {
   await stopBridge(context);
   return startBridge(context);
 }
 
-export function versionGap({ installation }: Context, { version }: BridgeStatus): string | undefined {
-  if (version === installation.version) return undefined;
+export function versionGap(context: Context, { version }: BridgeStatus): string | undefined {
+  const { installation } = context;
+  if (version === installation.version || version === newestCopy(context).version) return undefined;
   return `The running bridge is version ${version}, and this command is version ${installation.version}.`;
 }
 
@@ -124,9 +152,8 @@ export async function checkBridge(context: Context): Promise<BridgeStatus | unde
   const gap = status && versionGap(context, status);
   if (!gap) return status;
   console.error(gap);
-  if (context.interactive && (await confirm("Restart the bridge now? Pending requests are kept."))) {
-    return restartBridge(context);
-  }
-  console.error('Run "compa restart" when it suits you. Pending requests are kept.');
+  const cost = restartLoss(status) || "Pending requests are kept.";
+  if (context.interactive && (await confirm(`Restart the bridge now? ${cost}`))) return restartBridge(context);
+  console.error(`Run "compa restart" when it suits you. ${cost}`);
   return status;
 }

@@ -10,6 +10,12 @@ export interface Consent {
   yes?: boolean;
 }
 
+export { INSTALLERS, type Installer };
+
+export async function pointLauncher({ home, installation }: Context): Promise<void> {
+  await refreshLauncher(home, launchTarget(installation));
+}
+
 export function isTested({ agent }: Installer): boolean {
   return agent.testedWith !== undefined;
 }
@@ -60,9 +66,9 @@ async function offerSuggestions(context: Context, installer: Installer, consent:
 }
 
 export async function connectAgent(context: Context, installer: Installer, consent: Consent): Promise<void> {
-  const { home, installation } = context;
+  const { home } = context;
   const { agent, notes = [] } = installer;
-  await refreshLauncher(home, launchTarget(installation));
+  await pointLauncher(context);
   const { file, changed } = installer.connect(home);
   console.log(
     changed

@@ -9,6 +9,8 @@ export interface Context {
   json: boolean;
   /** A person is there to read a live screen and to press keys. */
   interactive: boolean;
+  /** For a bridge that is started, in place of this process's environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export const EXIT = { refused: 1, error: 2, noAnswer: 3 } as const;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { LaunchTarget } from "@compa/bridge/launcher";
+import { OWN_NODE_ENV } from "@compa/local/own-node";
 
 /** This copy of the package. */
 export interface Installation {
@@ -24,5 +25,5 @@ export function installationAt(dist: string, version: string): Installation {
 }
 
 export function launchTarget({ hook }: Installation): LaunchTarget {
-  return { node: process.execPath, hook };
+  return { node: process.execPath, hook, env: OWN_NODE_ENV };
 }

@@ -16,6 +16,12 @@ export interface Home {
   checkpoints: string;
   /** Scratch copies of uncommitted files, for diffs. */
   review: string;
+  /** The copies of the package that editors' extensions run. They outlive an update of the extension. */
+  editorCopies: string;
+  /** What editor windows tell each other about the bridge. */
+  editorWindows: string;
+  /** The process id of the last bridge that was stopped on purpose. */
+  stopped: string;
   relayTokens: string;
   ownerToken: string;
   askToken: string;
@@ -40,6 +46,9 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     rules: inside("rules.yaml"),
     checkpoints: inside("undo-store"),
     review: inside("review-store"),
+    editorCopies: inside("editor-copies"),
+    editorWindows: inside("editor-windows"),
+    stopped: inside("bridge.stopped"),
     relayTokens: inside("relay-tokens"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),

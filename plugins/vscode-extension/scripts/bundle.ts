@@ -8,6 +8,7 @@ const EXTENSION = join(import.meta.dirname, "..");
 /** By bundle name. Only `extension` is read at activation; it loads the others with `require`. */
 const ENTRIES = {
   extension: "src/extension.ts",
+  client: "src/client.ts",
   buddy: "src/buddy/view.ts",
 };
 

@@ -43,7 +43,8 @@ export function adapterFolder(home: Home, { name }: Drivable, { version }: Adapt
 async function findNode(oldest: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const isEnough = (version: string): boolean =>
     /^v\d/.test(version) && version.localeCompare(`v${oldest}`, "en", { numeric: true }) >= 0;
-  if (isEnough(process.version)) return process.execPath;
+  // An editor's Node needs a variable that the agent's commands would inherit.
+  if (isEnough(process.version) && !process.versions.electron) return process.execPath;
   for (const node of allOnPath("node", env.PATH)) {
     const version = await new Promise<string>((resolve) => {
       execFile(node, ["--version"], { env, timeout: 5000, windowsHide: true }, (_error, stdout) => resolve(stdout));

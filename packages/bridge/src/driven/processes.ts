@@ -1,5 +1,6 @@
 // Finds and ends all that descends from an agent or a shell. A child may leave its parent and its process group, so each also
 // carries a mark in its environment.
+
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
@@ -7,8 +8,9 @@ import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { OWN_NODE_ENV } from "@compa/local/own-node";
+import { MARK_VARIABLE } from "../agents/hook-environment.ts";
 
-export const MARK_VARIABLE = "COMPA_AGENT_RUN";
 const TICKS_PER_SECOND = 100;
 const SWEEPS = 100;
 const SWEEP_MS = 20;
@@ -126,8 +128,13 @@ export async function sweep(family: Family): Promise<void> {
  * Runs the sweeper if the bridge dies: a shell waits for our end of a pipe to close. It also holds the program's
  * `input` open, so that the program is still there to show which children are its own. Kill it after a sweep.
  */
-export function startWatchdog(sweeper: string, { mark, root }: Family, input: Writable | number): ChildProcess {
+export function startWatchdog(sweeper: string, { mark, root }: Family, input?: Writable | number): ChildProcess {
   const script = ["-c", 'read -r _; exec "$@"', "sh", process.execPath, sweeper, mark, String(root)];
-  const watchdog = spawn("/bin/sh", script, { detached: true, cwd: "/", stdio: ["pipe", "ignore", "ignore", input] });
+  const watchdog = spawn("/bin/sh", script, {
+    env: { ...process.env, ...OWN_NODE_ENV },
+    detached: true,
+    cwd: "/",
+    stdio: ["pipe", "ignore", "ignore", input],
+  });
   return watchdog.on("error", () => {});
 }

@@ -61,7 +61,8 @@ export function readGivenAnswer(request: Request, given: AnswerRequest, caller: 
   if (given.key.length > MAX_KEY_LENGTH) throw invalid(`The key is longer than ${MAX_KEY_LENGTH} characters.`);
   if (chosen.effect === Effect.DESK) return undefined;
 
-  const common = { optionId: chosen.id, key: given.key, by: answerer(caller) };
+  const by = given.inEditor && caller.kind === "owner" ? { name: "the editor" } : answerer(caller);
+  const common = { optionId: chosen.id, key: given.key, by };
   const kind = request.action?.kind;
   if (kind?.case !== "question" || chosen.effect === Effect.DENY) {
     // No agent reads a note with an allow, so keeping one would record a condition that was never made.

@@ -6,6 +6,9 @@ import { installationAt } from "../installation.ts";
 import type * as CommandLine from "../program.ts";
 import { loadBundle } from "./load-bundle.ts";
 
+// It has done its work, and would turn each Electron app that an agent or a terminal starts into Node.
+if (process.versions.electron) delete process.env.ELECTRON_RUN_AS_NODE;
+
 const installation = installationAt(__dirname, version);
 const [command, ...rest] = process.argv.slice(2);
 

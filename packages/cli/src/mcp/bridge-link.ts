@@ -12,11 +12,13 @@ const LOST: McpOutcome = { status: "unanswered", text: "The bridge went away and
 export class BridgeLink {
   readonly #home: Home;
   readonly #label: () => string | undefined;
+  readonly #workspace: string | undefined;
   readonly #session = randomUUID();
   #used = false;
 
-  constructor(home: Home, label: () => string | undefined) {
+  constructor(home: Home, label: () => string | undefined, workspace?: string) {
     this.#home = home;
+    this.#workspace = workspace;
     this.#label = label;
   }
 
@@ -44,7 +46,7 @@ export class BridgeLink {
     const home = this.#home;
     const payload: McpPayload = {
       session: this.#session,
-      workspace: process.cwd(),
+      workspace: this.#workspace ?? process.cwd(),
       label: this.#label(),
       pid: process.pid,
       said,

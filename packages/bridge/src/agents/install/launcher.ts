@@ -7,6 +7,8 @@ const NAME = "compa-hook";
 
 export interface LaunchTarget {
   node: string;
+  /** What that Node needs in its environment. */
+  env?: Record<string, string>;
   /** The hook's bundle. The command line's, compa.cjs, is beside it. */
   hook: string;
 }
@@ -15,13 +17,19 @@ function quoteForSh(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-function shLauncher(home: Home, { node, hook }: LaunchTarget): string {
+function exportLines(env: LaunchTarget["env"] = {}): string {
+  return Object.entries(env)
+    .map(([name, value]) => `\nexport ${name}=${quoteForSh(value)}`)
+    .join("");
+}
+
+function shLauncher(home: Home, { node, hook, env }: LaunchTarget): string {
   return `#!/bin/sh
 # Written by Code Compa at each start. "compa disconnect" stops agents from calling it.
 COMPA_HOME=${quoteForSh(home.dir)}
 hook=${quoteForSh(hook)}
 node=${quoteForSh(node)}
-export COMPA_HOME
+export COMPA_HOME${exportLines(env)}
 # These are meant for the project's programs, and can slow or break ours.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
 [ -x "$node" ] || node=$(command -v node)
@@ -45,7 +53,7 @@ try {
 }
 
 /** An editor starts this with a bare PATH. The environment goes on unchanged, since the ACP proxy hands it to an agent. */
-function commandLauncher(home: Home, { node, hook }: LaunchTarget, platform: NodeJS.Platform): string {
+function commandLauncher(home: Home, { node, hook, env }: LaunchTarget, platform: NodeJS.Platform): string {
   const program = join(dirname(hook), "compa.cjs");
   if (platform === "win32") {
     return `// Written by Code Compa at each start.
@@ -57,7 +65,7 @@ require(${JSON.stringify(program)});
 # Written by Code Compa at each start.
 COMPA_HOME=${quoteForSh(home.dir)}
 node=${quoteForSh(node)}
-export COMPA_HOME
+export COMPA_HOME${exportLines(env)}
 [ -x "$node" ] || node=node
 exec "$node" ${quoteForSh(program)} "$@"
 `;
