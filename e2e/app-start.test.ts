@@ -133,7 +133,8 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   expect(workspace).toContain("compa-work");
   const [, photo, file] = promptsIn(workspace);
   expect(Buffer.from(photo.data, "base64").toString("latin1")).not.toMatch(/Exif|Paris/);
-  expect(file.uri).toBe(`file://${workspace}/src/price.js`);
+  // Beside a photo, this agent is given the file as text.
+  expect(file.text).toBe(`\n@${workspace}/src/price.js`);
 
   const box = page.getByRole("textbox", { name: "Message for the agent" });
   expect(await box.inputValue()).toBe("");
@@ -260,7 +261,7 @@ test("S26: at the desk a task is dictated after a warning, and sent by keys that
   await page.goto(new URL(`/?screen=start&workspace=${computer.workspace}`, page.url()).href);
   await row("Mode: ").press("Enter");
   await radio("YOLO").press("Space");
-  await see("no card or rule sees");
+  await see("Rules may not see those");
   await button("Dictate").press("Enter");
   await see("may send what you say to its maker");
   expect(await page.evaluate(() => typeof globalThis.say)).toBe("undefined");

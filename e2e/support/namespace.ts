@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { buildNetwork } from "./network.ts";
 
 export function run(program, args, options = {}) {
@@ -7,10 +8,23 @@ export function run(program, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** Runs Vitest in a new network namespace, by running this file there. */
-export function runInNamespace(config, args) {
+/** The arguments of `unshare` that run Vitest in a new network namespace, by running this file there. */
+function inNamespace(config, args) {
   const privileges = process.getuid?.() === 0 ? [] : ["--map-root-user"];
-  run("unshare", ["--net", ...privileges, "npx", "tsx", import.meta.filename, config, ...args]);
+  return ["--net", ...privileges, process.execPath, "--import", "tsx", import.meta.filename, config, ...args];
+}
+
+export function runInNamespace(config, args) {
+  run("unshare", inNamespace(config, args));
+}
+
+/** For one of several runs at once, whose output must not mix. */
+export async function startInNamespace(config, args) {
+  const child = spawn("unshare", inNamespace(config, args), { stdio: ["ignore", "pipe", "pipe"] });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (output += text));
+  const [code] = await once(child, "close");
+  return { passed: code === 0, output };
 }
 
 if (process.argv[1] === import.meta.filename) {
