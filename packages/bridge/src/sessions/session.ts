@@ -1,4 +1,3 @@
-import { isRunning } from "@compa/local/process";
 import { type Action, type Request, State } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
@@ -8,19 +7,19 @@ import { AGENT_GONE, type Closing } from "../inbox/request.ts";
 import type { Judgement } from "../policy/policy.ts";
 import type { Source, Subject } from "../policy/subject.ts";
 import { isTypedAtDesk } from "./attendance.ts";
+import { afterFacts, hasVanished, TITLE_LENGTH } from "./facts.ts";
 import { FollowUps, type NewFollowUp } from "./follow-ups.ts";
 import type * as Handle from "./handle.ts";
-import { lastWords, oneLine } from "./item-text.ts";
+import { oneLine } from "./item-text.ts";
 import { Listeners } from "./listeners.ts";
 import { afterActivity, isBusy, type Liveness, type SessionRecord, whyNoFollowUp, whyNoInterrupt } from "./record.ts";
 import { type RequestParts, SessionRequests } from "./requests.ts";
 import type { SessionLog } from "./session-log.ts";
 import { Timeline } from "./timeline.ts";
+import { afterTurnEnd, announcing } from "./turn-end.ts";
+import { type Edge, markTurn } from "./turn-marks.ts";
 
-const TITLE_LENGTH = 80;
-const ANNOUNCED_LENGTH = 300;
 const ECHOES_KEPT = 20;
-const SILENT_MS = 2 * 3600_000;
 /** How long a turn that was under way before a restart may stay silent and still count as under way. */
 const UNHEARD_MS = 30_000;
 
@@ -97,16 +96,9 @@ export class Session implements Handle.SessionHandle {
     return { agent, agentLabel, session: id, workspace };
   }
 
-  describe({ pid, title, open, ...rest }: Handle.SessionFacts): void {
-    // It was resumed elsewhere, so the end of its earlier process says nothing about it.
-    if (open && this.#record.pid && !isRunning(this.#record.pid)) this.#change({ pid: undefined });
-    // A process that we cannot see, as in a container, would count as ended.
-    const seenPid = pid === this.#record.pid || (pid && pid > 0 && isRunning(pid)) ? pid : undefined;
-    const facts = Object.entries({ ...rest, pid: seenPid, title: title ? oneLine(title, TITLE_LENGTH) : undefined });
-    const changed = facts.filter(([name, value]) => value !== undefined && value !== Reflect.get(this.#record, name));
-    const resumed = this.#record.phase === "gone" && (open || changed.some(([name]) => name === "pid"));
-    if (resumed || changed.length > 0)
-      this.#change({ ...Object.fromEntries(changed), ...(resumed && { phase: "done" }) });
+  describe(facts: Handle.SessionFacts): void {
+    const change = afterFacts(this.#record, facts);
+    if (change) this.#change(change);
   }
 
   prompt(id: string, text: string, origin?: Handle.Origin): void {
@@ -161,7 +153,7 @@ export class Session implements Handle.SessionHandle {
     this.#timeline.put(id, text, { case: "notice", value: { problem: options?.problem } }, options, before);
     if (before) return;
     const updatedAt = this.#parts.now();
-    this.#change({ activity: oneLine(text), updatedAt, ...(options?.announce && this.#announcing(text)) });
+    this.#change({ activity: oneLine(text), updatedAt, ...(options?.announce && announcing(text, updatedAt)) });
   }
 
   turnStarted(at?: number): void {
@@ -169,23 +161,12 @@ export class Session implements Handle.SessionHandle {
   }
 
   turnEnded({ outcome, words, at = this.#parts.now() }: Handle.TurnEnd): void {
-    const { phase, beganAt, endedAt, announcement } = this.#record;
-    // A bridge that started in the middle of a turn learns of it only by its last words.
-    const isNews = !!words && at > endedAt && lastWords(words, ANNOUNCED_LENGTH) !== announcement?.text;
-    if (beganAt > at || (phase !== "working" && !isNews)) return;
-    const said = words || (outcome === "failed" ? "The turn failed." : this.#lastReply || "The turn has ended.");
-    const text = outcome === "interrupted" ? "Interrupted." : said;
-    if (outcome !== "done") this.notice(`turn-end:${at}`, text, { at, problem: outcome === "failed" });
+    const end = afterTurnEnd(this.#record, { outcome, words, at }, this.#lastReply, this.#parts.now());
+    if (!end) return;
+    if (outcome !== "done") this.notice(`turn-end:${at}`, end.text, { at, problem: outcome === "failed" });
     this.#lastReply = "";
     this.#expectedEcho = undefined;
-    this.#change({
-      phase: phase === "gone" ? phase : outcome === "failed" ? "failed" : "done",
-      endedAt: at,
-      stopping: false,
-      updatedAt: this.#parts.now(),
-      activity: oneLine(lastWords(text, ANNOUNCED_LENGTH / 2)),
-      ...(outcome !== "interrupted" && this.#announcing(said, outcome)),
-    });
+    this.#change(end.change);
   }
 
   gone(at: number = this.#parts.now()): void {
@@ -292,10 +273,7 @@ export class Session implements Handle.SessionHandle {
 
   /** Notices what no report tells: a process that has ended, a listener that did not come back. */
   review(): void {
-    const { pid, updatedAt, stopping } = this.#record;
-    const { hasRequest, reachable } = this.liveness;
-    const silent = !hasRequest && !reachable && this.#parts.now() - updatedAt > SILENT_MS;
-    if (pid ? !isRunning(pid) : silent) this.gone(Number.POSITIVE_INFINITY);
+    if (hasVanished(this.#record, this.liveness, this.#parts.now())) this.gone(Number.POSITIVE_INFINITY);
     this.#listeners.review();
     if (this.#unheardSince !== undefined) {
       if (this.#parts.now() - this.#unheardSince < UNHEARD_MS) return;
@@ -304,14 +282,10 @@ export class Session implements Handle.SessionHandle {
       if (this.#record.phase === "working")
         this.#change({ phase: "done", activity: "Silent since the bridge restarted" });
     }
-    if (stopping && !this.busy) this.#change({ stopping: false });
+    if (this.stopping && !this.busy) this.#change({ stopping: false });
     const refusal = whyNoFollowUp(this.#record, this.liveness);
     if (refusal) this.followUps.failAll(refusal);
     this.#handOver();
-  }
-
-  #announcing(text: string, outcome?: "done" | "failed"): Pick<SessionRecord, "announcement"> {
-    return { announcement: { at: this.#parts.now(), text: lastWords(text, ANNOUNCED_LENGTH), outcome } };
   }
 
   #active(activity: string, origin: Handle.Origin | undefined, begins: boolean): void {
@@ -321,14 +295,9 @@ export class Session implements Handle.SessionHandle {
     this.#change({ updatedAt: now, activity: isCurrent ? activity : this.#record.activity, ...turn });
   }
 
-  #markTurn(edge: "session" | "start" | "end" | "again", words = this.#record.activity): void {
+  #markTurn(edge: Edge, words = this.#record.activity): void {
     const source = this.#source;
-    const marking = this.#parts.checkpoints().then((checkpoints) => {
-      if (edge === "session") return checkpoints.sessionStarted(source);
-      if (edge === "end" || edge === "again") checkpoints.turnEnded(source);
-      if (edge === "start" || edge === "again") checkpoints.turnStarted(source, words);
-      return checkpoints.caughtUp(source.workspace);
-    });
+    const marking = this.#parts.checkpoints().then((checkpoints) => markTurn(checkpoints, source, edge, words));
     if (edge !== "session") this.turnSaved = marking;
   }
 
