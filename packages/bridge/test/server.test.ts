@@ -181,3 +181,10 @@ test("the bridge listens on loopback alone until an offer exists, and keeps its 
   const { dir, ownerToken, askToken, journal, log } = bridge.home;
   expect([dir, ownerToken, askToken, journal, log].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0, 0, 0, 0]);
 });
+
+test("the local socket closes no idle connection, which would race with its next call", async () => {
+  const { home } = await startTestBridge();
+  const [response] = await once(httpRequest({ socketPath: socketAddress(home), method: "POST" }).end(), "response");
+  response.resume();
+  expect([response.headers.connection, response.headers["keep-alive"]]).toEqual(["keep-alive", undefined]);
+});

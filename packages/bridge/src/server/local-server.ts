@@ -17,6 +17,8 @@ export async function listenLocally(home: Home, api: Api, credentials: Credentia
     throw new ConnectError('The token is not this bridge\'s. Run "compa restart".', Code.Unauthenticated);
   };
   const server = createServer((request, response) => serveCall(api, () => identify(request), request, response));
+  // To close an idle connection would race with its client's next call, which cannot tell whether it arrived.
+  server.keepAliveTimeout = 0;
   server.listen(claimSocketAddress(home, randomBytes(16).toString("hex")));
   await once(server, "listening");
   return server;
