@@ -59,27 +59,42 @@ const AGENTS = {
   "OpenCode 2.x": opencode("@opencode/cli", "shell"),
 };
 
+/** A computer on which the agent is installed and connected, and its model. */
+async function drivenScene({ name, program, settings, env }, turns) {
+  const { computer, ...bridge } = await pluginScene();
+  const model = await startModel(computer, turns);
+  const bin = join(computer.home, "bin");
+  mkdirSync(bin);
+  symlinkSync(program, join(bin, name));
+  const [folder, file, content] = settings?.(model.url) ?? [];
+  if (folder) {
+    mkdirSync(join(computer.home, folder), { recursive: true });
+    writeFileSync(join(computer.home, folder, file), JSON.stringify(content));
+  }
+  // The bridge is running already, so the agent and its key are known from the shell of `compa run` alone.
+  Object.assign(computer.env, env(model.url), { PATH: bin + delimiter + computer.env.PATH });
+  await bridge.connect(name);
+  return { ...bridge, computer, model };
+}
+
+test("S34: Gemini CLI runs no hook before a tool over ACP, so in a mode that approves by itself the session says so", async () => {
+  const agent = AGENTS["Gemini CLI"];
+  const { computer, ...bridge } = await drivenScene(agent, [agent.shell("touch a.txt"), { text: "Done." }]);
+  await computer.json("run", agent.name, "Make a file", "--mode", "yolo");
+  const ended = { state: SessionState.DONE, activity: "Done.", watchOnly: expect.stringContaining("Pause miss them") };
+  await expect.poll(bridge.sessions).toMatchObject([ended]);
+  expect(bridge.exists("a.txt")).toBe(true);
+});
+
 test.for(Object.keys(AGENTS))(
   "S23: %s asks, is interrupted in a command that hangs, and resumes after a killed bridge",
   async (label) => {
-    const { name, program, shell, settings, env } = AGENTS[label];
-    const { computer, ...bridge } = await pluginScene();
-    const model = await startModel(computer, [
+    const { name, shell } = AGENTS[label];
+    const { computer, model, ...bridge } = await drivenScene(AGENTS[label], [
       { text: "Starting.", ...shell("sh -c 'echo $$ > pid; exec sleep 600'") },
       { text: "Went on." },
       shell("touch b.txt"),
     ]);
-    const bin = join(computer.home, "bin");
-    mkdirSync(bin);
-    symlinkSync(program, join(bin, name));
-    const [folder, file, content] = settings?.(model.url) ?? [];
-    if (folder) {
-      mkdirSync(join(computer.home, folder), { recursive: true });
-      writeFileSync(join(computer.home, folder, file), JSON.stringify(content));
-    }
-    // The bridge is running already, so the agent and its key are known from the shell of `compa run` alone.
-    Object.assign(computer.env, env(model.url), { PATH: bin + delimiter + computer.env.PATH });
-    await bridge.connect(name);
     const { id } = await computer.json("run", name, "Make a file");
 
     await bridge.answer(await bridge.request(), "allow");

@@ -77,6 +77,7 @@ const VERBS = {
     if (words.endsWith("in words")) replay(`[MODE_UPDATE] ${mode}`);
     else update("current_mode_update", { currentModeId: mode });
   },
+  mark: () => say(process.env.COMPA_AGENT_RUN),
   state: () => say(`${mode} ${model} ${key} ${process.env.COMPA_STAND_DOWN}`),
 };
 

@@ -58,6 +58,8 @@ test("requests pass the rules, Pause and a checkpoint; follow-ups wait their tur
   await bridge.owner.sessions.interrupt({ session: id });
   await until(id, { state: DONE, stopping: false, activity: "Interrupted." });
   expect([await bridge.pending(), existsSync(join(workspace, "a"))]).toEqual([[], false]);
+  // The command never ran, so it is not said to have been stopped.
+  expect(await texts(id, "notice")).toEqual(["Interrupted."]);
 });
 
 test("S23: an interrupt ends a command that hangs, a deaf agent can be forced, and the session goes on", async () => {

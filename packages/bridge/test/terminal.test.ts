@@ -6,6 +6,8 @@ import { Scope } from "@compa/proto/device";
 import { Code } from "@connectrpc/connect";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Child } from "../src/driven/child.ts";
+import { runErrand } from "../src/repository/errand.ts";
 import { Screen } from "../src/terminal/screen.ts";
 import { openPhone, pairPhone, startProxy } from "./devices-rig.ts";
 import { offerUrl, page, pairFrom } from "./routes-rig.ts";
@@ -199,4 +201,16 @@ test("the bridge answers a program's queries itself, so they work with nobody wa
   const screen = new Screen({ columns: 40, rows: 6 }, (reply) => replies.push(reply));
   await new Promise<void>((resolve) => screen.write("abc\x1b[6n\x1b]0;rm -rf\x07\x1b[21t", resolve));
   expect(replies).toEqual(["\x1b[1;4R"]);
+});
+
+test("an agent or a git hook that starts while a terminal is open inherits no way into it", async () => {
+  const { workspace, grantedPhone, open } = await startTerminalBridge();
+  await open(await grantedPhone());
+  const program = 'for n in $(seq 3 200); do test -t $n && echo "terminal $n"; done >&2; echo checked >&2';
+  const agent = new Child({ program, args: [], shell: true, env: process.env, cwd: workspace }, "/dev/null");
+  agent.output.resume();
+  await agent.exited;
+  await agent.end();
+  const errand = await runErrand(program, [], { folder: workspace, shell: true, signal: new AbortController().signal });
+  expect([agent.complaint, errand.output]).toEqual(["checked", "checked"]);
 });

@@ -24,6 +24,7 @@ async function worktreeRig(files = { a: "1\n", b: "1\n" }, { start, journal = ":
     ...parts,
     busyFolders: () => [],
     vacate() {},
+    sweeper: join(import.meta.dirname, "../../../dist/sweeper.cjs"),
     now: Date.now,
     signal,
     setupLimitMs,

@@ -4,7 +4,7 @@ import type { Fetched } from "../ui/fetched.tsx";
 import { Note, Warning } from "../ui/message.tsx";
 import { Awaited, Options, Picker } from "./picker.tsx";
 
-const APPROVES_ITSELF = "The agent approves actions by itself in this mode, so no card or rule sees those.";
+const APPROVES_ITSELF = "The agent approves actions by itself in this mode. Rules may not see those.";
 
 const LOOKS = {
   model: { label: "Model", icon: "model", unnamed: "The agent’s own" },
@@ -32,7 +32,7 @@ export function ControlPicker({ kind, controls, chosen, disabled, onOpen, onChoo
   const options = optionsOf(controls.value, kind)?.map(({ id, name, description, approvesItself }) => ({
     id,
     name,
-    description: [description, approvesItself && "No card or rule sees what it approves."].filter(Boolean).join("\n"),
+    description: [description, approvesItself && "Rules may not see what it approves."].filter(Boolean).join("\n"),
   }));
   const value = chosen.name || chosen.id || (options?.length === 0 ? LOOKS.model.unnamed : unnamed);
   return (

@@ -1,5 +1,6 @@
 import type { Home } from "@compa/local/home";
 import type { Request } from "@compa/proto/request";
+import type { Approach } from "../guard/approach.ts";
 import type { Log } from "../log.ts";
 import type { Asking, Command, SessionHandle } from "../sessions/handle.ts";
 
@@ -77,6 +78,11 @@ export interface HookReply {
 export interface Adapter {
   /** Throws a ConnectError for a payload that it cannot read. Ignores one that is from another agent. */
   hook(call: HookCall): HookReply | undefined | Promise<HookReply | undefined>;
+  /**
+   * For an agent that the bridge drives, whose hooks only pass the gate: the action, if this is the hook before a tool.
+   * It has no desk, so the approach offers no prompt.
+   */
+  approach?(call: HookCall): Approach | undefined | Promise<Approach | undefined>;
   /** The bridge is stopping. */
   stop?(): void;
 }

@@ -2,9 +2,10 @@ import type { Home } from "@compa/local/home";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import type { Sessions } from "../sessions/sessions.ts";
-import type { Adapter, AgentHost } from "./adapter.ts";
+import type { Adapter, AgentHost, HookCall, HookReply } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { AGENTS } from "./agents.ts";
+import { MARK_VARIABLE } from "./hook-environment.ts";
 
 /** How often we look whether an agent that we dial has been connected meanwhile. */
 const DIAL_CHECK_MS = 1000;
@@ -41,6 +42,13 @@ export class Adapters {
     const loading = this.#loaded.get(agent) ?? agent.adapter(this.#hostFor(agent)).then((made) => this.#keep(made));
     this.#loaded.set(agent, loading);
     return loading;
+  }
+
+  async hook(agent: string, call: HookCall): Promise<HookReply | undefined> {
+    const [adapter, mark] = [await this.get(agent), call.environment[MARK_VARIABLE]];
+    if (!mark) return adapter.hook(call);
+    const { gateDriven } = await import("../guard/driven-gate.ts");
+    return gateDriven(this.#parts, { agent, adapter, mark }, call);
   }
 
   /** The ids of the sessions that adapters have asked for since the last call. */

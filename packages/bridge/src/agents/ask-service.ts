@@ -40,10 +40,10 @@ export function askService({
 }: Parts): Handlers<typeof AskService> {
   async function run(input: HookRequest, parts: CallParts): Promise<HookReply | undefined> {
     const [agent = "", event = ""] = input.agent.split(":");
-    const adapter = await adapters.get(agent);
+    await adapters.get(agent);
     onHook(agent);
     const payload = parsePayload(input.payload);
-    const handle = async (one: unknown) => adapter.hook(hookCall(input, event, checkNesting(one), parts));
+    const handle = async (one: unknown) => adapters.hook(agent, hookCall(input, event, checkNesting(one), parts));
     if (!input.batch || !Array.isArray(payload)) return handle(payload);
     // One event that cannot be read does not take the rest of its batch with it.
     const failures: unknown[] = [];

@@ -43,7 +43,7 @@ export function assembleWork(given: Given): Work {
       }
     };
     const parts = { workFolder: home.work, records: worktreeRecords, settings, busyFolders, vacate };
-    return new Worktrees({ ...parts, now, signal });
+    return new Worktrees({ ...parts, sweeper, now, signal });
   });
   api.addLazily("WorktreeService", async () => {
     (await import("../worktrees/worktree-service.ts")).serveWorktrees(api, await worktrees(), await reach());

@@ -4,7 +4,9 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { maskSecrets } from "@compa/risk/mask";
 import crossSpawn from "cross-spawn";
-import { type Family, MARK_VARIABLE, membersOf, newMark, signalAll, startWatchdog, sweep } from "./processes.ts";
+import { MARK_VARIABLE } from "../agents/hook-environment.ts";
+import { pipesAlone } from "../terminal/descriptors.ts";
+import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "./processes.ts";
 
 const GRACE_MS = 2000;
 const MAX_SPAWN_SECONDS = 10;
@@ -39,7 +41,14 @@ export class Child {
     const detached = process.platform !== "win32";
     const marked = { ...env, PWD: cwd, [MARK_VARIABLE]: this.mark };
     // npm installs programs on Windows as batch files, which Node will not start by itself.
-    const child = crossSpawn(program, args, { env: marked, cwd, shell, detached, windowsHide: true });
+    const child = crossSpawn(program, args, {
+      env: marked,
+      cwd,
+      shell,
+      detached,
+      stdio: pipesAlone(),
+      windowsHide: true,
+    });
     this.exited = new Promise((resolve) => {
       child.on("error", (error) => resolve(error.message));
       child.on("close", (code, signal) => resolve(code ?? String(signal)));

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { State } from "@compa/proto/request";
+import { type Request, State } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
 import * as z from "zod/mini";
+import type { Card } from "../agents/acp/card.ts";
 import { someText } from "../agents/acp/content.ts";
 import { elicitationCard } from "../agents/acp/elicitation.ts";
 import { permissionCard } from "../agents/acp/permission.ts";
@@ -142,16 +143,22 @@ export class Conversation {
     const draft = card.draft();
     // There is no desk at which a card with no options could be answered.
     if (draft.options.length === 0) throw new Error("It asked for something that cannot be answered from here.");
-    const { heldBecause } = await atOwnPrompt(this.#host, session, draft);
+    const command = turn?.commands.get(callId);
+    // Until it is answered it is not running, and an interrupt has nothing of it to end.
+    turn?.commands.delete(callId);
+    const release = (request: Request): ReturnType<Card["reply"]> => {
+      if (command) turn?.commands.set(callId, { ...command, since: uptime() });
+      return card.reply(request);
+    };
+    const { cleared, heldBecause } = await atOwnPrompt(this.#host, session, draft);
     if (isOver()) return undefined;
+    if (cleared) return release(cleared).result;
     const request = await session.ask({ key: randomUUID(), signal, draft: () => ({ ...draft, heldBecause }) });
     const answer = request?.status?.answer;
     if (!request || !answer || this.#closed) return undefined;
     session.delivered(request.id, isOver() ? "The turn had ended." : undefined);
     if (isOver()) return undefined;
-    const command = turn?.commands.get(callId);
-    if (command) command.since = uptime();
-    const { result, note } = card.reply(request);
+    const { result, note } = release(request);
     // An agent that tries again after each note would otherwise go round with a rule for ever.
     if (note && !(answer.by?.ruleId && turn?.isNote)) this.notes.push(note);
     return result;

@@ -185,7 +185,7 @@ export class Driver {
       offered: () => this.#run?.link === link && showSettings(session, agent, link.offered),
     });
     this.#lastLink = link;
-    amendDriven(session, { mark: link.child.mark });
+    amendDriven(session, { mark: link.child.mark, gated: undefined });
     sessionLog.flush();
 
     const begun = session.record.driven?.begun;

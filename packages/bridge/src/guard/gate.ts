@@ -17,6 +17,8 @@ const RESUMED: Closing = { state: State.WITHDRAWN, reason: "Resumed." };
 const HELD_BEFORE = "It was held before the bridge restarted.";
 const HIDING: Sighting = { kind: "hiding-prompt", lastInputAt: undefined };
 
+export type GateHost = Pick<AgentHost, "log" | "now" | "isAway" | "guardsCritical">;
+
 interface Hold {
   stage: string;
   options: Option[];
@@ -27,14 +29,14 @@ interface Hold {
 
 /** One action's way through the gate. */
 class Crossing {
-  readonly #host: AgentHost;
+  readonly #host: GateHost;
   readonly #call: HookCall;
   readonly #session: SessionHandle;
   readonly #approach: Approach;
   /** What a failure must lead to, from what is known so far. */
   #ifBroken: Passage;
 
-  constructor(host: AgentHost, call: HookCall, session: SessionHandle, approach: Approach) {
+  constructor(host: GateHost, call: HookCall, session: SessionHandle, approach: Approach) {
     this.#host = host;
     this.#call = call;
     this.#session = session;
@@ -168,7 +170,7 @@ class Crossing {
 
 /** Applies deny rules, Pause, the guard and the checkpoint to an action, in that order. It never rejects. */
 export async function passGate(
-  host: AgentHost,
+  host: GateHost,
   call: HookCall,
   session: SessionHandle,
   approach: Approach,

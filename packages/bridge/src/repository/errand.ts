@@ -1,6 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { maskSecrets } from "@compa/risk/mask";
+import { MARK_VARIABLE } from "../agents/hook-environment.ts";
+import { newMark, startWatchdog, sweep } from "../driven/processes.ts";
+import { pipesAlone } from "../terminal/descriptors.ts";
 import { refusal } from "./refusal.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -33,6 +36,7 @@ interface Errand {
   /** `program` is a line for the shell. */
   shell?: boolean;
   onLine?(line: string): void;
+  onStart?(pid: number): void;
 }
 
 interface Outcome {
@@ -64,11 +68,13 @@ export function runErrand(program: string, args: string[], errand: Errand): Prom
   // The search for the program is made by this process, with its own variables.
   if (WINDOWS) process.env.NoDefaultCurrentDirectoryInExePath = "1";
   // With a session of its own it has no terminal on which ssh or gpg could ask, and its children can be ended with it.
-  const child = spawn(program, args, { cwd: folder, env, shell, detached: !WINDOWS, windowsHide: true });
-  child.stdin.on("error", () => {}).end(errand.input);
+  const options = { cwd: folder, env, shell, detached: !WINDOWS, stdio: pipesAlone(), windowsHide: true };
+  const child = spawn(program, args, options);
+  if (child.pid) errand.onStart?.(child.pid);
+  child.stdin?.on("error", () => {}).end(errand.input);
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (text: string) => {
+    stream?.setEncoding("utf8").on("data", (text: string) => {
       output = (output + text).slice(-OUTPUT_KEPT);
       const last =
         onLine &&
@@ -101,6 +107,23 @@ export function runErrand(program: string, args: string[], errand: Errand): Prom
     // Something that it left running, such as a credential cache, may hold its output open.
     child.on("exit", (code) => setTimeout(() => finish(code ?? "stopped"), GRACE_MS).unref());
   });
+}
+
+/** As `runErrand`, but nothing that it starts outlives it or the bridge. Not for git, which would leave its locks. */
+export async function runContained(line: string, errand: Errand, sweeper: string): Promise<Outcome> {
+  const mark = newMark();
+  let root: number | undefined;
+  let watchdog: ChildProcess | undefined;
+  const onStart = (pid: number): void => {
+    if (WINDOWS) return;
+    root = pid;
+    watchdog = startWatchdog(sweeper, { mark, root });
+  };
+  const variables = { ...errand.variables, [MARK_VARIABLE]: mark };
+  const outcome = await runErrand(line, [], { ...errand, variables, onStart, shell: true });
+  await sweep({ mark, root });
+  watchdog?.kill("SIGKILL");
+  return outcome;
 }
 
 /** Throws unless it ended well. `what` starts the sentence, as "The push" does. */

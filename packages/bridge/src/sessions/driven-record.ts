@@ -27,11 +27,21 @@ export interface DrivenRecord {
   modeName?: string;
   modelName?: string;
   approvesItself?: boolean;
+  /** In its last run, the agent's hook before a tool has reached us. */
+  gated?: boolean;
   usage?: UsageRecord;
   revision?: number;
 }
 
 const PROCESSES = { starting: AgentProcess.STARTING, running: AgentProcess.RUNNING, ended: AgentProcess.ENDED };
+
+/** Empty in a mode that asks. */
+export function whyUnsupervised({ approvesItself, gated }: DrivenRecord): string {
+  if (!approvesItself) return "";
+  return gated
+    ? "It approves actions by itself, so it asks only about what the guard, a rule or Pause holds."
+    : "It approves actions by itself, and no hook has shown us one. Until one does, rules, the guard and Pause miss them.";
+}
 
 export function toDriven(driven: DrivenRecord, movesToDesk: boolean): MessageInitShape<typeof DrivenSchema> {
   const { approvesItself, usage, branch } = driven;

@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type SessionSchema, SessionState } from "@compa/proto/session";
-import { type DrivenRecord, toDriven } from "./driven-record.ts";
+import { type DrivenRecord, toDriven, whyUnsupervised } from "./driven-record.ts";
 import type { SessionFacts } from "./handle.ts";
 
 // What is stored of a session, and how it changes, as pure functions.
@@ -101,7 +101,7 @@ export function toSession(
 ): MessageInitShape<typeof SessionSchema> {
   const { id, agent, agentLabel, workspace, title, activity, updatedAt, mode, announcement } = record;
   const { driven, phase } = record;
-  const watchOnly = driven ? "" : (!away && record.watchOnlyAtDesk) || record.watchOnly;
+  const watchOnly = driven ? whyUnsupervised(driven) : (!away && record.watchOnlyAtDesk) || record.watchOnly;
   return {
     ...{ id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement },
     state: live.hasRequest ? SessionState.WAITING : STATES[isBusy(record, live) ? "working" : phase],

@@ -82,7 +82,7 @@ export class Sessions {
   /** As `open`, for an adapter that has had word from the agent. */
   attach(agent: { name: string; label: string }, nativeId: string, workspace: string): Session {
     const session = this.open(agent, nativeId, workspace);
-    // What the bridge runs stands down, so this is a second process, and the person is at that one.
+    // The hooks of what the bridge runs only pass the gate, so this is a second process, and the person is at that one.
     if (session.record.driven) {
       letGo(session, "It was opened at the computer, and goes on there.");
       this.#parts.drive(session.record.id);

@@ -5,15 +5,9 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
 import type { IPty, spawn } from "@lydell/node-pty";
-import {
-  type Family,
-  MARK_VARIABLE,
-  membersOf,
-  newMark,
-  signalAll,
-  startWatchdog,
-  sweep,
-} from "../driven/processes.ts";
+import { MARK_VARIABLE } from "../agents/hook-environment.ts";
+import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "../driven/processes.ts";
+import { keepPrivate } from "./descriptors.ts";
 import type { Size } from "./screen.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -58,7 +52,9 @@ export class Shell {
     this.output = this.#pty = pty;
     this.#descriptor = Reflect.get(pty, "fd");
     this.#family = { mark, root: pty.pid };
-    if (!WINDOWS) this.#watchdog = startWatchdog(sweeper, this.#family, this.#descriptor);
+    if (WINDOWS) return;
+    pty.onExit(keepPrivate(this.#descriptor));
+    this.#watchdog = startWatchdog(sweeper, this.#family, this.#descriptor);
   }
 
   /** Returns false, and takes none of it, if too much waits to be read already. */

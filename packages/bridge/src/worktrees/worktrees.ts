@@ -6,7 +6,7 @@ import { shown } from "../checkpoints/names.ts";
 import { realFolder } from "../checkpoints/place.ts";
 import { pathWithin } from "../inbox/title.ts";
 import type { Settings } from "../journal/settings.ts";
-import { requireSuccess, runErrand } from "../repository/errand.ts";
+import { requireSuccess, runContained, runErrand } from "../repository/errand.ts";
 import { Queues } from "../repository/queues.ts";
 import { explained, refusal } from "../repository/refusal.ts";
 import { Repository } from "../repository/repository.ts";
@@ -30,6 +30,8 @@ interface WorktreeParts {
   now(): number;
   /** Aborts when the bridge stops. */
   signal: AbortSignal;
+  /** The built driven/sweeper.ts. */
+  sweeper: string;
   setupLimitMs?: number;
 }
 
@@ -148,9 +150,9 @@ export class Worktrees {
     if (!command) return;
     onLine("Running the set-up command");
     const variables = { COMPA_REPOSITORY: repository };
-    const errand = { folder: top, signal, variables, onLine, shell: true, limitMs: this.#parts.setupLimitMs };
+    const errand = { folder: top, signal, variables, onLine, limitMs: this.#parts.setupLimitMs };
     const next = 'The worktree was removed. Change the command with "compa worktrees setup" on the computer.';
-    requireSuccess(await runErrand(command, [], errand), "The set-up command", next);
+    requireSuccess(await runContained(command, errand, this.#parts.sweeper), "The set-up command", next);
   }
 
   async #busyTest(): Promise<(top: string) => boolean> {

@@ -1,4 +1,4 @@
-import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
+import { HOOK_ENVIRONMENT, MARK_VARIABLE } from "@compa/bridge/hook-environment";
 import { callHook, newAskKey, Refusal } from "@compa/local/call";
 import { fitPayload } from "@compa/local/fit-payload";
 import { findHome } from "@compa/local/home";
@@ -26,15 +26,17 @@ async function forward(): Promise<void> {
   const startedAt = Date.now() - process.uptime() * 1000;
   const home = findHome();
   const payload = await readPayload();
-  // The ACP proxy sets this on its agent, whose requests it shows itself.
-  if (process.env.COMPA_STAND_DOWN) return;
+  // The ACP proxy and the bridge set this on an agent whose requests they show. The bridge still gates its own.
+  const standsDown = !!process.env.COMPA_STAND_DOWN;
+  if (standsDown && !process.env[MARK_VARIABLE]) return;
+  const passed = standsDown ? [...HOOK_ENVIRONMENT, MARK_VARIABLE] : HOOK_ENVIRONMENT;
   const { text, cut } = fitPayload(payload);
   const input = {
     key: newAskKey(),
     agent: process.argv.at(-1),
     payload: text,
     cut,
-    environment: Object.fromEntries(HOOK_ENVIRONMENT.map((name) => [name, process.env[name]])),
+    environment: Object.fromEntries(passed.map((name) => [name, process.env[name]])),
     startedAt,
     parentPid: process.ppid,
   };

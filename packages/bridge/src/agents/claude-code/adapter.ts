@@ -1,3 +1,4 @@
+import type { Approach } from "../../guard/approach.ts";
 import { passGate } from "../../guard/gate.ts";
 import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import { ALLOW, DESK } from "../../inbox/options.ts";
@@ -34,6 +35,17 @@ function subagentOf({ agent_id: id, agent_type: kind }: Payload): string {
   return id === undefined ? "" : kind || "subagent";
 }
 
+function approachOf(payload: Payload, { event }: HookCall): Approach {
+  const { tool_name: name = "tool", tool_input: input, cwd } = payload;
+  return {
+    action: quickAction(payload, cwd),
+    shown: () => describeCall(name, input, cwd).action,
+    subagent: subagentOf(payload),
+    limitMs: event === PATIENT ? WAIT_MS : OLD_ENTRY_MS,
+    deny: (note) => ({ stdout: preToolOutput("deny", note) }),
+  };
+}
+
 export class ClaudeCodeAdapter implements Adapter {
   readonly #host: AgentHost;
   /** The most recently used last. */
@@ -58,6 +70,12 @@ export class ClaudeCodeAdapter implements Adapter {
     return event === "PreToolUse" ? this.#gate(call, payload, conversation) : undefined;
   }
 
+  approach(call: HookCall): Approach | undefined {
+    if (isForeign(call.payload)) return undefined;
+    const payload = readPayload(payloadSchema, call.payload);
+    return payload.hook_event_name === "PreToolUse" ? approachOf(payload, call) : undefined;
+  }
+
   stop(): void {
     for (const conversation of this.#conversations.values()) conversation.stop();
   }
@@ -79,15 +97,10 @@ export class ClaudeCodeAdapter implements Adapter {
   }
 
   async #gate(call: HookCall, payload: Payload, conversation: Conversation): Promise<HookReply | undefined> {
-    const { tool_name: name = "tool", tool_input: input, cwd } = payload;
     // With no dialog to show, it takes "ask" for a denial and raises no permission request.
     const canAsk = !isHeadless(call.environment) && payload.permission_mode !== "dontAsk";
     const { reply } = await passGate(this.#host, call, conversation.session, {
-      action: quickAction(payload, cwd),
-      shown: () => describeCall(name, input, cwd).action,
-      subagent: subagentOf(payload),
-      limitMs: call.event === PATIENT ? WAIT_MS : OLD_ENTRY_MS,
-      deny: (note) => ({ stdout: preToolOutput("deny", note) }),
+      ...approachOf(payload, call),
       ask: canAsk ? (reason) => ({ stdout: preToolOutput("ask", reason) }) : undefined,
       promptIsRaced: canAsk,
     });

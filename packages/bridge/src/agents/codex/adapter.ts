@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Approach } from "../../guard/approach.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { Dialer } from "./dialer.ts";
 import type { HookRoute } from "./hook-route.ts";
@@ -18,13 +19,21 @@ export class CodexAdapter implements Adapter {
   }
 
   async hook(call: HookCall): Promise<HookReply | undefined> {
-    this.#hooks ??= import("./hook-route.ts").then(({ HookRoute }) => new HookRoute(this.#host));
     const attaching = Promise.race([this.#dialer.attach(), sleep(ATTACH_MS, undefined, { ref: false })]);
-    const [hooks, daemon] = await Promise.all([this.#hooks, attaching]);
+    const [hooks, daemon] = await Promise.all([this.#route(), attaching]);
     return hooks.handle(call, async (session) => (await daemon?.covers(session)) ?? false);
+  }
+
+  async approach(call: HookCall): Promise<Approach | undefined> {
+    return (await this.#route()).approach(call);
   }
 
   stop(): void {
     this.#dialer.stop();
+  }
+
+  #route(): Promise<HookRoute> {
+    this.#hooks ??= import("./hook-route.ts").then(({ HookRoute }) => new HookRoute(this.#host));
+    return this.#hooks;
   }
 }

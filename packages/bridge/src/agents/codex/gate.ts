@@ -1,11 +1,9 @@
-import type { Passage } from "../../guard/approach.ts";
-import { passGate } from "../../guard/gate.ts";
+import type { Approach } from "../../guard/approach.ts";
 import { LONGEST_WAIT_MS } from "../../inbox/request.ts";
-import type { SessionHandle } from "../../sessions/handle.ts";
-import type { AgentHost, HookCall } from "../adapter.ts";
+import type { AgentHost } from "../adapter.ts";
 import { readTextFile } from "../file-edit.ts";
 import { consentFile } from "./consent.ts";
-import { describeCall, type Payload } from "./hook-payload.ts";
+import { describeCall, type Payload, subagentOf } from "./hook-payload.ts";
 
 /** Just under the hook's timeout. */
 const LIMIT_MS = LONGEST_WAIT_MS - 30_000;
@@ -17,21 +15,15 @@ function isWaitedFor({ home }: AgentHost): boolean {
 }
 
 /** Codex cannot be made to ask: it takes "ask" for a broken hook, and runs the tool. */
-export async function gate(
-  host: AgentHost,
-  call: HookCall,
-  session: SessionHandle,
-  payload: Payload,
-  subagent: string | undefined,
-): Promise<Passage> {
-  if (!isWaitedFor(host) || payload.tool_name === "request_user_input") return {};
-  return passGate(host, call, session, {
+export function approachOf(host: AgentHost, payload: Payload): Approach | undefined {
+  if (!isWaitedFor(host) || payload.tool_name === "request_user_input") return undefined;
+  return {
     ...describeCall(payload),
-    subagent,
+    subagent: subagentOf(payload),
     limitMs: LIMIT_MS,
     deny(permissionDecisionReason) {
       const hookSpecificOutput = { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason };
       return { stdout: `${JSON.stringify({ hookSpecificOutput })}\n` };
     },
-  });
+  };
 }

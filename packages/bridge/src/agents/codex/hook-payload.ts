@@ -45,3 +45,7 @@ export function lastReplyId({ transcript_path: path }: Payload): string | undefi
   const { values } = readJsonLines(path);
   return replySchema.safeParse(values.findLast((line) => replySchema.safeParse(line).success)).data?.payload.id;
 }
+
+export function subagentOf({ agent_id: id, agent_type: kind }: Payload): string | undefined {
+  return id && (kind || "subagent");
+}

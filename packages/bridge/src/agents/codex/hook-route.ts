@@ -1,7 +1,8 @@
 import { lastInputAt, terminalOf } from "@compa/local/terminal";
 import { Effect } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
-import { STEP_MS } from "../../guard/gate.ts";
+import type { Approach } from "../../guard/approach.ts";
+import { passGate, STEP_MS } from "../../guard/gate.ts";
 import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import { ALLOW, chosenOption, DENY, DESK, denialNote } from "../../inbox/options.ts";
 import type { Origin, SessionHandle } from "../../sessions/handle.ts";
@@ -10,8 +11,8 @@ import type { AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { DeskCards } from "../desk-cards.ts";
 import { readPayload } from "../payload.ts";
 import { cardFor } from "./cards.ts";
-import { gate } from "./gate.ts";
-import { callName, describeCall, lastReplyId, type Payload, payloadSchema } from "./hook-payload.ts";
+import { approachOf } from "./gate.ts";
+import { callName, describeCall, lastReplyId, type Payload, payloadSchema, subagentOf } from "./hook-payload.ts";
 import { APPROVALS_OFF, firstPromptId, reportSteps } from "./items.ts";
 
 const SESSIONS_KEPT = 200;
@@ -30,8 +31,8 @@ function deciding(decision: object): HookReply {
   return printing({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
 }
 
-function originOf({ agent_id: id, agent_type: kind }: Payload, { startedAt }: HookCall): Origin {
-  return { at: startedAt, subagent: id && (kind || "subagent") };
+function originOf(payload: Payload, { startedAt }: HookCall): Origin {
+  return { at: startedAt, subagent: subagentOf(payload) };
 }
 
 /** The gate, and the sessions that the daemon does not serve: `codex exec` and `codex --no-daemon`. */
@@ -61,6 +62,11 @@ export class HookRoute {
     return undefined;
   }
 
+  approach(call: HookCall): Approach | undefined {
+    const payload = readPayload(payloadSchema, call.payload);
+    return payload.hook_event_name === "PreToolUse" && payload.turn_id ? approachOf(this.#host, payload) : undefined;
+  }
+
   /** The daemon serves this session from now on, and replays what it waits for. */
   handOver(id: string): void {
     this.#watched.get(id)?.cards.close(Number.POSITIVE_INFINITY, undefined, "Replaced by a card that can be answered.");
@@ -77,7 +83,8 @@ export class HookRoute {
     const watched = (await isCovered(payload.session_id)) ? undefined : this.#watch(payload, call);
     if (watched) this.#note(watched, payload, call);
     const session = watched?.session ?? this.#host.session(payload.session_id, payload.cwd);
-    const { reply, refused } = await gate(this.#host, call, session, payload, originOf(payload, call).subagent);
+    const approach = approachOf(this.#host, payload);
+    const { reply, refused } = approach ? await passGate(this.#host, call, session, approach) : {};
     if (watched && refused) session.tool(payload.tool_use_id, { progress: Progress.FAILED, output: "Denied." });
     return reply;
   }
