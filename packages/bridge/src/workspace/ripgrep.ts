@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { Code, ConnectError } from "@connectrpc/connect";
 
 const DEADLINE_MS = 15_000;
@@ -12,9 +13,13 @@ function stopped(): ConnectError {
   return new ConnectError("The search was stopped. Try again.", Code.Canceled);
 }
 
-async function binary(): Promise<string> {
+/** Found as the package finds it. That is an ES module, which our bundle could not load on Node 21 to 22.11. */
+function binary(): string {
+  const { platform, arch } = process;
   try {
-    return (await import("@vscode/ripgrep")).rgPath;
+    const require = createRequire(__filename);
+    const name = `@vscode/ripgrep-${platform}-${arch}/bin/${platform === "win32" ? "rg.exe" : "rg"}`;
+    return createRequire(require.resolve("@vscode/ripgrep")).resolve(name);
   } catch {
     const message = "The search program is missing. Install Code Compa again, with its optional dependencies.";
     throw new ConnectError(message, Code.FailedPrecondition);
@@ -36,7 +41,7 @@ interface Run {
 
 /** Runs ripgrep over a workspace. It is killed when `take` has had enough, when the caller leaves, or at the deadline. */
 export async function ripgrep({ workspace, options, signal, take }: Run): Promise<{ timedOut: boolean }> {
-  const program = await binary();
+  const program = binary();
   if (signal.aborted) throw stopped();
   // These say where git's own list of ignored files is.
   const { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot } = process.env;
