@@ -161,7 +161,9 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   api.add(BridgeService, {
     getStatus() {
       const { away, paused } = presence;
-      return { pid: process.pid, port: listener.port, version, pending: inbox.pending().length, away, paused };
+      const [pending, { pid }] = [inbox.pending().length, process];
+      const drivenTurns = sessions.all().filter(({ record, busy }) => record.driven && busy).length;
+      return { pid, port: listener.port, version, pending, away, paused, drivenTurns };
     },
     async getDiagnostics() {
       const addresses = await devices.addresses();

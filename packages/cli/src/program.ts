@@ -211,7 +211,9 @@ function defineCommands(program: Command, context: Context, runBridge: (port?: n
     .option(...JSON_FLAG)
     .action(async () => (await lifecycle()).status(context));
   command("stop", "stop the bridge").action(async () => (await lifecycle()).stop(context));
-  command("restart", "restart it; pending requests are kept").action(async () => (await lifecycle()).restart(context));
+  command("restart", "restart it; pending requests are kept")
+    .option("--force", "do not ask before cutting off an agent that the bridge runs")
+    .action(async (options) => (await lifecycle()).restart(context, options));
   command("bridge", "run it in the foreground, and print its port")
     .option("--port <port>", "the port (default: the last one, else the first free from 8765)", parsePort)
     .action((options) => runBridge(options.port));

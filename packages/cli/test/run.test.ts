@@ -1,9 +1,12 @@
-import { readFileSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ownerClient } from "@compa/client/node";
+import { findHome } from "@compa/local/home";
 import { isRunning } from "@compa/local/process";
 import { expect, test } from "vitest";
-import { COMPA } from "../../../e2e/support/computer.ts";
-import { printed, runningComputer } from "./running.ts";
+import { COMPA, firstLine } from "../../../e2e/support/computer.ts";
+import { idleComputer, printed, runningComputer } from "./running.ts";
 
 const AGENT = `'${process.execPath}' '${join(import.meta.dirname, "../../bridge/test/driven-agent.mjs")}'`;
 
@@ -51,4 +54,41 @@ test("run follows a session to its end, and exits with 2 if that fails", async (
   expect(done).toMatchObject({ code: 0, stdout: expect.stringMatching(/\| heard hello\n\nTo go on: compa send run-/) });
   expect(crashed).toMatchObject({ code: 2, stderr: expect.stringContaining("Out of memory") });
   expect(bare).toMatchObject({ code: 2, stderr: expect.stringContaining("one prompt in quotes") });
+});
+
+test("S17: a restart cuts off a driven turn only when told to, and is refused to what it would end", async () => {
+  const computer = await runningComputer();
+  const inside = computer.start(process.execPath, [COMPA, "restart"], "", { COMPA_AGENT_RUN: "1_a" });
+  expect(await inside.done).toMatchObject({ code: 2, stderr: expect.stringContaining("runs under a bridge") });
+  await computer.json("run", "--command", AGENT, "run touch a");
+  await computer.inbox(1);
+  const refusal = /cut off the turn of an agent.*"compa restart --force"/;
+  expect(await computer.compa("restart")).toMatchObject({ code: 2, stderr: expect.stringMatching(refusal) });
+  expect(await computer.json("sessions")).toMatchObject([{ state: "waiting" }]);
+  expect(await computer.compa("restart", "--force")).toMatchObject({ code: 0 });
+  expect(await computer.json("sessions")).toMatchObject([{ state: "failed" }]);
+});
+
+test("a worktree's set-up command does not outlive a bridge that is killed", async () => {
+  const computer = await runningComputer();
+  const commit = "git init -q && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First";
+  execSync(commit, { cwd: computer.workspace, env: computer.env });
+  const file = join(computer.workspace, "pids");
+  await computer.compa("worktrees", "setup", `sleep 600 & echo $$ $! > '${file}'; wait`);
+  await computer.json("run", "--command", AGENT, "--worktree", "hello");
+  await expect.poll(() => existsSync(file) && readFileSync(file, "utf8"), { timeout: 20_000 }).toMatch(/\n/);
+  const pids = readFileSync(file, "utf8").split(" ").map(Number);
+  expect(pids.filter(isRunning)).toHaveLength(2);
+  computer.bridge.child.kill("SIGKILL");
+  await expect.poll(() => pids.filter(isRunning), { timeout: 20_000 }).toEqual([]);
+});
+
+test("search works on a Node that cannot require an ES module", async () => {
+  const computer = idleComputer();
+  writeFileSync(join(computer.workspace, "a.txt"), "needle\n");
+  const flags = ["--no-experimental-require-module"].filter((flag) => process.allowedNodeEnvironmentFlags.has(flag));
+  await firstLine(computer.start(process.execPath, [...flags, COMPA, "bridge", "--port", "0"]).child);
+  const { workspaces } = ownerClient(findHome(join(computer.home, ".compa")));
+  const { hits } = await workspaces.searchFiles({ workspace: computer.workspace, query: "needle" });
+  expect(hits).toMatchObject([{ path: "a.txt" }]);
 });

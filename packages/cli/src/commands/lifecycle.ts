@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { ownerClient } from "@compa/client/node";
 import { readToken } from "@compa/local/home";
-import { checkBridge, restartBridge, stopBridge } from "../bridge-control.ts";
+import { agreeToRestart, checkBridge, restartBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { relayJson, relayStatus, relayText } from "../relay-status.ts";
 import { count, printJson } from "../terminal/text.ts";
@@ -24,10 +24,14 @@ export async function status(context: Context): Promise<void> {
 export async function stop(context: Context): Promise<void> {
   const stopped = await stopBridge(context);
   const kept = stopped?.pending ? ` It keeps ${count(stopped.pending, "pending request")} for its next start.` : "";
-  console.log(stopped ? `The bridge has stopped.${kept}` : "The bridge was not running.");
+  const cut =
+    stopped?.drivenTurns &&
+    ` That cut off ${count(stopped.drivenTurns, "turn")} of its own agents: "compa send" goes on. It keeps other agents' requests.`;
+  console.log(stopped ? `The bridge has stopped.${cut || kept}` : "The bridge was not running.");
 }
 
-export async function restart(context: Context): Promise<void> {
+export async function restart(context: Context, { force = false }: { force?: boolean }): Promise<void> {
+  if (!force) await agreeToRestart(context, 'To restart all the same, run "compa restart --force".');
   const { version, port } = await restartBridge(context);
   console.log(`The bridge is running: version ${version}, port ${port}.`);
 }

@@ -1,6 +1,7 @@
-import { startBridge } from "../bridge-control.ts";
+import { agreeToRestart, startBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { installService, removeService } from "../service/install.ts";
+import { installedService } from "../service/service.ts";
 
 export async function install(context: Context): Promise<void> {
   const { kind, file } = await installService(context);
@@ -8,6 +9,7 @@ export async function install(context: Context): Promise<void> {
 }
 
 export async function remove(context: Context): Promise<void> {
+  if (installedService(context.home)) await agreeToRestart(context);
   const removed = await removeService(context);
   if (!removed) console.log("No service is installed.");
   if (!removed?.ran) return;

@@ -1,4 +1,4 @@
-import { awaitServiceBridge, findBridge, startBridge, stopBridge } from "../bridge-control.ts";
+import { agreeToRestart, awaitServiceBridge, findBridge, startBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import type { Service } from "./definition.ts";
 import { attempt, installedService, registerService, serviceOf, startService, unregisterService } from "./service.ts";
@@ -13,6 +13,7 @@ export async function installService(context: Context): Promise<Service> {
   if (unreachable) throw new Error(`The service manager cannot be reached (${unreachable}). ${OTHERWISE}`);
   // A path that cannot be expressed is refused while the bridge still runs.
   service.contents();
+  await agreeToRestart(context);
   const stopped = await stopBridge(context);
   try {
     await registerService(context, service);
