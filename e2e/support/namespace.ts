@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { networkInterfaces } from "node:os";
 import { buildNetwork } from "./network.ts";
 
 export function run(program, args, options = {}) {
@@ -28,6 +29,8 @@ export async function startInNamespace(config, args) {
 }
 
 if (process.argv[1] === import.meta.filename) {
+  // A new namespace has no address at all. Anywhere else, the test network would be added to a real one.
+  if (Object.keys(networkInterfaces()).length > 0) throw new Error('Run "npm run test:e2e" or "npm run test:editor".');
   const env = { ...process.env, E2E_PHONE_NAMESPACE: String(await buildNetwork()) };
   run("npx", ["vitest", "run", "--config", ...process.argv.slice(2)], { env });
   process.exit(0);

@@ -4,6 +4,7 @@ import { findBridge } from "@compa/cli/bridge-control";
 import { isNewer } from "@compa/cli/copies";
 import { errorText } from "@compa/cli/terminal/errors";
 import { requestHeading } from "@compa/cli/terminal/request-text";
+import { count } from "@compa/cli/terminal/text";
 import { itemText } from "@compa/cli/terminal/timeline-text";
 import { emptyTimeline, reduceTimeline } from "@compa/client";
 import { ownerClient } from "@compa/client/node";
@@ -75,7 +76,7 @@ export function startClient(extension: vscode.ExtensionContext, tell: (news: Age
     followRelaySetting(extension, client).catch(showError);
     const { version } = context.installation;
     if (!bridge || !isNewer(version, bridge.version)) return;
-    const gap = `The running bridge is version ${bridge.version}, and ${version} is installed. A restart keeps pending requests, but ends turns that the bridge drives.`;
+    const gap = `The running bridge is version ${bridge.version}, and ${version} is installed. A restart keeps pending requests.`;
     void vscode.window.showInformationMessage(gap, RESTART).then(restartIfChosen);
   };
 
@@ -108,6 +109,9 @@ export function startClient(extension: vscode.ExtensionContext, tell: (news: Age
     disconnectAgents: async () => disconnectAgents((await lifecycle()).context),
     undo: () => requireTrust("Undo") && undo(client),
     async restartBridge() {
+      const { drivenTurns = 0 } = state.linked ? await client.bridge.getStatus({}) : {};
+      const loss = `A restart would cut off ${count(drivenTurns, "turn")} that the bridge runs.`;
+      if (drivenTurns > 0 && !(await vscode.window.showWarningMessage(loss, { modal: true }, RESTART))) return;
       // A newer copy may have been installed since, or the first copying may have failed.
       prepared = undefined;
       await lifecycle()

@@ -6,7 +6,7 @@ import { levelWord, reasonTexts, visibleText } from "@compa/client";
 import { type Edit, Effect, type Request } from "@compa/proto/request";
 import * as vscode from "vscode";
 import { plainOption } from "./answering.ts";
-import { plainText } from "./plain-text.ts";
+import { plainText, shortPath } from "./plain-text.ts";
 import type { WindowState } from "./window-state.ts";
 
 const REQUEST_SCHEME = "compa-request";
@@ -21,7 +21,8 @@ function editSide(request: Request, { path, otherPaths, notes, hunks }: Edit, ma
     ...reasonTexts(request),
     heldBecause,
   ];
-  const heading = [...facts, reason && `Why: ${reason}`, details?.undo?.text, path, ...otherPaths, ...notes];
+  const paths = [path, ...otherPaths].map((each) => shortPath(each, request.workspace));
+  const heading = [...facts, reason && `Why: ${reason}`, details?.undo?.text, ...paths, ...notes];
   const body = hunks.flatMap(({ oldStart, lines }) => [
     oldStart > 0 ? `@@ line ${oldStart}` : "@@",
     ...lines.filter((line) => [" ", mark].includes(line[0] ?? " ")).map((line) => visibleText(line.slice(1))),

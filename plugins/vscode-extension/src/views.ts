@@ -6,7 +6,7 @@ import { Effect, Level, type Request } from "@compa/proto/request";
 import type { Session } from "@compa/proto/session";
 import * as vscode from "vscode";
 import { plainOption, riskLines } from "./answering.ts";
-import { plainText } from "./plain-text.ts";
+import { plainText, shortPath } from "./plain-text.ts";
 import type { WindowState } from "./window-state.ts";
 
 /** A row has Allow only if it can show all that is asked. Anything longer is opened first. */
@@ -19,7 +19,11 @@ function requestRow(request: Request): Row {
   const { id, risk, agentLabel, title } = request;
   const fits = request.action?.kind.case === "shell" && actionText(request.action).join("\n").length <= ROW_LENGTH;
   const command = { command: "compa.review", title: "Review", arguments: [{ id }] };
-  const lines = [plainText(requestPreview(request)), ...riskLines(request)];
+  const preview = requestPreview(request);
+  const lines = [
+    plainText(request.action?.kind.case === "edit" ? shortPath(preview, request.workspace) : preview),
+    ...riskLines(request),
+  ];
   const high = (risk?.level ?? 0) >= Level.HIGH;
   return {
     id,
