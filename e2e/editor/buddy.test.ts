@@ -122,13 +122,11 @@ test("typing makes the buddy speak, nothing leaves when a gate fails, and it mov
 
   // Agents get a reaction with no request.
   const session = { session_id: "s1", cwd: computer.workspace };
-  async function finishTurn() {
-    const before = await buddy.elementHandle();
-    await computer.hook({ ...session, hook_event_name: "UserPromptSubmit", prompt: "Add a cart" }).done;
-    await computer.hook({ ...session, hook_event_name: "Stop" }).done;
-    await expect.poll(() => before.evaluate((element) => element.isConnected)).toBe(false);
-  }
-  await finishTurn();
+  const before = await buddy.elementHandle();
+  await computer.hook({ ...session, hook_event_name: "UserPromptSubmit", prompt: "Add a cart" }).done;
+  await expect.poll(() => computer.json("sessions")).toHaveLength(1);
+  await computer.hook({ ...session, hook_event_name: "Stop" }).done;
+  await expect.poll(() => before.evaluate((element) => element.isConnected), { message: "remounted" }).toBe(false);
   expect(await animationOf(buddy)).toEqual({ name: "happy", count: 5, totalMs: 3000, fill: "forwards" });
   expect(await restingTransform(buddy)).toBe("matrix(1, 0, 0, 1, 0, 0)");
   await win.screenshot("buddy-happy");
