@@ -88,6 +88,16 @@ test("compa open gives a workbench that installs, keeps its place and sizes, not
   await page.getByRole("treeitem", { name: "checkout.ts" }).waitFor();
   expect([await width("navigator"), await width("agent")]).toEqual([before.navigator + 16, before.agent + 100]);
 
+  // The terminal opens under the file, keeps Ctrl+K for its shell, and gives up F6.
+  const focusedPane = () => page.evaluate(() => document.activeElement.closest('[id^="pane-"]')?.id);
+  await keyboard.press("Control+Backquote");
+  await expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel)).toBe("Terminal input");
+  await keyboard.press("Control+k");
+  await keyboard.press("F6");
+  expect(await focusedPane()).toBe("pane-agent");
+  await keyboard.press("Control+Backquote");
+  await expect.poll(focusedPane).toBe("pane-centre");
+
   // A card comes while the person types. No key of a sentence, no shortcut and no held Enter answers it.
   const message = page.getByRole("textbox", { name: "Message for the agent" });
   await keyboard.type("ga");
