@@ -64,7 +64,7 @@ test("the pairing and unsent messages of release 0.1.0 are kept, even if moving 
   expect(stored.has("compa.pairing")).toBe(false);
   expect(saved.pairings()).toEqual([old, pairingOf("b")]);
   await saved.forgetPairing(pairingOf("b").bridgeKey);
-  expect([saved.pairings(), saved.outbox(old.bridgeKey)]).toEqual([[old], [unsent]]);
+  expect([saved.pairings(), saved.outbox(old.bridgeKey)]).toEqual([[old], [{ ...unsent, files: [], photos: [] }]]);
 });
 
 test("many computers, and one with many addresses, fit a secure store", async () => {
