@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Request, State } from "@compa/proto/request";
 import { ConnectError } from "@connectrpc/connect";
 import * as z from "zod/mini";
-import type { Card } from "../agents/acp/card.ts";
 import { someText } from "../agents/acp/content.ts";
 import { elicitationCard } from "../agents/acp/elicitation.ts";
 import { permissionCard } from "../agents/acp/permission.ts";
@@ -146,7 +145,7 @@ export class Conversation {
     const command = turn?.commands.get(callId);
     // Until it is answered it is not running, and an interrupt has nothing of it to end.
     turn?.commands.delete(callId);
-    const release = (request: Request): ReturnType<Card["reply"]> => {
+    const release = (request: Request): ReturnType<typeof card.reply> => {
       if (command) turn?.commands.set(callId, { ...command, since: uptime() });
       return card.reply(request);
     };
