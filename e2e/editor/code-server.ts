@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-export const VSIX = join(import.meta.dirname, "../../dist/code-compa.vsix");
+const VSIX = join(import.meta.dirname, "../../dist/code-compa.vsix");
 const PREFIX =
   process.env.CODE_SERVER_DIR ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "code-compa-ci/editor");
 const NODE = join(PREFIX, "bin/node");
