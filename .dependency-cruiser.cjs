@@ -47,7 +47,8 @@ module.exports = {
       from: { path: "^packages/cli/" },
       to: {
         path: "^packages/bridge/",
-        pathNot: "/src/(main|audit/reader|agents/(install/(installers|launcher)|hook-environment|[^/]+/events))\\.ts$",
+        pathNot:
+          "/src/(main|audit/reader|rules/rules|agents/(install/(installers|launcher)|hook-environment|[^/]+/events))\\.ts$",
       },
     },
     {

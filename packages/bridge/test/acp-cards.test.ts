@@ -1,6 +1,6 @@
 import { Effect, State } from "@compa/proto/request";
 import { expect, test } from "vitest";
-import { proposedAction } from "../src/agents/acp/tool-call.ts";
+import { proposedAction } from "../src/acp/tool-call.ts";
 import { acpPayload, acpRig, soon } from "./acp-rig.ts";
 import { startTestBridge } from "./harness.ts";
 

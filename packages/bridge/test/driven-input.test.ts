@@ -8,7 +8,7 @@ import { Availability, DrivenService } from "@compa/proto/driven";
 import { Code } from "@connectrpc/connect";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { proposedAction } from "../src/agents/acp/tool-call.ts";
+import { proposedAction } from "../src/acp/tool-call.ts";
 import { askingEnvironment } from "../src/agents/opencode/asking-config.ts";
 import { drivable } from "../src/driven/catalogue.ts";
 import { deskCommand } from "../src/driven/desk.ts";

@@ -5,7 +5,7 @@ import { Effect, State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import { Code } from "@connectrpc/connect";
 import { expect, test } from "vitest";
-import { isOurMcpTool } from "../src/agents/mcp/own-tools.ts";
+import { isOurMcpTool } from "../src/guard/own-tools.ts";
 import { documentedPayload } from "./editor-player.ts";
 import { scratchFolder, startTestBridge } from "./harness.ts";
 

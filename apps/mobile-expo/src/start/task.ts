@@ -8,7 +8,7 @@ import type { Hub } from "../state/hub.ts";
 import { attachmentsOf, emptyMessage, joined, type Message, textsOf } from "../state/message.ts";
 
 /** The task that is being written. It is stored at each change, so it outlasts a failure and a reload. */
-export interface Task extends Message {
+interface Task extends Message {
   /** Made at the first Send, and kept until a start is confirmed. */
   key: string;
   /** The last of each choice, by a name such as "<computer> workspace". */

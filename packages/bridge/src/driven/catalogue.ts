@@ -7,7 +7,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS, ANY_AGENT } from "../agents/agents.ts";
 import type { AdapterPackage, Driving } from "../agents/driving.ts";
-import { allOnPath } from "../agents/install/presence.ts";
+import { allOnPath } from "../agents/presence.ts";
 import type { Launch } from "./child.ts";
 
 export interface Drivable extends Pick<Agent, "name" | "label" | "testedWith"> {

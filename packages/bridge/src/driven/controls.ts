@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { lenient, someText } from "../agents/acp/content.ts";
+import { lenient, someText } from "../acp/content.ts";
 import { oneLine } from "../sessions/item-text.ts";
 
 const MAX_ENTRIES = 500;

@@ -1,6 +1,6 @@
 // A session's way to a terminal and back.
 import { Code, ConnectError } from "@connectrpc/connect";
-import { quoted } from "../agents/acp/tool-call.ts";
+import { quoted } from "../acp/tool-call.ts";
 import type { SessionRecord } from "../sessions/record.ts";
 import type { Drivable } from "./catalogue.ts";
 import { commandOf, listProcesses } from "./processes.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { lenient, someText } from "../agents/acp/content.ts";
+import { lenient, someText } from "../acp/content.ts";
 import type { Drivable } from "./catalogue.ts";
 import { Child, type Launch } from "./child.ts";
 import { afterMessage, NOTHING_OFFERED, type Offered, type SettingName } from "./controls.ts";

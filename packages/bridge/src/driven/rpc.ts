@@ -3,7 +3,7 @@
 import type { Readable, Writable } from "node:stream";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import * as z from "zod/mini";
-import { lenient, someText } from "../agents/acp/content.ts";
+import { lenient, someText } from "../acp/content.ts";
 import { checkNesting } from "../agents/payload.ts";
 
 const NO_SUCH_METHOD = -32601;

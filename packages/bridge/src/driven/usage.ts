@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { lenient } from "../agents/acp/content.ts";
+import { lenient } from "../acp/content.ts";
 import type { UsageRecord } from "../sessions/driven-record.ts";
 
 const amount = lenient(z.number().check(z.gte(0)));

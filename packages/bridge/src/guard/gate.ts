@@ -1,7 +1,6 @@
 // The one gate before every tool call, for every agent that has such a point.
 import { Effect, Level, type Option, type Request, State } from "@compa/proto/request";
 import type { AgentHost, HookCall, HookReply } from "../agents/adapter.ts";
-import { isOurMcpTool } from "../agents/mcp/own-tools.ts";
 import type { Sighting } from "../inbox/desk.ts";
 import { ALLOW, chosenOption, DENY, DESK, denialNote, option } from "../inbox/options.ts";
 import type { Closing } from "../inbox/request.ts";
@@ -9,6 +8,7 @@ import type { Judgement } from "../policy/policy.ts";
 import type { SessionHandle } from "../sessions/handle.ts";
 import type { Approach, Passage } from "./approach.ts";
 import { dropClearance, grantClearance } from "./clearances.ts";
+import { isOurMcpTool } from "./own-tools.ts";
 import { PAUSED, ruleNote, UNCHECKED, unansweredNote, whyGuarded } from "./reasons.ts";
 
 /** For a rating or a checkpoint, which take far less unless the bridge hangs. */

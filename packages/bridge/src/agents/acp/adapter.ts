@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { State } from "@compa/proto/request";
+import type { Card } from "../../acp/card.ts";
+import { elicitationCard } from "../../acp/elicitation.ts";
+import { permissionCard } from "../../acp/permission.ts";
+import { AcpTimeline } from "../../acp/updates.ts";
 import { atOwnPrompt, clearDesk } from "../../guard/own-prompt.ts";
 import type { Closing } from "../../inbox/request.ts";
 import { ANSWERED_AT_DESK } from "../../inbox/request.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
-import type { Card } from "./card.ts";
-import { elicitationCard } from "./elicitation.ts";
 import { type AskEnd, type AskOutput, type ListenOutput, type ProxyPayload, proxyPayload } from "./events.ts";
-import { permissionCard } from "./permission.ts";
-import { AcpTimeline } from "./updates.ts";
 
 type Event<Name> = Extract<ProxyPayload, { event: Name }>;
 

@@ -7,7 +7,7 @@ import type { Edit } from "../install/edit.ts";
 import type { Installer } from "../install/installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { compaCommand, holdsCompaCommand } from "../install/launcher.ts";
-import { findOnPath } from "../install/presence.ts";
+import { findOnPath } from "../presence.ts";
 import { KNOWN_ACP_AGENTS } from "./known-agents.ts";
 
 type Known = (typeof KNOWN_ACP_AGENTS)[number];

@@ -43,9 +43,4 @@ export type AskEnd = z.infer<typeof askEnd>;
 
 export type ListenOutput = Command | { kind: "hello"; adapter: string };
 
-/** With no `result`, the request is left to the editor. */
-export interface AskOutput {
-  result?: object;
-  /** To be sent as the next prompt. */
-  note?: string;
-}
+export type { AskOutput } from "../../acp/card.ts";

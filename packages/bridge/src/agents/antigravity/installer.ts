@@ -5,7 +5,7 @@ import { HELD_SECONDS, REPORT_SECONDS } from "../editor-hooks/timeouts.ts";
 import { defineInstaller } from "../install/define-installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { antigravity } from "./agent.ts";
 import { gateCommand } from "./gate-command.ts";
 

@@ -7,8 +7,8 @@ import type { Edit } from "../install/edit.ts";
 import { hookEntries } from "../install/hook-entries.ts";
 import { hasComment, member, parseJsonText } from "../install/json-text.ts";
 import { hookCommand } from "../install/launcher.ts";
-import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
+import { isOnPath } from "../presence.ts";
 import { claudeCode } from "./agent.ts";
 import { EVENTS, PATIENT } from "./events.ts";
 

@@ -8,8 +8,8 @@ import { hookEntries } from "../install/hook-entries.ts";
 import { hasComment } from "../install/json-text.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
 import { OWN_FILE_MARK, ownJsonFile } from "../install/own-file.ts";
-import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
+import { isOnPath } from "../presence.ts";
 import { codex } from "./agent.ts";
 import { consentFile } from "./consent.ts";
 

@@ -7,7 +7,7 @@ import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand, hookCommand } from "../install/launcher.ts";
 import { ownJsonFile } from "../install/own-file.ts";
 import { pluginFile } from "../install/plugin-file.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { copilot } from "./agent.ts";
 
 /** None of these can allow or deny a tool, however it ends. */

@@ -8,7 +8,7 @@ import { hookEntries } from "../install/hook-entries.ts";
 import { nodeAt } from "../install/json-path.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { cursor } from "./agent.ts";
 
 const REPORTS = ["beforeSubmitPrompt", "afterAgentResponse", "postToolUse", "postToolUseFailure", "sessionEnd"];

@@ -5,8 +5,8 @@ import { defineInstaller } from "../install/define-installer.ts";
 import { hookEntries } from "../install/hook-entries.ts";
 import { items, nodeAt } from "../install/json-path.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
-import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
+import { isOnPath } from "../presence.ts";
 import { gemini } from "./agent.ts";
 import { HOLD_MS } from "./hold.ts";
 

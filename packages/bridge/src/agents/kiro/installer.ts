@@ -5,7 +5,7 @@ import { HELD_SECONDS, REPORT_SECONDS } from "../editor-hooks/timeouts.ts";
 import { defineInstaller } from "../install/define-installer.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
 import { ownJsonFile } from "../install/own-file.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { kiro } from "./agent.ts";
 
 function folder(): string {

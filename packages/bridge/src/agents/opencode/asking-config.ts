@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
-import { lenient } from "../acp/content.ts";
+import { lenient } from "../../acp/content.ts";
 
 const ASKED = ["bash", "shell", "edit", "webfetch"];
 const NAMES = ["config.json", "opencode.json", "opencode.jsonc"];

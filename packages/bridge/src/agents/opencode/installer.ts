@@ -7,8 +7,8 @@ import { nodeAt } from "../install/json-path.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { packagePointerPath } from "../install/launcher.ts";
 import { pluginFile } from "../install/plugin-file.ts";
-import { isOnPath } from "../install/presence.ts";
 import { readSettings } from "../install/settings-file.ts";
+import { isOnPath } from "../presence.ts";
 import { opencode } from "./agent.ts";
 import { COMMAND_RULES, EDIT_RULES, isOurRule } from "./ask-rules.ts";
 

@@ -6,7 +6,7 @@ import { defineInstaller } from "../install/define-installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
 import { ownJsonFile } from "../install/own-file.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { vscode } from "./agent.ts";
 
 /** Not ~/.copilot/hooks, which Copilot CLI runs too, and where an allow would override its deny rules. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { defineInstaller } from "../install/define-installer.ts";
 import { hookEntries } from "../install/hook-entries.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
-import { isOnPath } from "../install/presence.ts";
+import { isOnPath } from "../presence.ts";
 import { windsurf } from "./agent.ts";
 
 const EVENTS = [

@@ -1,9 +1,9 @@
 import { Effect, type Reply } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { ALLOW, chosenOption, DENY, questionOptions } from "../../inbox/options.ts";
-import { action, toolAction } from "../actions.ts";
-import { formContent, formQuestions } from "../form.ts";
-import { readPayload } from "../payload.ts";
+import { action, toolAction } from "../agents/actions.ts";
+import { formContent, formQuestions } from "../agents/form.ts";
+import { readPayload } from "../agents/payload.ts";
+import { ALLOW, chosenOption, DENY, questionOptions } from "../inbox/options.ts";
 import type { Card } from "./card.ts";
 import { lenient, someText } from "./content.ts";
 

@@ -1,7 +1,7 @@
 import { type Action, Effect, type Option } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { chosenOption, option } from "../../inbox/options.ts";
-import { readPayload } from "../payload.ts";
+import { readPayload } from "../agents/payload.ts";
+import { chosenOption, option } from "../inbox/options.ts";
 import type { Card } from "./card.ts";
 import { isDescribed, proposedAction, reasonOf, type ToolCall, toolCall } from "./tool-call.ts";
 

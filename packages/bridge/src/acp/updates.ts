@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
-import type { Origin, SessionHandle, TurnEnd } from "../../sessions/handle.ts";
+import type { Origin, SessionHandle, TurnEnd } from "../sessions/handle.ts";
 import { blockText, contentBlock, lenient, promptText, someText } from "./content.ts";
 import { Modes } from "./modes.ts";
 import { merged, outputOf, reportedAction, type ToolCall, toolCall } from "./tool-call.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
-import { action, shellAction, textOf, toolAction, undrawnEdit } from "../actions.ts";
-import { describeChange, describeWrite } from "../file-edit.ts";
+import { action, shellAction, textOf, toolAction, undrawnEdit } from "../agents/actions.ts";
+import { describeChange, describeWrite } from "../agents/file-edit.ts";
 import { blockText, contentBlock, lenient, someText } from "./content.ts";
 
 const toolContent = z.object({
