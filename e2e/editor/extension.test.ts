@@ -51,8 +51,7 @@ test("S33: three windows share a bridge, pair a phone, answer their own requests
   await shop.page.emulateMedia({ colorScheme: "dark" });
   await shop.page.locator(".monaco-workbench.vs-dark").waitFor();
   await shop.screenshot("editor-diff-dark");
-  const allow = shop.page.locator(".editor-actions").getByRole("button", { name: "Allow" });
-  await allow.click();
+  await shop.allow(() => hook.child.exitCode !== null);
   expect((await hook.done).stdout).toContain('"behavior":"allow"');
   expect((await computer.compa("log")).stdout).toContain("the editor");
 
@@ -65,8 +64,7 @@ test("S33: three windows share a bridge, pair a phone, answer their own requests
 
   const critical = computer.spawnCompa(["ask", "--command", "rm -rf ~"]);
   await shop.row("Risk: critical").click();
-  await allow.click();
-  await shop.page.getByText("This is critical").waitFor();
+  await shop.allow(() => shop.page.getByText("This is critical").isVisible());
   await computer.inbox(1);
   await shop.type("allow");
   expect((await critical.done).code).toBe(0);
@@ -89,6 +87,13 @@ test("S33: three windows share a bridge, pair a phone, answer their own requests
   await shop.row("Run a command").hover();
   await shop.row("Run a command").getByRole("button", { name: "Deny" }).click();
   expect((await waiting.done).code).toBe(1);
+
+  await shop.run("Code Compa: Disconnect Agents");
+  await agents.locator("input[type=text]").fill("Claude Code");
+  await claude.click();
+  await agents.getByRole("button", { name: "OK" }).click();
+  await shop.toast("Disconnected Claude Code").waitFor();
+  expect(existsSync(settings) ? readFileSync(settings, "utf8") : "").not.toContain("compa-hook");
 
   // An update deletes the extension's folder.
   rmSync(editor.extensions, { recursive: true });

@@ -1,14 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { newComputer } from "../support/computer.ts";
 import { runCommand, startCodeServer } from "./code-server.ts";
 
 const ARTIFACTS = join(import.meta.dirname, "../artifacts");
 
 function editorWindow(page) {
+  const button = (name) => page.locator(".editor-actions").getByRole("button", { name });
   return {
     page,
+    button,
     status: page.locator(".statusbar-item[id$='compa.status']"),
     run: (title) => runCommand(page, title),
     /** Answers the input box or list that is open. */
@@ -18,6 +20,18 @@ function editorWindow(page) {
     },
     /** The content of the webview that was opened last. */
     webview: () => page.locator("iframe.webview.ready").last().contentFrame().frameLocator("#active-frame"),
+    /** Clicks the open request's Allow, which does nothing just after the inbox has changed, until `worked`. */
+    async allow(worked) {
+      await button("Allow").waitFor();
+      const tried = async () =>
+        (await worked()) ||
+        button("Allow")
+          .click({ timeout: 1000 })
+          .catch(() => {});
+      await expect.poll(tried, { interval: 700 }).toBe(true);
+    },
+    choice: (text) => page.locator(".quick-input-list .monaco-list-row", { hasText: text }),
+    line: (text) => page.locator(".editor-instance .view-line", { hasText: text }).first(),
     toast: (text) => page.locator(".notification-toast", { hasText: text }),
     row: (text) => page.locator(".sidebar .monaco-list-row", { hasText: text }),
     async screenshot(name) {

@@ -83,10 +83,16 @@ export async function answer(
   else void vscode.window.showWarningMessage(`Already settled. ${outcome}`);
 }
 
+/** On the phone "Submit" stands under a filled form. Here the questions come after it. */
+function optionLabel({ action }: Request, { effect, label }: Option): string {
+  if (effect !== Effect.REPLY || action?.kind.case !== "question") return plainText(label);
+  return action.kind.value.items.length > 1 ? "Answer each question…" : "Give an answer…";
+}
+
 /** Every option, with a note for a denial. */
 export async function chooseAnswer(client: OwnerClient, request: Request): Promise<void> {
   const items = request.options.map((option) => ({
-    label: plainText(option.label),
+    label: optionLabel(request, option),
     detail: [plainText(option.detail), ...(option.effect === Effect.ALLOW ? riskLines(request) : [])]
       .filter(Boolean)
       .join(" · "),

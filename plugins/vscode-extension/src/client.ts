@@ -126,7 +126,11 @@ export function startClient(extension: vscode.ExtensionContext, tell: (news: Age
       const id = given ?? (await vscode.window.showQuickPick(items, { title: "Waiting requests" }))?.id;
       if (id) await withRequest(openRequest)(id);
     },
-    allow: withRequest((request) => answer(client, request, plainOption(request, Effect.ALLOW))),
+    allow: withRequest((request) =>
+      state.justShifted
+        ? void vscode.window.showWarningMessage("Not allowed yet: the inbox changed as you clicked.")
+        : answer(client, request, plainOption(request, Effect.ALLOW)),
+    ),
     deny: withRequest((request) => answer(client, request, plainOption(request, Effect.DENY))),
     answer: withRequest((request) => chooseAnswer(client, request)),
     async showSession(id) {
@@ -142,7 +146,9 @@ export function startClient(extension: vscode.ExtensionContext, tell: (news: Age
     async sendFollowUp(session) {
       const text =
         requireTrust("Sending a follow-up") && (await vscode.window.showInputBox({ title: "The agent's next prompt" }));
-      if (text) await client.sessions.sendFollowUp({ session, text, key: randomUUID() });
+      if (!text) return;
+      await client.sessions.sendFollowUp({ session, text, key: randomUUID() });
+      vscode.window.setStatusBarMessage("The session's timeline shows when the follow-up is delivered.", 5000);
     },
     interrupt: (session) => client.sessions.interrupt({ session }),
   };

@@ -1,33 +1,21 @@
 // Requests, timelines and undo previews open as read-only documents, where an agent's words can only be text.
 import { basename } from "node:path";
-import { requestHeading, requestText } from "@compa/cli/terminal/request-text";
-import { oneLine } from "@compa/cli/terminal/text";
-import { levelWord, reasonTexts, visibleText } from "@compa/client";
-import { type Edit, Effect, type Request } from "@compa/proto/request";
+import { requestText } from "@compa/cli/terminal/request-text";
+import { levelWord } from "@compa/client";
+import { Effect, type Request } from "@compa/proto/request";
 import * as vscode from "vscode";
 import { plainOption } from "./answering.ts";
-import { plainText, shortPath } from "./plain-text.ts";
+import { documentName, editSide } from "./edit-text.ts";
+import { plainText } from "./plain-text.ts";
 import type { WindowState } from "./window-state.ts";
 
 const REQUEST_SCHEME = "compa-request";
 const TEXT_SCHEME = "compa-text";
 
-/** One side of the diff: the hunks that the answer's digest covers, under the same heading on both sides. */
-function editSide(request: Request, { path, otherPaths, notes, hunks }: Edit, mark: string): string {
-  const { risk, reason, heldBecause, details } = request;
-  const facts = [
-    requestHeading(request),
-    risk && `Risk: ${levelWord(risk.level)}`,
-    ...reasonTexts(request),
-    heldBecause,
-  ];
-  const paths = [path, ...otherPaths].map((each) => shortPath(each, request.workspace));
-  const heading = [...facts, reason && `Why: ${reason}`, details?.undo?.text, ...paths, ...notes];
-  const body = hunks.flatMap(({ oldStart, lines }) => [
-    oldStart > 0 ? `@@ line ${oldStart}` : "@@",
-    ...lines.filter((line) => [" ", mark].includes(line[0] ?? " ")).map((line) => visibleText(line.slice(1))),
-  ]);
-  return [...heading.flatMap((line) => (line ? `// ${oneLine(line)}` : [])), ...body, ""].join("\n");
+/** It wraps its lines, so that the end of a long command is not out of sight. */
+async function showWrapped(uri: vscode.Uri): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, "compa-text"));
 }
 
 export function requestIdOf({ path }: vscode.Uri): string | undefined {
@@ -38,12 +26,10 @@ export async function openRequest(request: Request): Promise<void> {
   const uri = (name: string, query = "") =>
     vscode.Uri.from({ scheme: REQUEST_SCHEME, path: `/${request.id}/${name}`, query });
   const kind = request.action?.kind;
-  if (kind?.case !== "edit" || kind.value.hunks.length === 0) {
-    await vscode.window.showTextDocument(uri("Request"));
-    return;
-  }
-  const name = plainText(basename(kind.value.path));
-  const title = `${name} (${levelWord(request.risk?.level ?? 0)} risk)`;
+  const risk = request.risk ? ` (${levelWord(request.risk.level)} risk)` : "";
+  if (kind?.case !== "edit" || kind.value.hunks.length === 0) return showWrapped(uri(`Request${risk}`));
+  const name = documentName(kind.value);
+  const title = plainText(basename(kind.value.path)) + risk;
   await vscode.commands.executeCommand("vscode.diff", uri(name, "before"), uri(name, "after"), title);
 }
 
@@ -54,7 +40,7 @@ export async function showText(name: string, text: string): Promise<void> {
   const uri = vscode.Uri.from({ scheme: TEXT_SCHEME, path: `/${name}` });
   texts.set(uri.path, text);
   changed.fire(uri);
-  await vscode.window.showTextDocument(uri);
+  await showWrapped(uri);
 }
 
 export function serveDocuments(state: WindowState): vscode.Disposable {
@@ -83,7 +69,8 @@ export function serveDocuments(state: WindowState): vscode.Disposable {
       const { input } = tab;
       const shown = input instanceof vscode.TabInputText ? input.uri : undefined;
       const uri = input instanceof vscode.TabInputTextDiff ? input.modified : shown;
-      if (state.linked && uri?.scheme === REQUEST_SCHEME && !find(uri)) void vscode.window.tabGroups.close(tab);
+      if (state.linked && uri?.scheme === REQUEST_SCHEME && !find(uri))
+        void vscode.window.tabGroups.close(tab).then(() => state.noteShift());
     }
   };
   const provider = { onDidChange: changed.event, provideTextDocumentContent };

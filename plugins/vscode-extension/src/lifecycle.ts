@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { findBridge, startBridge, stopBridge } from "@compa/cli/bridge-control";
 import { pointLauncher } from "@compa/cli/connecting";
 import type { Context } from "@compa/cli/context";
+import { newestCopy } from "@compa/cli/copies";
 import { readSessions } from "@compa/cli/session-lookup";
 import { ownerClient } from "@compa/client/node";
 import { isRunning } from "@compa/local/process";
@@ -26,12 +27,17 @@ function isLive({ state, driven }: Session): boolean {
 }
 
 export class Lifecycle {
-  readonly context: Context;
+  readonly #context: Context;
 
   constructor(context: Context) {
-    this.context = context;
+    this.#context = context;
     mkdirSync(context.home.editorWindows, { recursive: true, mode: 0o700 });
     writeFileSync(this.#file(`window-${process.pid}`), "");
+  }
+
+  /** Another window may since have brought a newer copy, and removed the one that this window began with. */
+  get context(): Context {
+    return { ...this.#context, installation: newestCopy(this.#context) };
   }
 
   /** Reuses the running bridge, or starts one. */
@@ -105,7 +111,7 @@ export class Lifecycle {
   }
 
   #file(name: string): string {
-    return join(this.context.home.editorWindows, name);
+    return join(this.#context.home.editorWindows, name);
   }
 
   #named(prefix: string): string[] {

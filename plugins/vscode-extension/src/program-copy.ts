@@ -1,7 +1,7 @@
 // An update deletes the extension's folder, so the bridge and the hooks run from a copy in COMPA_HOME.
 import { existsSync } from "node:fs";
 import { chmod, cp, mkdir, mkdtemp, readdir, readFile, realpath, rename, rm } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Context } from "@compa/cli/context";
 import { copyAt, isNewer, newestCopy } from "@compa/cli/copies";
 import { type Installation, installationAt } from "@compa/cli/installation";
@@ -30,7 +30,9 @@ async function ownCopy(program: string, home: Home): Promise<Installation> {
 
 /** Where an npm install would have its bundles: behind a link on the PATH, or beside a Windows shim. */
 async function npmFolders(path = ""): Promise<string[]> {
-  const folders = path.split(delimiter).filter((folder) => existsSync(join(folder, "compa")));
+  // A project's own programs are on the PATH of an editor that was started from it, and must not become the bridge.
+  const isGlobal = (folder: string): boolean => isAbsolute(folder) && !/node_modules[/\\]\.bin/.test(folder);
+  const folders = path.split(delimiter).filter((folder) => isGlobal(folder) && existsSync(join(folder, "compa")));
   const linked = await Promise.all(folders.map((folder) => realpath(join(folder, "compa"))));
   return [...linked.map(dirname), ...folders.map((folder) => join(folder, "node_modules/code-compa/dist"))];
 }

@@ -1,9 +1,10 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { relayStatus, relayText } from "@compa/cli/relay-status";
 import type { OwnerClient } from "@compa/client/node";
 import * as vscode from "vscode";
 import { plainText } from "./plain-text.ts";
 
-const APPLIED = "compa.appliedConnection";
 const LOCAL = "local";
 
 function relayUrl(): string {
@@ -33,9 +34,13 @@ async function apply({ secrets }: vscode.ExtensionContext, client: OwnerClient):
 
 /** Only a change of the setting reaches the bridge, so that a relay set on the command line stays. */
 export async function followRelaySetting(extension: vscode.ExtensionContext, client: OwnerClient): Promise<void> {
-  const [applied, now] = [extension.globalState.get<string>(APPLIED), wanted()];
+  // Not in `globalState`, which is one for all the computers that an editor reaches, while each has its own setting.
+  const folder = extension.globalStorageUri.fsPath;
+  const file = join(folder, "applied-connection");
+  const [applied, now] = [existsSync(file) ? readFileSync(file, "utf8") : undefined, wanted()];
   if (applied === now) return;
-  await extension.globalState.update(APPLIED, now);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, now);
   if (applied === undefined && (now === LOCAL || (await relayStatus(client)))) return;
   await apply(extension, client);
 }

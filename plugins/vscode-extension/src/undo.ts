@@ -34,7 +34,13 @@ export async function undo({ checkpoints }: OwnerClient): Promise<void> {
       picked: !file.overlaps,
       id: file.id,
     })),
-    { title: "Put these files back", canPickMany: true, ignoreFocusOut: true },
+    // The list covers the top of the preview, so its warnings are said here too.
+    {
+      title: "Put these files back",
+      placeHolder: [...more, ...notes].map(plainText).join(" "),
+      canPickMany: true,
+      ignoreFocusOut: true,
+    },
   );
   if (!chosen?.length) return;
   const ticked = chosen.map((file) => file.id);

@@ -12,6 +12,8 @@ import * as vscode from "vscode";
 const RETRY_MS = 500;
 /** Devices have no feed. */
 const DEVICES_MS = 3000;
+/** Longer than a double click, and than it takes to hold back a click. */
+const SETTLE_MS = 600;
 
 function spellings(folder: string): string[] {
   try {
@@ -44,6 +46,16 @@ export class WindowState {
   sessions: Session[] = [];
   devices: Device[] = [];
   #sessions = emptySessions;
+  #shiftedAt = Number.NEGATIVE_INFINITY;
+
+  /** When a request comes or goes, rows move and tabs close, which can put another's Allow under the pointer. */
+  get justShifted(): boolean {
+    return performance.now() - this.#shiftedAt < SETTLE_MS;
+  }
+
+  noteShift(): void {
+    this.#shiftedAt = performance.now();
+  }
 
   follow(client: OwnerClient, signal: AbortSignal): void {
     void followInbox(client, signal, (view, linked) => {
@@ -74,7 +86,10 @@ export class WindowState {
   }
 
   refresh(): void {
+    const order = (): string => this.pending.map(({ id }) => id).join();
+    const before = order();
     this.pending = here(this.inbox.pending);
+    if (order() !== before) this.noteShift();
     this.sessions = this.linked ? here(this.#sessions.list) : [];
     this.#changed.fire();
   }

@@ -2,13 +2,14 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writ
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findBridge, startBridge, stopBridge } from "@compa/cli/bridge-control";
+import { pointLauncher } from "@compa/cli/connecting";
 import { isNewer } from "@compa/cli/copies";
 import { findHome } from "@compa/local/home";
 import { isRunning } from "@compa/local/process";
 import { expect, onTestFinished, test } from "vitest";
 import { Lifecycle } from "../src/lifecycle.ts";
 import { plainText } from "../src/plain-text.ts";
-import { editorContext } from "../src/program-copy.ts";
+import { editorContext, removeCopiesBefore } from "../src/program-copy.ts";
 
 const ROOT = join(import.meta.dirname, "../../..");
 
@@ -18,14 +19,14 @@ function copyOf(folder: string, version: string): string {
   return folder;
 }
 
-async function newContext(npmVersion = "0.0.1") {
+async function newContext(npmVersion = "0.0.1", bin = "bin") {
   const folder = mkdtempSync(join(tmpdir(), "compa-"));
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
-  mkdirSync(join(folder, "bin"));
-  symlinkSync(join(copyOf(join(folder, "npm"), npmVersion), "dist/compa.cjs"), join(folder, "bin/compa"));
+  mkdirSync(join(folder, bin), { recursive: true });
+  symlinkSync(join(copyOf(join(folder, "npm"), npmVersion), "dist/compa.cjs"), join(folder, bin, "compa"));
   const env = {
     HOME: folder,
-    PATH: join(folder, "bin"),
+    PATH: join(folder, bin),
     COMPA_HEADLESS: "1",
     VSCODE_PID: "1",
     ELECTRON_RUN_AS_NODE: "1",
@@ -48,6 +49,20 @@ test("the newer copy runs the bridge, with none of the editor's variables", asyn
     false,
     false,
   ]);
+});
+
+test("a project's own copy never runs the bridge", async () => {
+  const { context } = await newContext("9.0.0", "shop/node_modules/.bin");
+  expect(context.installation.version).toBe("0.9.0");
+});
+
+test("a window from before an update does not point the hooks at its removed copy", async () => {
+  const { context } = await newContext();
+  const window = new Lifecycle(context);
+  copyOf(join(context.home.editorCopies, "1.0.0+test"), "1.0.0");
+  await removeCopiesBefore("1.0.0", context.home);
+  await pointLauncher(window.context);
+  expect(readFileSync(join(context.home.bin, "package-folder"), "utf8")).toContain("1.0.0+test");
 });
 
 test("a stop on purpose is not a crash, and a bridge that no editor started outlives the window", async () => {
