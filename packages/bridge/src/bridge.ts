@@ -66,7 +66,9 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   const journal = new Journal(database, settings, log);
   onStop(() => journal.flush());
   const store = new RequestStore(database);
-  const inbox = new Inbox(journal, store, new Audit(database, settings, home.auditHead, log), now);
+  const audit = new Audit(database, settings, home.auditHead, log);
+  onStop(() => audit.flush());
+  const inbox = new Inbox(journal, store, audit, now);
   const presence = new Presence(journal, settings);
   const feed = new Feed(journal, inbox, presence);
   const api = new Api(log);

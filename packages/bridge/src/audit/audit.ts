@@ -3,6 +3,8 @@ import { type Database, type Statement, transaction } from "../journal/sqlite.ts
 import type { Log } from "../log.ts";
 import { CHAIN_START, EVIDENCE, type Link, nextLink, readHead, writeHead } from "./chain.ts";
 
+const HEAD_DELAY_MS = 20;
+
 /** Adds each settled request to the chain of decisions. */
 export class Audit {
   readonly #headFile: string;
@@ -10,6 +12,7 @@ export class Audit {
   readonly #evidence: Statement;
   readonly #insert: Statement;
   #last: Link;
+  #due: NodeJS.Timeout | undefined;
 
   constructor(database: Database, settings: Settings, headFile: string, log: Log) {
     this.#headFile = headFile;
@@ -22,6 +25,7 @@ export class Audit {
     const head = readHead(headFile) ?? { ...CHAIN_START, number: stored.number };
     this.#last = head.number >= stored.number ? head : stored;
     if (!settings.get("audit")) this.#begin(database, settings);
+    else if (head.number < stored.number) this.committed(stored);
   }
 
   /** Call in the transaction that settles the request, and `committed` after it. */
@@ -31,10 +35,18 @@ export class Audit {
     return link;
   }
 
+  /** The file follows once the asker has its answer. It may always be behind. */
   committed(link: Link): void {
     this.#last = link;
+    this.#due ??= setTimeout(() => this.flush(), HEAD_DELAY_MS);
+  }
+
+  flush(): void {
+    if (!this.#due) return;
+    clearTimeout(this.#due);
+    this.#due = undefined;
     try {
-      writeHead(this.#headFile, link);
+      writeHead(this.#headFile, this.#last);
     } catch (error) {
       this.#log.error("Could not store the head of the audit chain", error);
     }
@@ -42,7 +54,7 @@ export class Audit {
 
   /** Takes in the decisions that were stored before there was a chain. */
   #begin(database: Database, settings: Settings): void {
-    this.committed(this.#last);
+    writeHead(this.#headFile, this.#last);
     const earlier: { id: string }[] = database
       .prepare(`SELECT id FROM requests
       WHERE settled IS NOT NULL AND id NOT IN (SELECT request FROM decisions) ORDER BY settled`)

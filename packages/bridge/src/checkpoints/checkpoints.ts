@@ -76,7 +76,7 @@ export class Checkpoints {
 
   /** Resolves when what has been reported so far has its snapshots, or after `limitMs`. */
   async caughtUp(workspace: string, limitMs = this.#parts.agentWaitMs ?? AGENT_WAIT_MS): Promise<void> {
-    const taken = this.turns.recorded().then(async () => this.stores.idle(await realFolder(workspace)));
+    const taken = this.turns.recorded().then(() => this.stores.idle(realFolder(workspace)));
     await atMost(limitMs, taken, () => {});
   }
 

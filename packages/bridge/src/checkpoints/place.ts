@@ -1,4 +1,4 @@
-import { realpath, stat } from "node:fs/promises";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pathWithin } from "../inbox/title.ts";
@@ -6,23 +6,22 @@ import { pathWithin } from "../inbox/title.ts";
 const SHARED =
   /^(\/private)?\/(tmp|var(\/tmp)?|usr(\/local)?|etc|opt|s?bin|lib|boot|run|mnt(\/[a-z])?|media|Volumes|Library|System|Applications|root|(home|Users)(\/[^/]+)?|(dev|proc|sys)(\/(?!shm\/).*)?)$|^[a-z]:\\(Windows|Users(\\[^\\]+)?|Program Files[^\\]*)$/i;
 
+// Each allowed action waits for these few calls, and through the thread pool they take ten times as long.
+
 /** Where a folder is, through links, even if it has been deleted. */
-export async function realFolder(path: string): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch {
-    return dirname(path) === path ? path : join(await realFolder(dirname(path)), basename(path));
-  }
+export function realFolder(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realFolder(dirname(path)), basename(path));
 }
 
-export async function isFolder(path: string): Promise<boolean> {
-  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** Why a real path gets no checkpoints, or undefined if it does. */
-export async function refusal(root: string, compaHome: string): Promise<string | undefined> {
-  if (!isAbsolute(root) || !(await isFolder(root))) return "The workspace does not exist.";
-  const [home, temp, ours] = await Promise.all([realFolder(homedir()), realFolder(tmpdir()), realFolder(compaHome)]);
+export function refusal(root: string, compaHome: string): string | undefined {
+  if (!isAbsolute(root) || !isFolder(root)) return "The workspace does not exist.";
+  const [home, temp, ours] = [realFolder(homedir()), realFolder(tmpdir()), realFolder(compaHome)];
   const isWide = dirname(root) === root || root === temp || SHARED.test(root) || pathWithin(root, home) !== undefined;
   if (!isWide && pathWithin(ours, root) === undefined) return undefined;
   return "No checkpoint is taken of a home, temporary or system folder. Start the agent in a project's folder.";

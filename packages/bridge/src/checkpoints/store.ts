@@ -164,7 +164,7 @@ export class Store {
   /** Takes a snapshot, and returns its id. */
   async take(wishes: Wishes = {}): Promise<string> {
     await this.prepare();
-    if ((await realFolder(this.root)) !== this.root) throw new Error("A link has taken the workspace's place");
+    if (realFolder(this.root) !== this.root) throw new Error("A link has taken the workspace's place");
     const text = JSON.stringify(await this.#capture(wishes));
     const id = hashOf(text, 32);
     await writeWhole(join(this.directory, "snapshots", id), text);
@@ -209,7 +209,7 @@ export class Store {
     const deadline = Date.now() + this.timeLimit.ms;
     return this.within(this.timeLimit.ms + MAX_STEP_MS / 4, async (signal) => {
       for (let attempt = 1; ; attempt++) {
-        if (!(await isFolder(this.root))) {
+        if (!isFolder(this.root)) {
           return { tree: EMPTY_TREE, usualMode: 0o644, modes: [], emptyFolders: [], unsaved: [], skipped: [] };
         }
         try {

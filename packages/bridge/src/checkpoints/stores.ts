@@ -26,7 +26,7 @@ interface StoresTerms {
 export class Stores {
   readonly #terms: StoresTerms;
   readonly #folder: string;
-  readonly #ours: Promise<string>;
+  readonly #ours: string;
   readonly #stores = new Map<string, Store>();
   #pruning: Promise<void> = Promise.resolve();
 
@@ -37,7 +37,7 @@ export class Stores {
   }
 
   async of(root: string): Promise<Store> {
-    const ours = nameOf(root, await this.#ours);
+    const ours = nameOf(root, this.#ours);
     const { timeLimit, signal } = this.#terms;
     const directory = join(this.#folder, hashOf(root, 16));
     const budgetBytes = (): number => this.#budget();

@@ -42,8 +42,8 @@ export class Turns {
   }
 
   async locate(workspace: string): Promise<{ root: string; unavailable: string | undefined }> {
-    const root = await realFolder(workspace);
-    return { root, unavailable: await refusal(root, this.#parts.compaHome) };
+    const root = realFolder(workspace);
+    return { root, unavailable: refusal(root, this.#parts.compaHome) };
   }
 
   /** Resolves when all that has been reported so far has its record. */

@@ -62,7 +62,7 @@ export class Attachments {
     const takesLinks = !(takesPhotos && attachments.some(({ photo }) => photo));
     for (const { name, photo } of attachments) {
       // Checked again, since the path may have become a link while the message was queued.
-      const path = photo ? join(this.#folder, name) : await this.#reach.file(await realFolder(folder), name);
+      const path = photo ? join(this.#folder, name) : await this.#reach.file(realFolder(folder), name);
       if (photo && takesPhotos) {
         blocks.push({
           type: "image",

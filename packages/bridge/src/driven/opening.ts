@@ -13,7 +13,7 @@ const PROGRESS_LINES = 12;
 
 /** Its worktree may have been merged or discarded. */
 export async function requireWorkspace({ workspace }: Session): Promise<void> {
-  if (!(await isFolder(workspace))) throw new Error(`${workspace} is no longer there. Start a new session elsewhere.`);
+  if (!isFolder(workspace)) throw new Error(`${workspace} is no longer there. Start a new session elsewhere.`);
 }
 
 /** Makes the worktree if one is wanted, and throws unless an agent may start in the workspace. */

@@ -34,6 +34,8 @@ export class Journal {
   readonly #insert: Statement;
   readonly #select: Statement;
   #head: number;
+  /** The entries up to the head that feeds are about to read. */
+  #lastCommit: Entry[] = [];
   #batch: ((append: Append) => void)[] = [];
   #batchTimer: NodeJS.Timeout | undefined;
 
@@ -52,6 +54,8 @@ export class Journal {
   }
 
   read(sequence: number): { workspace: string; event: Event } {
+    const recent = this.#lastCommit.at(sequence - this.#head - 1);
+    if (recent) return recent;
     const { workspace, body } = this.#select.get(sequence);
     return { workspace, event: decodeBody(body) };
   }
@@ -61,7 +65,10 @@ export class Journal {
     const batch = this.#batch;
     this.#batch = [];
     let head = this.#head;
-    const append: Append = ({ at, workspace, session, event }) => {
+    const entries: Entry[] = [];
+    const append: Append = (entry) => {
+      const { at, workspace, session, event } = entry;
+      entries.push(entry);
       const body = toBinary(WatchResponseSchema, create(WatchResponseSchema, { event }));
       this.#insert.run(++head, at, event.case ?? "", workspace, session, body);
       return head;
@@ -71,6 +78,7 @@ export class Journal {
       work?.(append);
     });
     this.#head = head;
+    this.#lastCommit = entries;
     this.changes.announce();
   }
 

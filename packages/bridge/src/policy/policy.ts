@@ -67,13 +67,14 @@ export class Policy {
     const [ruling = NO_RULING] = subjects
       .map((subject) => this.#parts.rules.decide(subject))
       .sort((a, b) => STRICTEST_FIRST.indexOf(a.decision) - STRICTEST_FIRST.indexOf(b.decision));
+    const isPlain = !noted && subjects.length === 1;
     const needsPerson = ruling.decision === "allow" && (noted || this.#parts.isPaused());
     return {
-      subject: { ...subjects[0], rating },
+      subject: isPlain ? subjects[0] : { ...subjects[0], rating },
       parts: subjects,
       risk: toRisk(rating),
       ruling: needsPerson ? NO_RULING : ruling,
-      isPlain: !noted && subjects.length === 1,
+      isPlain,
     };
   }
 

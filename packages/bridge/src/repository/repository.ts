@@ -98,7 +98,7 @@ export class Repository {
     });
     return new Repository({
       folder,
-      top: await realFolder(resolve(folder, up)),
+      top: realFolder(resolve(folder, up)),
       prefix: Buffer.from(prefix.join("\n")).toString("latin1"),
       gitFolder: resolve(folder, gitFolder),
       objects: resolve(folder, objects),

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import type { Home } from "@compa/local/home";
 import { type Facts, type Rating, rate } from "@compa/risk";
 import { checkoutOf, native, nodeFacts } from "@compa/risk/node";
-import { DECISIONS, decide, propose, type Rule, type Situation, type Verdict } from "@compa/risk/rules";
+import { DECISIONS, decide, propose, type Rule, type Situation, sceneOf, type Verdict } from "@compa/risk/rules";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { pathWithin } from "../inbox/title.ts";
 import type { Source, Subject } from "../policy/subject.ts";
@@ -37,6 +37,8 @@ export interface Listing {
   problems: Problem[];
 }
 
+type Survey = Listing & { scene: Situation };
+
 function rulingOf({ decision, rules, unsure, gap = "" }: Verdict<FiledRule>): Ruling {
   const [first] = rules;
   if (decision === "none") return { decision, ruleId: "", words: gap };
@@ -49,6 +51,8 @@ function rulingOf({ decision, rules, unsure, gap = "" }: Verdict<FiledRule>): Ru
 export class Rules {
   readonly #own: RulesFile;
   readonly #workspaceFiles = new Map<string, RulesFile>();
+  /** A proposal is made from what its decision saw. */
+  readonly #surveys = new WeakMap<Subject, Survey>();
   readonly #facts: Facts;
   readonly #now: () => number;
 
@@ -64,9 +68,8 @@ export class Rules {
 
   /** Sees an edit of the files at once, and never allows what is `critical`. */
   decide(subject: Subject): Ruling {
-    const situation = this.#situation(subject);
-    const { rules, autopilot, problems } = this.#inForce(subject.workspace, situation.checkout);
-    const verdict = decide(rules, autopilot, situation);
+    const { scene, rules, autopilot, problems } = this.#survey(subject);
+    const verdict = decide(rules, autopilot, scene);
     // What cannot be read may be a deny rule, for anything at all.
     if (!problems[0] || verdict.decision === "deny") return rulingOf(verdict);
     return { decision: "ask", ruleId: "", words: `Ask until the rules are mended. ${problemInWords(problems[0])}` };
@@ -80,10 +83,9 @@ export class Rules {
 
   /** The narrowest useful allow. Undefined where no rule could or should cover the action. */
   propose(subject: Subject): Proposal | undefined {
-    const situation = this.#situation(subject);
-    const { rules, autopilot, problems } = this.#inForce(subject.workspace, situation.checkout);
+    const { scene, rules, autopilot, problems } = this.#surveys.get(subject) ?? this.#survey(subject);
     if (problems.length > 0 || !isAbsolute(subject.workspace)) return undefined;
-    const added = propose(rules, autopilot, situation).map((rule) => ({
+    const added = propose(rules, autopilot, scene).map((rule) => ({
       ...rule,
       workspace: native(rule.workspace ?? ""),
     }));
@@ -131,9 +133,22 @@ export class Rules {
     return until !== undefined && until <= this.#now();
   }
 
-  #situation({ action, rating, agent, session, workspace }: Subject): Situation {
+  #survey(subject: Subject): Survey {
+    const { action, rating, agent, session, workspace } = subject;
     const checkout = isAbsolute(workspace) ? checkoutOf(workspace) : undefined;
-    return { action, rating, agent, session, workspace, checkout, now: this.#now(), facts: this.#facts };
+    const scene = sceneOf({
+      action,
+      rating,
+      agent,
+      session,
+      workspace,
+      checkout,
+      now: this.#now(),
+      facts: this.#facts,
+    });
+    const survey = { ...this.#inForce(workspace, checkout), scene };
+    this.#surveys.set(subject, survey);
+    return survey;
   }
 
   #inForce(workspace: string, checkout: Situation["checkout"]): Listing {

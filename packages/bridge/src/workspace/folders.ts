@@ -78,7 +78,7 @@ async function branchAt(folder: string): Promise<string | undefined> {
   if (!(await lstat(dotGit).catch(() => undefined))) {
     return dirname(folder) === folder ? undefined : branchAt(dirname(folder));
   }
-  const gitFolder = await realFolder(resolve(folder, (await pointerIn(dotGit, /^gitdir: (.+)/)) ?? ".git"));
+  const gitFolder = realFolder(resolve(folder, (await pointerIn(dotGit, /^gitdir: (.+)/)) ?? ".git"));
   const branch = await pointerIn(join(gitFolder, "HEAD"), /^ref: refs\/heads\/(.+)/);
   // A reftable repository keeps its branch elsewhere.
   return branch === ".invalid" ? "" : (branch ?? "");

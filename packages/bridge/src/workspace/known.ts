@@ -30,7 +30,7 @@ async function hasNewerLink(path: string, than: number): Promise<boolean> {
 
 /** Where programs keep keys and settings. One that is a repository, as dotfiles are, is a project like any other. */
 async function isSettingsFolder(real: string): Promise<boolean> {
-  const within = pathWithin(await realFolder(homedir()), real);
+  const within = pathWithin(realFolder(homedir()), real);
   if (!within || !/^(\.|(Library|AppData)([\\/]|$))/.test(within)) return false;
   return !(await lstat(join(real, ".git")).catch(() => undefined));
 }
@@ -38,7 +38,7 @@ async function isSettingsFolder(real: string): Promise<boolean> {
 /** The real path of a reported folder, if it counts as a known workspace. */
 export async function knownFolder({ folder, usedAt }: Reported, compaHome: string): Promise<string | undefined> {
   if (!isAbsolute(folder)) return undefined;
-  const real = await realFolder(folder);
+  const real = realFolder(folder);
   if (real !== folder && (await hasNewerLink(folder, usedAt))) return undefined;
-  return (await refusal(real, compaHome)) || (await isSettingsFolder(real)) ? undefined : real;
+  return refusal(real, compaHome) || (await isSettingsFolder(real)) ? undefined : real;
 }

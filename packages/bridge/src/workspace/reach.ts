@@ -64,7 +64,7 @@ export class Reach {
       const message = 'That folder is out of reach. To allow it, run "compa roots add" with its path on the computer.';
       throw new ConnectError(message, Code.PermissionDenied);
     }
-    if (await isFolder(real)) return real;
+    if (isFolder(real)) return real;
     throw new ConnectError("That folder is not there. Choose another workspace.", Code.NotFound);
   }
 

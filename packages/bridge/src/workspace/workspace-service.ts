@@ -68,10 +68,10 @@ function handlers(reach: Reach): Handlers<typeof WorkspaceService> {
       return searchFiles(request, await sceneOf(request.workspace, context)).catch(explained);
     },
     async addRoot(request) {
-      if (!isAbsolute(request.folder) || !(await isFolder(request.folder))) {
+      if (!isAbsolute(request.folder) || !isFolder(request.folder)) {
         throw new ConnectError(`${request.folder} is not a folder. Name one that exists.`, Code.InvalidArgument);
       }
-      const folder = await realFolder(request.folder);
+      const folder = realFolder(request.folder);
       if (reach.hides("", folder)) {
         throw new ConnectError("That folder is git's or Code Compa's own. Name another.", Code.InvalidArgument);
       }
@@ -79,7 +79,7 @@ function handlers(reach: Reach): Handlers<typeof WorkspaceService> {
       return { folder };
     },
     async removeRoot({ folder }) {
-      const names = [resolve(folder), await realFolder(resolve(folder))];
+      const names = [resolve(folder), realFolder(resolve(folder))];
       const root = names.find((name) => reach.roots.includes(name));
       reach.roots = reach.roots.filter((each) => each !== root);
       return { removed: root !== undefined };

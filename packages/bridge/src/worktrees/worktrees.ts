@@ -156,7 +156,7 @@ export class Worktrees {
   }
 
   async #busyTest(): Promise<(top: string) => boolean> {
-    const busy = await Promise.all(this.#parts.busyFolders().map(realFolder));
+    const busy = this.#parts.busyFolders().map(realFolder);
     return (top) => busy.some((folder) => pathWithin(top, folder) !== undefined);
   }
 

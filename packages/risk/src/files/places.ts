@@ -35,6 +35,9 @@ export function isSecret(path: string): boolean {
   return SECRET.test(end) && !NOT_SECRET.test(end);
 }
 
+/** The home folder and ours do not move while a process runs. */
+const REAL_HOMES = new WeakMap<Facts, [string, string]>();
+
 /** Where a path is, seen from one workspace. */
 export class Places {
   readonly workspace: string;
@@ -46,8 +49,9 @@ export class Places {
   constructor(workspace: string, facts: Facts) {
     this.#facts = facts;
     this.workspace = this.#anchor(workspace);
-    this.home = this.#anchor(facts.home);
-    this.#compaHome = this.#anchor(facts.compaHome);
+    const homes = REAL_HOMES.get(facts) ?? [this.#anchor(facts.home), this.#anchor(facts.compaHome)];
+    REAL_HOMES.set(facts, homes);
+    [this.home, this.#compaHome] = homes;
   }
 
   #anchor(path: string): string {

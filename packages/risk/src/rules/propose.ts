@@ -59,7 +59,7 @@ export function propose(rules: readonly Rule[], autopilot: boolean, situation: S
   for (const wide of [true, false]) {
     const added = candidates(rules, scene, autopilot, wide);
     const isUsable = added.every(({ kind, pattern }) => pattern.length <= MAX_LENGTH && !patternProblem(kind, pattern));
-    if (added.length > 0 && isUsable && decide([...rules, ...added], autopilot, situation).decision === "allow")
+    if (added.length > 0 && isUsable && decide([...rules, ...added], autopilot, scene).decision === "allow")
       return added;
   }
   return [];

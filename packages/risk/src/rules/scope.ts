@@ -18,7 +18,9 @@ export interface Scene extends Situation {
   isHuge: boolean;
 }
 
-export function sceneOf(situation: Situation): Scene {
+/** Given a scene, it keeps that and the paths that it has resolved. */
+export function sceneOf(situation: Situation | Scene): Scene {
+  if ("places" in situation) return situation;
   const { commands, trace } = situation.rating;
   const parts = commands.reduce((sum, { words }) => sum + words.length, trace?.touches.length ?? 0);
   return { ...situation, places: new Places(situation.workspace, situation.facts), isHuge: parts > MAX_PARTS };
