@@ -127,14 +127,16 @@ export async function sweep(family: Family): Promise<void> {
 /**
  * Runs the sweeper if the bridge dies: a shell waits for our end of a pipe to close. It also holds the program's
  * `input` open, so that the program is still there to show which children are its own. Kill it after a sweep.
+ * If it is started before the program, write the program's id to it as a line.
  */
 export function startWatchdog(sweeper: string, { mark, root }: Family, input?: Writable | number): ChildProcess {
-  const script = ["-c", 'read -r _; exec "$@"', "sh", process.execPath, sweeper, mark, String(root)];
+  const script = ["-c", 'read -r root; read -r _; exec "$@" "$root"', "sh", process.execPath, sweeper, mark];
   const watchdog = spawn("/bin/sh", script, {
     env: { ...process.env, ...OWN_NODE_ENV },
     detached: true,
     cwd: "/",
     stdio: ["pipe", "ignore", "ignore", input],
   });
+  watchdog.stdin?.on("error", () => {}).write(root ? `${root}\n` : "");
   return watchdog.on("error", () => {});
 }

@@ -113,11 +113,12 @@ export function runErrand(program: string, args: string[], errand: Errand): Prom
 export async function runContained(line: string, errand: Errand, sweeper: string): Promise<Outcome> {
   const mark = newMark();
   let root: number | undefined;
-  let watchdog: ChildProcess | undefined;
+  // First, so that there is no moment in which the bridge could die and leave the command unwatched.
+  const watchdog = WINDOWS ? undefined : startWatchdog(sweeper, { mark });
   const onStart = (pid: number): void => {
     if (WINDOWS) return;
     root = pid;
-    watchdog = startWatchdog(sweeper, { mark, root });
+    watchdog?.stdin?.write(`${pid}\n`);
   };
   const variables = { ...errand.variables, [MARK_VARIABLE]: mark };
   const outcome = await runErrand(line, [], { ...errand, variables, onStart, shell: true });
