@@ -149,10 +149,10 @@ export class Conversation {
       if (command) turn?.commands.set(callId, { ...command, since: uptime() });
       return card.reply(request);
     };
-    const { cleared, heldBecause } = await atOwnPrompt(this.#host, session, draft);
+    const { cleared, heldBecause, judged } = await atOwnPrompt(this.#host, session, draft);
     if (isOver()) return undefined;
     if (cleared) return release(cleared).result;
-    const request = await session.ask({ key: randomUUID(), signal, draft: () => ({ ...draft, heldBecause }) });
+    const request = await session.ask({ key: randomUUID(), signal, draft: () => ({ ...draft, heldBecause, judged }) });
     const answer = request?.status?.answer;
     if (!request || !answer || this.#closed) return undefined;
     session.delivered(request.id, isOver() ? "The turn had ended." : undefined);

@@ -3,6 +3,7 @@ import type { Action, Option, Request } from "@compa/proto/request";
 import type { AgentHost, HookCall, HookReply } from "../agents/adapter.ts";
 import { ALLOW } from "../inbox/options.ts";
 import { LONGEST_WAIT_MS } from "../inbox/request.ts";
+import type { Judgement } from "../policy/policy.ts";
 import type { SessionHandle } from "../sessions/handle.ts";
 import { takeClearance } from "./clearances.ts";
 import { STEP_MS } from "./gate.ts";
@@ -14,6 +15,7 @@ interface OwnPrompt {
   /** The card on which a person allowed this very action at the gate. Give its answer, and open no other. */
   cleared?: Request;
   heldBecause: string;
+  judged?: Judgement;
   /** A rule would settle it at once. */
   ruled: boolean;
 }
@@ -32,6 +34,7 @@ export async function atOwnPrompt(
   return {
     cleared: mayAllow ? takeClearance(session, action, host.now()) : undefined,
     heldBecause: session.paused ? PAUSED : whyGuarded(host, judged),
+    judged,
     ruled: decision === "allow" || decision === "deny",
   };
 }

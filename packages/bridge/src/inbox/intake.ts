@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { create } from "@bufbuild/protobuf";
 import type { AnswerRequest } from "@compa/proto/inbox";
 import { type Action, type Answer, AnswerSchema, Effect, type Option, type Request } from "@compa/proto/request";
@@ -54,14 +55,15 @@ export class Intake {
   }
 
   /** Opens the request with this id, unless it was opened before. A rule may have answered it already. */
-  async open(id: string, makeDraft: () => Draft): Promise<Admitted> {
+  async open(id: string, makeDraft: () => Draft & { judged?: Judgement }): Promise<Admitted> {
     const { inbox } = this.#parts;
     const known = inbox.find(id);
     if (known) return { request: known, judgement: known.action && (await this.judge(known, known.action)) };
-    const draft = makeDraft();
+    const { judged, ...draft } = makeDraft();
     checkCommandLength(draft.action);
     const policy = await this.#parts.policy();
-    const judgement = await policy.judge(draft, draft.action);
+    const isJudged = judged && isDeepStrictEqual(judged.action, draft.action);
+    const judgement = isJudged ? judged : await policy.judge(draft, draft.action);
     if (!judgement || draft.demo)
       return { request: inbox.open(id, { ...draft, risk: judgement?.risk }), judgement: undefined };
 

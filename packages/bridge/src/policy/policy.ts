@@ -24,6 +24,7 @@ const MAX_COVERED_PARTS = 20;
 const FOR_SESSION = "allow-session";
 
 export interface Judgement {
+  action: Action;
   subject: Subject;
   /** One for each path of an edit, and otherwise one. */
   parts: Subject[];
@@ -70,6 +71,7 @@ export class Policy {
     const isPlain = !noted && subjects.length === 1;
     const needsPerson = ruling.decision === "allow" && (noted || this.#parts.isPaused());
     return {
+      action,
       subject: isPlain ? subjects[0] : { ...subjects[0], rating },
       parts: subjects,
       risk: toRisk(rating),

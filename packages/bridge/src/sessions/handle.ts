@@ -70,6 +70,8 @@ export interface Asking extends Asker {
     waitMs?: number;
     /** Why we ask where the agent would not have. No rule allows such a request. */
     heldBecause?: string;
+    /** What `judge` has only just said. It is used if it is of this very action, which saves judging it twice. */
+    judged?: Judgement;
   };
 }
 

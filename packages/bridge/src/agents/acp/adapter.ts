@@ -102,9 +102,9 @@ export class AcpAdapter implements Adapter {
     const card =
       method === "elicitation/create" ? elicitationCard(params) : this.#permissionCard(session, proxied, event);
     const draft = card.draft();
-    const { heldBecause } = await atOwnPrompt(this.#host, session, draft);
+    const { heldBecause, judged } = await atOwnPrompt(this.#host, session, draft);
     const request = await call.ask(session, {
-      draft: () => ({ ...draft, subagent, heldBecause }),
+      draft: () => ({ ...draft, subagent, heldBecause, judged }),
       confirmsDelivery: true,
       look() {
         const closing = proxied.lost.get(key);

@@ -123,7 +123,7 @@ export class ClaudeCodeAdapter implements Adapter {
       subagentInForeground: () => conversation.callsOf(undefined).awaitsSubagent(),
     });
     const asked = { action: quickAction(payload, payload.cwd), options: [ALLOW] };
-    const { cleared, heldBecause } = await atOwnPrompt(this.#host, conversation.session, asked);
+    const { cleared, heldBecause, judged } = await atOwnPrompt(this.#host, conversation.session, asked);
     if (cleared) return { stdout: hookOutput(cleared, payload) };
     const mayHidePrompt = isSubagent && !headless;
     const request = await call.ask(conversation.session, {
@@ -133,7 +133,7 @@ export class ClaudeCodeAdapter implements Adapter {
       draft() {
         const { action, reason } = describeCall(toolName, payload.tool_input, payload.cwd);
         const options = [...optionsFor(action, payload), ...(mayHidePrompt ? [DESK] : [])];
-        return { action, reason, options, heldBecause, subagent: subagentOf(payload), waitMs: WAIT_MS };
+        return { action, reason, options, heldBecause, judged, subagent: subagentOf(payload), waitMs: WAIT_MS };
       },
     });
     const interrupted = request && !request.status?.answer && conversation.interrupts(payload, this.#host.now());

@@ -81,12 +81,12 @@ export class Approvals {
     const { host, session, subagent } = this.#parts;
     const { action, options, reason = "" } = card;
     const since = host.now();
-    const { cleared, heldBecause } = await atOwnPrompt(host, session, card);
+    const { cleared, heldBecause, judged } = await atOwnPrompt(host, session, card);
     if (cleared) return cleared;
     const request = await session.ask({
       key,
       signal,
-      draft: () => ({ action, options, reason, subagent, heldBecause }),
+      draft: () => ({ action, options, reason, subagent, heldBecause, judged }),
       explainExit: () => ({ state: State.WITHDRAWN, reason: String(signal.reason) }),
     });
     const isOld = request?.status?.state === State.WITHDRAWN && request.status.settledAt < since;

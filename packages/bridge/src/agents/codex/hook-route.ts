@@ -133,9 +133,9 @@ export class HookRoute {
   async #ask({ session, cards }: Watched, payload: Payload, call: HookCall): Promise<HookReply | undefined> {
     const described = describeCall(payload);
     const options = [ALLOW, DENY, DESK];
-    const { cleared, heldBecause, ruled } = await atOwnPrompt(this.#host, session, { ...described, options });
+    const { cleared, heldBecause, judged, ruled } = await atOwnPrompt(this.#host, session, { ...described, options });
     if (cleared) return deciding({ behavior: "allow" });
-    const shown = { ...described, heldBecause, subagent: originOf(payload, call).subagent };
+    const shown = { ...described, heldBecause, judged, subagent: originOf(payload, call).subagent };
     if (ruled || this.#host.isAway()) {
       const terminal = terminalOf(call.parentPid);
       const request = await call.ask(session, {

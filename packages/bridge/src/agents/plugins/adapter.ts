@@ -127,10 +127,10 @@ export class PluginAdapter<Answer> implements Adapter {
     const name = `${session.nativeId} ${key}`;
     const held: { closing?: Closing } = {};
     const hold = async ({ answer, ...draft }: Card<Answer>): Promise<Verdict<Answer> | undefined> => {
-      const { cleared, heldBecause } = await atOwnPrompt(this.#host, session, draft);
+      const { cleared, heldBecause, judged } = await atOwnPrompt(this.#host, session, draft);
       if (cleared) return { request: cleared.id, answer: answer?.(cleared) };
       const request = await call.ask(session, {
-        draft: () => ({ ...draft, subagent, heldBecause }),
+        draft: () => ({ ...draft, subagent, heldBecause, judged }),
         look: () => (held.closing ? { kind: "over", closing: held.closing } : { kind: "waiting" }),
         confirmsDelivery: true,
       });
