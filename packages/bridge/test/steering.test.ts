@@ -157,3 +157,22 @@ test("a prompt that only contains a follow-up's words is not taken for its echo"
   await agent.prompt("deploy everything");
   expect((await bridge.timeline(agent.session)).at(-1).text).toBe("deploy everything");
 });
+
+test.each([
+  ["its turn's end arrives before its prompt", { stop: 2, prompt: 0, reply: 1 }],
+  ["its reply's hook starts before its prompt's", { prompt: 1, reply: 0, stop: 2 }],
+])("a follow-up and its reply show once when %s", async (_, starts) => {
+  const { bridge, agent, send } = await working();
+  await agent.endTurn("Ready");
+  await send("Carry on");
+  await agent.nextMessage();
+  const hooks = {
+    prompt: ["user-prompt-submit", { prompt: "Carry on" }],
+    reply: ["message-display-final", { index: 0, delta: "Went on." }],
+    stop: ["stop", { last_assistant_message: "Went on." }],
+  };
+  const now = bridge.now() + 1;
+  for (const [name, after] of Object.entries(starts)) await agent.hook(...hooks[name], { startedAt: now + after });
+  const texts = (await bridge.timeline(agent.session)).map(({ text }) => text);
+  expect(texts.slice(2).sort()).toEqual(["Carry on", "Went on."]);
+});

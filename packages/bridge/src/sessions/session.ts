@@ -20,6 +20,8 @@ import { afterTurnEnd, announcing } from "./turn-end.ts";
 import { type Edge, markTurn } from "./turn-marks.ts";
 
 const ECHOES_KEPT = 20;
+/** The report of a prompt may arrive, and even start, just after that of its short turn's end. */
+const LATE_ECHO_MS = 500;
 /** How long a turn that was under way before a restart may stay silent and still count as under way. */
 const UNHEARD_MS = 30_000;
 
@@ -45,6 +47,7 @@ export class Session implements Handle.SessionHandle {
   #lastReply = "";
   /** The follow-up that began this turn, until the agent has reported it as a prompt. */
   #expectedEcho: string | undefined;
+  #echoUntil = 0;
   #interruptDue: boolean;
   #unheardSince: number | undefined;
 
@@ -104,7 +107,8 @@ export class Session implements Handle.SessionHandle {
   prompt(id: string, text: string, origin?: Handle.Origin): void {
     const { echoes = [], title } = this.#record;
     if (echoes.includes(id)) return;
-    if (text.trim() === this.#expectedEcho && !origin?.subagent) {
+    const mayBeEcho = !origin?.subagent && (origin?.at ?? this.#parts.now()) < this.#echoUntil;
+    if (mayBeEcho && text.trim() === this.#expectedEcho) {
       this.#expectedEcho = undefined;
       this.#change({ echoes: [...echoes, id].slice(-ECHOES_KEPT) });
       return;
@@ -165,7 +169,7 @@ export class Session implements Handle.SessionHandle {
     if (!end) return;
     if (outcome !== "done") this.notice(`turn-end:${at}`, end.text, { at, problem: outcome === "failed" });
     this.#lastReply = "";
-    this.#expectedEcho = undefined;
+    this.#echoUntil = Math.min(this.#echoUntil, at + LATE_ECHO_MS);
     this.#change(end.change);
   }
 
@@ -232,6 +236,7 @@ export class Session implements Handle.SessionHandle {
     const followUp = this.followUps.take(now);
     if (!followUp) return undefined;
     this.#expectedEcho = followUp.text.trim();
+    this.#echoUntil = Number.POSITIVE_INFINITY;
     if (this.#record.phase === "working") this.#markTurn("again", oneLine(followUp.text));
     this.#change({ phase: "working", stopping: false, activity: oneLine(followUp.text), updatedAt: now });
     return followUp;
