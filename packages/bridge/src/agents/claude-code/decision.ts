@@ -54,7 +54,9 @@ function decisionFor(request: Request, payload: Payload): object | undefined {
     const updatedPermissions = [{ type: "setMode", mode, destination: "session" }];
     return { behavior: "allow", updatedInput: payload.tool_input, updatedPermissions };
   }
-  const grant = grantsFrom(payload.permission_suggestions).find(({ id }) => id === chosen.id);
+  const grant = chosen.lasting
+    ? grantsFrom(payload.permission_suggestions).find(({ id }) => id === chosen.id)
+    : undefined;
   return { behavior: "allow", updatedPermissions: grant?.updates };
 }
 
