@@ -4,8 +4,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{packages,plugins}/*/test/**/*.test.ts"],
-    // Tests mostly wait for other processes, so the default of one core spare would halve the speed of a small machine.
-    maxWorkers: availableParallelism(),
+    // Tests mostly wait for other processes, so a small machine is idle unless there are more workers than cores.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 30_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 15_000 } },
