@@ -2,6 +2,7 @@ import type { Home } from "@compa/local/home";
 import { BridgeService } from "@compa/proto/bridge";
 import { InboxService } from "@compa/proto/inbox";
 import { SessionService } from "@compa/proto/session";
+import { lazy } from "@compa/serve/lazy";
 import { Adapters } from "./agents/adapters.ts";
 import { assembleSafety } from "./assembly/safety.ts";
 import { assembleWork } from "./assembly/work.ts";
@@ -16,7 +17,6 @@ import { RequestStore } from "./inbox/request-store.ts";
 import { openDatabase } from "./journal/database.ts";
 import { Journal } from "./journal/journal.ts";
 import { Settings } from "./journal/settings.ts";
-import { lazy } from "./lazy.ts";
 import { takeLock } from "./lock.ts";
 import { Log } from "./log.ts";
 import { Api } from "./server/api.ts";
@@ -111,6 +111,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
     devices,
     checkpoints,
     worktreeRecords,
+    originalOf,
     guardsCritical,
     sweeper: options.sweeper,
   });

@@ -12,6 +12,7 @@ import {
   toJsonString,
 } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { lazy } from "./lazy.ts";
 
 export interface CallContext<Caller> {
   caller: Caller;
@@ -84,8 +85,7 @@ export abstract class Router<Caller> {
 
   /** For a service that a start should not pay for. `load` runs at its first call, and must `add` it. */
   addLazily(serviceName: string, load: () => Promise<void>): void {
-    let loading: Promise<void> | undefined;
-    this.#loaders.set(serviceName, () => (loading ??= load()));
+    this.#loaders.set(serviceName, lazy(load));
   }
 
   /** `path` is as in Connect: "/codecompa.v1.InboxService/Answer". Fails if it is unknown or not for this caller. */

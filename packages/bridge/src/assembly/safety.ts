@@ -1,9 +1,9 @@
+import { lazy } from "@compa/serve/lazy";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Stores } from "../checkpoints/stores.ts";
 import type { Inbox } from "../inbox/inbox.ts";
 import { Intake } from "../inbox/intake.ts";
 import type { Presence } from "../inbox/presence.ts";
-import { lazy } from "../lazy.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Core } from "./core.ts";
 

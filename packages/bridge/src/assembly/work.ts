@@ -1,8 +1,8 @@
+import { lazy } from "@compa/serve/lazy";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Devices } from "../devices/index.ts";
 import type { Attachments } from "../driven/attachments.ts";
 import type { Drivers } from "../driven/drivers.ts";
-import { lazy } from "../lazy.ts";
 import type { SessionLog } from "../sessions/session-log.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { WorktreeRecords } from "../worktrees/records.ts";
@@ -13,6 +13,7 @@ interface Given extends Core {
   sessionLog: SessionLog;
   devices: Devices;
   worktreeRecords: WorktreeRecords;
+  originalOf(folder: string): string | undefined;
   sweeper: string;
   checkpoints(): Promise<Checkpoints>;
   guardsCritical(): boolean;
@@ -27,8 +28,7 @@ export interface Work {
 /** Driven sessions, worktrees, review, files and terminals, each loaded when it is first needed. */
 export function assembleWork(given: Given): Work {
   const { home, database, settings, api, log, now, signal, onStop } = given;
-  const { sessions, sessionLog, devices, worktreeRecords, sweeper, checkpoints, guardsCritical } = given;
-  const originalOf = (folder: string): string | undefined => worktreeRecords.original(folder);
+  const { sessions, sessionLog, devices, worktreeRecords, originalOf, sweeper, checkpoints, guardsCritical } = given;
   const reach = lazy(async () => {
     const { Reach } = await import("../workspace/reach.ts");
     return new Reach({ compaHome: home.dir, settings, database, sessionLog, originalOf });

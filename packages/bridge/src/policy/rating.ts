@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { type Action, type Rating, rate } from "@compa/risk";
-import { nodeFacts } from "@compa/risk/node";
+import { factsFor } from "@compa/risk/node";
 
 /** Up to this length, a rating takes less time than starting a thread. */
 const INLINE_LENGTH = 16 * 1024;
@@ -21,10 +21,6 @@ export interface RatingJob {
   compaHome: string;
 }
 
-export function factsFor(compaHome: string): ReturnType<typeof nodeFacts> {
-  return nodeFacts(undefined, { ...process.env, COMPA_HOME: compaHome });
-}
-
 function parsedLength(action: Action): number {
   if (action.kind === "shell") return action.command.length;
   return action.kind === "tool" ? action.input.length : 0;
@@ -32,7 +28,7 @@ function parsedLength(action: Action): number {
 
 /** Rates actions without ever keeping the bridge from its other work. */
 export class Rater {
-  readonly facts: ReturnType<typeof nodeFacts>;
+  readonly facts: ReturnType<typeof factsFor>;
   readonly #compaHome: string;
   readonly #workerFile: string;
   #queue: Promise<unknown> = Promise.resolve();

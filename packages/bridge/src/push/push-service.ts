@@ -6,9 +6,9 @@ import {
   type SubscribeRequest,
   type SubscriptionSchema,
 } from "@compa/proto/push";
+import { lazy } from "@compa/serve/lazy";
 import { RateLimit } from "@compa/serve/rate-limit";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { lazy } from "../lazy.ts";
 import { type Caller, isLimited } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import { expoToken, invalid, Servers, withoutPassword } from "./addresses.ts";

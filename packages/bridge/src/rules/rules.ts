@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { Home } from "@compa/local/home";
 import { type Facts, type Rating, rate } from "@compa/risk";
-import { checkoutOf, native, nodeFacts } from "@compa/risk/node";
+import { checkoutOf, factsFor, native } from "@compa/risk/node";
 import { DECISIONS, decide, propose, type Rule, type Situation, sceneOf, type Verdict } from "@compa/risk/rules";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { pathWithin } from "../inbox/title.ts";
@@ -58,7 +58,7 @@ export class Rules {
 
   constructor(home: Home, now: () => number = Date.now) {
     this.#own = new RulesFile(home.rules);
-    this.#facts = nodeFacts(undefined, { ...process.env, COMPA_HOME: home.dir });
+    this.#facts = factsFor(home.dir);
     this.#now = now;
   }
 

@@ -98,3 +98,8 @@ export function workspaceOf(cwd: string, facts: Facts): string {
   const root = findRepository(folder)?.root;
   return root && parentOf(root) !== root && !isWithin(facts.home, root) ? root : folder;
 }
+
+/** The facts for a bridge whose folder is given, whatever the environment says. */
+export function factsFor(compaHome: string): Facts & SlowFacts {
+  return nodeFacts(undefined, { ...process.env, COMPA_HOME: compaHome });
+}
