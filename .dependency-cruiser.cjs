@@ -8,7 +8,8 @@ const MAY_IMPORT = {
   "packages/serve": ["proto-ts", "tunnel"],
   "packages/relay": ["proto-ts", "tunnel", "local", "serve"],
   "packages/bridge": ["proto-ts", "tunnel", "local", "risk", "serve"],
-  "packages/cli": ["proto-ts", "client", "local", "bridge", "risk", "relay"],
+  "packages/agent": ["local", "risk"],
+  "packages/cli": ["proto-ts", "client", "local", "bridge", "risk", "relay", "agent"],
   "apps/mobile-expo": ["proto-ts", "client"],
   "plugins/vscode-extension": ["proto-ts", "client", "local", "risk", "cli"],
 };

@@ -23,6 +23,9 @@ export interface Home {
   /** The process id of the last bridge that was stopped on purpose. */
   stopped: string;
   relayTokens: string;
+  /** The built-in agent's sessions, indexes and browser profiles. */
+  codra: string;
+  codraSettings: string;
   ownerToken: string;
   askToken: string;
   /** Worktrees and attachments. Not in `dir`, which no agent may touch. */
@@ -50,6 +53,8 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     editorWindows: inside("editor-windows"),
     stopped: inside("bridge.stopped"),
     relayTokens: inside("relay-tokens"),
+    codra: inside("codra"),
+    codraSettings: inside("codra.json"),
     ownerToken: inside("owner.token"),
     askToken: inside("ask.token"),
     work: join(homedir(), "compa-work"),
