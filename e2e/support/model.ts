@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { firstLine } from "./computer.ts";
 
-/** A scripted model server; mock-model.mjs describes the steps. `heard()` is all that the agent has sent it. */
+/** A scripted model server; model-script.mjs describes the steps. `heard()` is all that the agent has sent it. */
 export async function startModel(computer, steps) {
   const script = join(computer.home, "steps.json");
   const log = join(computer.home, "model.jsonl");
