@@ -1,9 +1,9 @@
+import { agentFor, proxyFor } from "@compa/local/outbound.ts";
 import type { RelayMessage } from "@compa/proto/relay";
 import { proofMac } from "@compa/serve/relay-proof";
 import { BRIDGE_PATH, CLOSE, RelaySocket, SOCKET_OPTIONS } from "@compa/serve/relay-socket";
 import { WebSocket } from "ws";
 import type { Linking } from "../devices/linking.ts";
-import { agentFor, proxyFor } from "../outbound.ts";
 import { NO_ANSWER, type Problem, problemOfClose, problemOfError, problemOfStatus } from "./relay-problems.ts";
 import { RelayedLinks } from "./relayed-links.ts";
 

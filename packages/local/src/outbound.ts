@@ -28,7 +28,7 @@ export function proxyFor(url: URL): URL | undefined {
 }
 
 /**
- * The one way out, for the relay link and pushes. Undefined means a direct connection. `signal` lets go of a silent
+ * The one way out, for the relay link, pushes and models. Undefined means a direct connection. `signal` lets go of a silent
  * proxy, which ending the request does not.
  */
 export async function agentFor(url: URL, signal?: AbortSignal): Promise<Agent | undefined> {
