@@ -2,9 +2,9 @@
 import { spawn } from "node:child_process";
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MARK_VARIABLE } from "@compa/bridge/hook-environment";
 import { isBridgeGone } from "@compa/client/node/failures";
 import { callOnce } from "@compa/local/call";
+import { MARK_VARIABLE } from "@compa/local/mark";
 import { OWN_NODE_ENV } from "@compa/local/own-node";
 import { isRunning } from "@compa/local/process";
 import type { GetStatusResponse } from "@compa/proto/bridge";

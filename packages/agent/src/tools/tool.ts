@@ -62,6 +62,8 @@ export interface Site {
   /** The agent's own folder in `COMPA_HOME`. */
   store: string;
   compaHome: string;
+  /** The built sweeper.cjs, which ends what this process started if it is killed. */
+  sweeper?: string;
   /** For child processes. It holds no key. */
   env: NodeJS.ProcessEnv;
 }

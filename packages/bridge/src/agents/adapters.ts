@@ -1,11 +1,11 @@
 import type { Home } from "@compa/local/home";
+import { MARK_VARIABLE } from "@compa/local/mark";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "./adapter.ts";
 import type { Agent } from "./agent.ts";
 import { AGENTS } from "./agents.ts";
-import { MARK_VARIABLE } from "./hook-environment.ts";
 
 /** How often we look whether an agent that we dial has been connected meanwhile. */
 const DIAL_CHECK_MS = 1000;

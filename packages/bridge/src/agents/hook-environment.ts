@@ -8,6 +8,3 @@ export const HOOK_ENVIRONMENT: readonly string[] = [
   ...COPILOT_ENVIRONMENT,
   ...WINDSURF_ENVIRONMENT,
 ];
-
-/** Marks all that descends from an agent or a shell that the bridge started. */
-export const MARK_VARIABLE = "COMPA_AGENT_RUN";

@@ -1,9 +1,10 @@
 // A session's way to a terminal and back.
+
+import { commandOf, listProcesses } from "@compa/local/processes";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { quoted } from "../acp/tool-call.ts";
 import type { SessionRecord } from "../sessions/record.ts";
 import type { Drivable } from "./catalogue.ts";
-import { commandOf, listProcesses } from "./processes.ts";
 
 /** PowerShell also ends a string at a curly quote. */
 const forPowerShell = (word: string): string => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Home } from "@compa/local/home";
+import { sweep } from "@compa/local/processes";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import { amendDriven, cutShort } from "../sessions/driven-session.ts";
@@ -15,7 +16,6 @@ import { Conversation, wordsOf } from "./conversation.ts";
 import { agentEnvironment } from "./environment.ts";
 import { Link } from "./link.ts";
 import { applySettings, preparePlace, requireWorkspace, showSettings } from "./opening.ts";
-import { sweep } from "./processes.ts";
 
 export interface DriverParts {
   home: Home;

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
+import { MARK_VARIABLE } from "@compa/local/mark";
+import { newMark, startWatchdog, sweep } from "@compa/local/processes";
 import { maskSecrets } from "@compa/risk/mask";
-import { MARK_VARIABLE } from "../agents/hook-environment.ts";
-import { newMark, startWatchdog, sweep } from "../driven/processes.ts";
 import { pipesAlone } from "../terminal/descriptors.ts";
 import { refusal } from "./refusal.ts";
 

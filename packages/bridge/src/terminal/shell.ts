@@ -4,9 +4,9 @@ import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
+import { MARK_VARIABLE } from "@compa/local/mark";
+import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
 import type { IPty, spawn } from "@lydell/node-pty";
-import { MARK_VARIABLE } from "../agents/hook-environment.ts";
-import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "../driven/processes.ts";
 import { keepPrivate } from "./descriptors.ts";
 import type { Size } from "./screen.ts";
 

@@ -1,7 +1,8 @@
-import { HOOK_ENVIRONMENT, MARK_VARIABLE } from "@compa/bridge/hook-environment";
+import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
 import { callHook, newAskKey, Refusal } from "@compa/local/call";
 import { fitPayload } from "@compa/local/fit-payload";
 import { findHome } from "@compa/local/home";
+import { MARK_VARIABLE } from "@compa/local/mark";
 
 // Whatever goes wrong, a hook prints nothing and exits 0: to an agent, any other exit is an error or a denial.
 // The exception is an action that the guard holds, for which the bridge names what to print.

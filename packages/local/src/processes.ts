@@ -8,8 +8,8 @@ import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { OWN_NODE_ENV } from "@compa/local/own-node";
-import { MARK_VARIABLE } from "../agents/hook-environment.ts";
+import { MARK_VARIABLE } from "./mark.ts";
+import { OWN_NODE_ENV } from "./own-node.ts";
 
 const TICKS_PER_SECOND = 100;
 const SWEEPS = 100;
@@ -125,7 +125,7 @@ export async function sweep(family: Family): Promise<void> {
 }
 
 /**
- * Runs the sweeper if the bridge dies: a shell waits for our end of a pipe to close. It also holds the program's
+ * Runs the sweeper if this process dies: a shell waits for our end of a pipe to close. It also holds the program's
  * `input` open, so that the program is still there to show which children are its own. Kill it after a sweep.
  * If it is started before the program, write the program's id to it as a line.
  */
