@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
 import type { Home } from "@compa/local/home";
-import { type Database, openSqlite } from "./journal/sqlite.ts";
+import { type Database, openSqlite } from "@compa/local/sqlite";
 
 const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*|\w+-daemon\.json)$/;
 

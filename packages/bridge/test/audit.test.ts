@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { openSqlite } from "@compa/local/sqlite";
 import { describe, expect, test } from "vitest";
 import { readDecisions, verifyDecisions } from "../src/audit/reader.ts";
-import { openSqlite } from "../src/journal/sqlite.ts";
 import { claudeAgent } from "./claude-agent.ts";
 import { startTestBridge } from "./harness.ts";
 

@@ -10,10 +10,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { open } from "node:fs/promises";
+import { inFormOf } from "@compa/local/files/file-form";
 import { EntryKind, FileKind } from "@compa/proto/workspace";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { inFormOf } from "../src/workspace/file-form.ts";
 import { PAGE_BYTES } from "../src/workspace/read.ts";
 import { outcome, workspaceRig } from "./workspace-rig.ts";
 

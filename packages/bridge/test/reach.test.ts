@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { versionOf } from "@compa/local/files/content";
 import { EntryKind } from "@compa/proto/workspace";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Reach } from "../src/workspace/reach.ts";
-import { versionOf } from "../src/workspace/read.ts";
 import { outcome, workspaceRig } from "./workspace-rig.ts";
 
 test("a device reaches known workspaces and what is under a root, and cannot tell what else exists", async () => {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { git, gitText } from "@compa/local/git/git";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { git, gitText } from "../src/checkpoints/git.ts";
 import { pageOf, patchOf, withoutHunk } from "../src/review/patch.ts";
 import { treeOf } from "./checkpoint-rig.ts";
 import { gitProject, HOSTILE, reviewRig, summary } from "./review-rig.ts";

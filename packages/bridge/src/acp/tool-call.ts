@@ -1,9 +1,13 @@
 import { resolve } from "node:path";
+import { quoted } from "@compa/local/quoted";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { action, shellAction, textOf, toolAction, undrawnEdit } from "../agents/actions.ts";
 import { describeChange, describeWrite } from "../agents/file-edit.ts";
+import { MAX_PICTURE_BYTES, pictureType } from "../workspace/picture.ts";
 import { blockText, contentBlock, lenient, someText } from "./content.ts";
+
+const MAX_PICTURES = 8;
 
 const toolContent = z.object({
   type: z.string(),
@@ -62,11 +66,6 @@ function diffsOf({ content = [] }: ToolCall): { path: string; oldText?: string; 
   return content.flatMap(({ type, path, oldText, newText }) =>
     type === "diff" && path !== undefined && newText !== undefined ? { path, oldText, newText } : [],
   );
-}
-
-/** As one word of a POSIX shell. */
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Sticky, so that a quote which is never closed ends the search. */
@@ -164,8 +163,23 @@ export function reasonOf(call: ToolCall, proposed: Action): string {
   return inputOf(call).description ?? title ?? "";
 }
 
-export function outputOf(call: ToolCall): string | undefined {
-  const texts = textsOf(call);
-  if (texts.length > 0) return texts.join("\n");
-  return call.rawOutput === undefined || call.rawOutput === null ? undefined : textOf(call.rawOutput);
+/** By its own first bytes, whatever type the agent gives it. */
+function pictureIn({ type, data = "" }: z.infer<typeof contentBlock>): Buffer | undefined {
+  if (type !== "image" || Buffer.byteLength(data, "base64") > MAX_PICTURE_BYTES) return undefined;
+  const bytes = Buffer.from(data, "base64");
+  return pictureType(bytes) ? bytes : undefined;
+}
+
+/** A picture that is too large, of no known format or one too many is only named. */
+export function resultOf({ content = [], rawOutput }: ToolCall): { output?: string; pictures?: Buffer[] } {
+  const texts: string[] = [];
+  const pictures: Buffer[] = [];
+  for (const { content: block } of content) {
+    const picture = block && pictures.length < MAX_PICTURES && pictureIn(block);
+    if (picture) pictures.push(picture);
+    else if (block) texts.push(blockText(block));
+  }
+  if (pictures.length > 0) return { output: texts.join("\n"), pictures };
+  if (texts.length > 0) return { output: texts.join("\n") };
+  return { output: rawOutput === undefined || rawOutput === null ? undefined : textOf(rawOutput) };
 }

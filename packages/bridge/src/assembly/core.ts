@@ -1,6 +1,6 @@
 import type { Home } from "@compa/local/home";
+import type { Database } from "@compa/local/sqlite";
 import type { Settings } from "../journal/settings.ts";
-import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import type { Api } from "../server/api.ts";
 

@@ -1,5 +1,5 @@
+import { type Database, type Statement, transaction } from "@compa/local/sqlite";
 import type { Settings } from "../journal/settings.ts";
-import { type Database, type Statement, transaction } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import { CHAIN_START, EVIDENCE, type Link, nextLink, readHead, writeHead } from "./chain.ts";
 

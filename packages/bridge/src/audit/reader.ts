@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { equals } from "@bufbuild/protobuf";
 import type { Home } from "@compa/local/home";
+import { type Database, openSqlite } from "@compa/local/sqlite";
 import { type Request, StatusSchema } from "@compa/proto/request";
 import { toRequest } from "../inbox/request-store.ts";
 import { checkNotNewer } from "../journal/database.ts";
-import { type Database, openSqlite } from "../journal/sqlite.ts";
 import { CHAIN_START, EVIDENCE, type Evidence, type Link, nextLink, readHead } from "./chain.ts";
 
 // Reads the chain of decisions from the files themselves, whether a bridge runs or not.

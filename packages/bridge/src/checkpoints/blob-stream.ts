@@ -1,4 +1,4 @@
-import { startGit } from "./git.ts";
+import { startGit } from "@compa/local/git/git";
 import type { ShadowCall } from "./store.ts";
 
 /** Reads many blobs from one git process, in the order given, and never holds a whole one. */

@@ -1,9 +1,10 @@
 import { lstat, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import { git, gitRecords, gitText } from "@compa/local/git/git";
+import type { Name } from "@compa/local/git/name";
 import { batches, inBatches } from "./batches.ts";
-import { git, gitRecords, gitText } from "./git.ts";
 import { findIgnoring, trackedThoughIgnored } from "./ignoring.ts";
-import { type Name, onDisk } from "./names.ts";
+import { onDisk } from "./names.ts";
 import { type Snapshot, usualFor } from "./snapshot.ts";
 import type { Ledger, ShadowCall, Store } from "./store.ts";
 import { type FoundFile, type Skipped, survey } from "./survey.ts";

@@ -1,16 +1,16 @@
 import { setMaxListeners } from "node:events";
+import { realFolder } from "@compa/local/files/real-folder";
+import type { Database } from "@compa/local/sqlite";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { Cover, type UndoCover } from "@compa/proto/request";
 import { maskSecrets } from "@compa/risk/mask";
 import type { Settings } from "../journal/settings.ts";
-import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import type { Source, Subject } from "../policy/subject.ts";
 import { Preferences } from "../upkeep/preferences.ts";
 import { foresee } from "./capture.ts";
 import { changesFiles, covered, coverOf, namedBy } from "./cover.ts";
 import { isUnder } from "./names.ts";
-import { realFolder } from "./place.ts";
 import { Records } from "./records.ts";
 import type { TimeLimit } from "./store.ts";
 import { Stores } from "./stores.ts";

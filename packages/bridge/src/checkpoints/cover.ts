@@ -1,11 +1,12 @@
 import { lstat, readdir } from "node:fs/promises";
 import { basename } from "node:path";
 import { create } from "@bufbuild/protobuf";
+import { type Name, shown } from "@compa/local/git/name";
 import { Cover, type UndoCover, UndoCoverSchema } from "@compa/proto/request";
 import { native } from "@compa/risk/disk";
 import { pathWithin } from "../inbox/title.ts";
 import type { Subject } from "../policy/subject.ts";
-import { type Name, nameOf, onDisk, shown } from "./names.ts";
+import { nameOf, onDisk } from "./names.ts";
 
 /** How many folders are searched for a repository that a delete would take with it. */
 const MAX_SEARCHED = 300;

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type GitCall, gitRecords, gitText } from "./git.ts";
-import type { Name } from "./names.ts";
+import { type GitCall, gitRecords, gitText } from "@compa/local/git/git";
+import type { Name } from "@compa/local/git/name";
 
 /** Left out even where no .gitignore says so, unless the project tracks them. */
 export const ALWAYS_IGNORED = ["node_modules/", ".venv/", "venv/", "__pycache__/", ".DS_Store"];

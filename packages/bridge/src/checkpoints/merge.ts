@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { git, gitText } from "./git.ts";
+import { git, gitText } from "@compa/local/git/git";
 import type { Store } from "./store.ts";
 import { MEGABYTE } from "./survey.ts";
 import { readSmall, type Version } from "./versions.ts";

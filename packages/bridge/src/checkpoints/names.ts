@@ -1,16 +1,10 @@
 import { sep } from "node:path";
+import { type Name, shown } from "@compa/local/git/name";
 import { pathWithin } from "../inbox/title.ts";
-
-/** A path from the workspace, with "/" between its parts and one character for each byte, since it need not be UTF-8. */
-export type Name = string;
 
 export function nameOf(root: string, path: string): Name | undefined {
   const within = pathWithin(root, path);
   return within === undefined ? undefined : Buffer.from(within.replaceAll(sep, "/")).toString("latin1");
-}
-
-export function shown(name: Name): string {
-  return Buffer.from(name, "latin1").toString();
 }
 
 export function onDisk(root: string, name: Name): Buffer {

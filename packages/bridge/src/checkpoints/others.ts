@@ -1,5 +1,5 @@
+import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";
-import type { Name } from "./names.ts";
 import type { CheckpointRecord } from "./records.ts";
 import type { Store } from "./store.ts";
 import { changedNames } from "./versions.ts";

@@ -1,18 +1,13 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute } from "node:path";
+import { realFolder } from "@compa/local/files/real-folder";
 import { pathWithin } from "../inbox/title.ts";
 
 const SHARED =
   /^(\/private)?\/(tmp|var(\/tmp)?|usr(\/local)?|etc|opt|s?bin|lib|boot|run|mnt(\/[a-z])?|media|Volumes|Library|System|Applications|root|(home|Users)(\/[^/]+)?|(dev|proc|sys)(\/(?!shm\/).*)?)$|^[a-z]:\\(Windows|Users(\\[^\\]+)?|Program Files[^\\]*)$/i;
 
 // Each allowed action waits for these few calls, and through the thread pool they take ten times as long.
-
-/** Where a folder is, through links, even if it has been deleted. */
-export function realFolder(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realFolder(dirname(path)), basename(path));
-}
 
 export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();

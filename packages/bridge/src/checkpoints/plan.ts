@@ -1,6 +1,7 @@
+import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { mergeOut } from "./merge.ts";
-import { isUnder, listed, type Name, parentsOf } from "./names.ts";
+import { isUnder, listed, parentsOf } from "./names.ts";
 import { othersDuring } from "./others.ts";
 import type { CheckpointRecord } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";

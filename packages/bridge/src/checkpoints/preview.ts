@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { create } from "@bufbuild/protobuf";
+import { shown } from "@compa/local/git/name";
 import { FileChange, type UndoFile, UndoFileSchema } from "@compa/proto/checkpoint";
 import { type Hunk, HunkSchema } from "@compa/proto/request";
 import { isSecret } from "@compa/risk/places";
 import { structuredPatch } from "diff";
-import { shown } from "./names.ts";
 import { fileId, type Step } from "./plan.ts";
 import type { Store } from "./store.ts";
 import { MEGABYTE } from "./survey.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
+import type { Name } from "@compa/local/git/name";
+import { type Database, unsyncedTransaction } from "@compa/local/sqlite";
 import type { CheckpointKind } from "@compa/proto/checkpoint";
-import { type Database, unsyncedTransaction } from "../journal/sqlite.ts";
-import type { Name } from "./names.ts";
 
 export interface UndoResult {
   undoId: string;

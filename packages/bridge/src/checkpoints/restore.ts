@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { chmod, lstat, mkdir, readdir, rename, rm, rmdir, symlink, unlink, writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
+import { type Name, shown } from "@compa/local/git/name";
 import { batches } from "./batches.ts";
 import { BlobStream } from "./blob-stream.ts";
-import { type Name, onDisk, parentsOf, shown } from "./names.ts";
+import { onDisk, parentsOf } from "./names.ts";
 import type { Step } from "./plan.ts";
 import type { Store } from "./store.ts";
 import type { Version } from "./versions.ts";

@@ -1,4 +1,4 @@
-import type { Name } from "./names.ts";
+import type { Name } from "@compa/local/git/name";
 
 /** A workspace's files at one moment: a git tree, and what a tree cannot say. */
 export interface Snapshot {

@@ -1,10 +1,10 @@
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { realFolder } from "@compa/local/files/real-folder";
 import { findHome } from "@compa/local/home";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Preferences } from "../upkeep/preferences.ts";
 import { nameOf } from "./names.ts";
-import { realFolder } from "./place.ts";
 import type { Records } from "./records.ts";
 import { hashOf, Store, type TimeLimit } from "./store.ts";
 import { MEGABYTE } from "./survey.ts";

@@ -1,7 +1,8 @@
 import { constants, type Stats } from "node:fs";
 import { access, lstat } from "node:fs/promises";
+import type { Name } from "@compa/local/git/name";
 import { asManyAsFit, inBatches } from "./batches.ts";
-import { listed, type Name, onDisk } from "./names.ts";
+import { listed, onDisk } from "./names.ts";
 import { MAX_IGNORED_FILES, type Walk } from "./walk.ts";
 
 export const MEGABYTE = 1024 * 1024;

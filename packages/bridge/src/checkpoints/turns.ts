@@ -1,9 +1,11 @@
+import { realFolder } from "@compa/local/files/real-folder";
+import { GitMissing } from "@compa/local/git/git";
+import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Source, Subject } from "../policy/subject.ts";
 import { isDestructive, namedBy } from "./cover.ts";
-import { GitMissing } from "./git.ts";
-import { isUnder, type Name } from "./names.ts";
-import { realFolder, refusal } from "./place.ts";
+import { isUnder } from "./names.ts";
+import { refusal } from "./place.ts";
 import { basesOf, changedSince } from "./plan.ts";
 import type { CheckpointRecord, Records } from "./records.ts";
 import type { Store } from "./store.ts";

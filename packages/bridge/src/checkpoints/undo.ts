@@ -1,6 +1,6 @@
+import { shown } from "@compa/local/git/name";
 import { CheckpointKind, Resolution, type UndoFile, type UndoRequest } from "@compa/proto/checkpoint";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { shown } from "./names.ts";
 import { fileId, type Plan, planUndo, type Step } from "./plan.ts";
 import { describeSteps } from "./preview.ts";
 import type { CheckpointRecord, Records, UndoResult } from "./records.ts";

@@ -1,6 +1,7 @@
+import { git, gitRecords } from "@compa/local/git/git";
+import type { Name } from "@compa/local/git/name";
 import { asManyAsFit } from "./batches.ts";
-import { git, gitRecords } from "./git.ts";
-import { isUnder, type Name, parentsOf } from "./names.ts";
+import { isUnder, parentsOf } from "./names.ts";
 import { type Snapshot, usualFor } from "./snapshot.ts";
 import type { Store } from "./store.ts";
 

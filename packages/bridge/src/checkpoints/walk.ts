@@ -1,8 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { type Name, shown } from "@compa/local/git/name";
 import { inBatches } from "./batches.ts";
 import { type Ignoring, trackedThoughIgnored } from "./ignoring.ts";
-import { isUnder, type Name, onDisk, parentsOf, shown } from "./names.ts";
+import { isUnder, onDisk, parentsOf } from "./names.ts";
 
 const MAX_NEW_FILES = 200_000;
 /** As many as can be saved while an agent waits. */

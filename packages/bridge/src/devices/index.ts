@@ -1,7 +1,7 @@
+import type { Database } from "@compa/local/sqlite";
 import type { Address } from "@compa/proto/device";
 import { lazy } from "@compa/serve/lazy";
 import type { Settings } from "../journal/settings.ts";
-import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import type { OriginalOf } from "../server/access.ts";
 import type { Api } from "../server/api.ts";

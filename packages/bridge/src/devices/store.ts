@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Database } from "../journal/sqlite.ts";
+import type { Database } from "@compa/local/sqlite";
 import type { PairedDevice } from "./device.ts";
 
 type Flags = "plainHttp" | "needsNetwork" | "terminal";

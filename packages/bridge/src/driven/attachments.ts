@@ -3,9 +3,9 @@ import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises"
 import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { create } from "@bufbuild/protobuf";
+import { realFolder } from "@compa/local/files/real-folder";
 import { type Attachment, AttachmentSchema, type Item, type Photo } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { realFolder } from "../checkpoints/place.ts";
 import type { Caller } from "../server/access.ts";
 import type { Reach } from "../workspace/reach.ts";
 

@@ -2,11 +2,11 @@ import type { ChildProcess } from "node:child_process";
 import { uptime } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pipesAlone } from "@compa/local/descriptors";
 import { MARK_VARIABLE } from "@compa/local/mark";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
 import { maskSecrets } from "@compa/risk/mask";
 import crossSpawn from "cross-spawn";
-import { pipesAlone } from "../terminal/descriptors.ts";
 
 const GRACE_MS = 2000;
 const MAX_SPAWN_SECONDS = 10;

@@ -1,8 +1,8 @@
 // A session's way to a terminal and back.
 
 import { commandOf, listProcesses } from "@compa/local/processes";
+import { quoted } from "@compa/local/quoted";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { quoted } from "../acp/tool-call.ts";
 import type { SessionRecord } from "../sessions/record.ts";
 import type { Drivable } from "./catalogue.ts";
 

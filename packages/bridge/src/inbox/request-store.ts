@@ -1,8 +1,8 @@
 import { create } from "@bufbuild/protobuf";
+import type { Database, Statement } from "@compa/local/sqlite";
 import { DetailsChangeSchema, StatusChangeSchema } from "@compa/proto/inbox";
 import type { Details, Request, Status } from "@compa/proto/request";
 import { type Append, decodeBody } from "../journal/journal.ts";
-import type { Database, Statement } from "../journal/sqlite.ts";
 
 const PAGE_BYTES = 256 * 1024;
 const PAGE_REQUESTS = 50;

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from "node:fs";
+import { type Database, openSqlite, transaction } from "@compa/local/sqlite";
 import { MIGRATIONS } from "./migrations.ts";
-import { type Database, openSqlite, transaction } from "./sqlite.ts";
 
 class NewerDatabase extends Error {}
 

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { type Database, type Statement, transaction } from "@compa/local/sqlite";
 import { type WatchResponse, WatchResponseSchema } from "@compa/proto/inbox";
 import type { Log } from "../log.ts";
 import { Changes } from "./changes.ts";
 import type { Settings } from "./settings.ts";
-import { type Database, type Statement, transaction } from "./sqlite.ts";
 
 const BATCH_MS = 20;
 

@@ -1,4 +1,4 @@
-import type { Database } from "./sqlite.ts";
+import type { Database } from "@compa/local/sqlite";
 
 type SettingName =
   | "journal_id"

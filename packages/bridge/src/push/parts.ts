@@ -1,7 +1,7 @@
+import type { Database } from "@compa/local/sqlite";
 import type { Devices } from "../devices/index.ts";
 import type { Inbox } from "../inbox/inbox.ts";
 import type { Settings } from "../journal/settings.ts";
-import type { Database } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import type { OriginalOf } from "../server/access.ts";
 import type { SessionLog } from "../sessions/session-log.ts";

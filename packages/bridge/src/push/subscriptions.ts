@@ -1,7 +1,7 @@
+import type { Database } from "@compa/local/sqlite";
 import { Channel } from "@compa/proto/push";
 import { LOOPBACK } from "../devices/addresses.ts";
 import { callerOf, type PairedDevice } from "../devices/device.ts";
-import type { Database } from "../journal/sqlite.ts";
 import { isLimited } from "../server/access.ts";
 import type { Target } from "./news.ts";
 import type { Memory } from "./policy.ts";

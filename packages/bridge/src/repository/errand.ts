@@ -1,112 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { stripVTControlCharacters } from "node:util";
+import { type Errand, type Outcome, runErrandFor } from "@compa/local/errand";
 import { MARK_VARIABLE } from "@compa/local/mark";
+import { PLATFORM } from "@compa/local/platform";
 import { newMark, startWatchdog, sweep } from "@compa/local/processes";
 import { maskSecrets } from "@compa/risk/mask";
-import { pipesAlone } from "../terminal/descriptors.ts";
-import { refusal } from "./refusal.ts";
-
-const WINDOWS = process.platform === "win32";
-const OUTPUT_KEPT = 4000;
-const ERRAND_LIMIT_MS = 10 * 60_000;
-/** For git to take its locks away, and for the last output to arrive. */
-const GRACE_MS = 1000;
-/** A bridge that was started from a git hook has these, and they name another repository. */
-const FOREIGN = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
-const NO_PROMPTS = {
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_ASKPASS: "",
-  GIT_EDITOR: "true",
-  SSH_ASKPASS_REQUIRE: "never",
-  GCM_INTERACTIVE: "never",
-  GH_PROMPT_DISABLED: "1",
-  GH_NO_UPDATE_NOTIFIER: "1",
-  NO_COLOR: "1",
-  // Windows would look for the program in the workspace first.
-  NoDefaultCurrentDirectoryInExePath: "1",
-};
-
-/** A program that a person asked for. It has their settings, hooks and credential helpers, and nobody to ask. */
-interface Errand {
-  folder: string;
-  signal: AbortSignal;
-  input?: Buffer | string;
-  variables?: NodeJS.ProcessEnv;
-  limitMs?: number;
-  /** `program` is a line for the shell. */
-  shell?: boolean;
-  onLine?(line: string): void;
-  onStart?(pid: number): void;
-}
-
-interface Outcome {
-  /** Its exit code, or why it has none. */
-  end: number | "missing" | "late" | "stopped";
-  /** The end of all that it printed, fit to show. */
-  output: string;
-}
-
-function signalAll({ pid }: ChildProcess, name: NodeJS.Signals): void {
-  if (pid === undefined) return;
-  try {
-    if (WINDOWS) spawn("taskkill", ["/pid", `${pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => {});
-    else process.kill(-pid, name);
-  } catch {
-    // All of them have ended.
-  }
-}
-
-function fitToShow(text: string): string {
-  return maskSecrets(stripVTControlCharacters(text)).trim();
-}
 
 export function runErrand(program: string, args: string[], errand: Errand): Promise<Outcome> {
-  const { folder, signal, shell, onLine, limitMs = ERRAND_LIMIT_MS } = errand;
-  if (signal.aborted) return Promise.resolve({ end: "stopped", output: "" });
-  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !FOREIGN.test(name)));
-  const env = { ...inherited, ...NO_PROMPTS, ...errand.variables };
-  // The search for the program is made by this process, with its own variables.
-  if (WINDOWS) process.env.NoDefaultCurrentDirectoryInExePath = "1";
-  // With a session of its own it has no terminal on which ssh or gpg could ask, and its children can be ended with it.
-  const options = { cwd: folder, env, shell, detached: !WINDOWS, stdio: pipesAlone(), windowsHide: true };
-  const child = spawn(program, args, options);
-  if (child.pid) errand.onStart?.(child.pid);
-  child.stdin?.on("error", () => {}).end(errand.input);
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding("utf8").on("data", (text: string) => {
-      output = (output + text).slice(-OUTPUT_KEPT);
-      const last =
-        onLine &&
-        fitToShow(
-          output
-            .trimEnd()
-            .split(/[\r\n]/)
-            .at(-1) ?? "",
-        );
-      if (last) onLine(last.slice(0, 200));
-    });
-  }
-  return new Promise((resolve) => {
-    let cutShort: Outcome["end"] | undefined;
-    const cut = (why: Outcome["end"]): void => {
-      cutShort ??= why;
-      signalAll(child, "SIGTERM");
-      setTimeout(() => signalAll(child, "SIGKILL"), GRACE_MS).unref();
-    };
-    const stop = (): void => cut("stopped");
-    const timer = setTimeout(() => cut("late"), limitMs);
-    const finish = (end: Outcome["end"]): void => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", stop);
-      resolve({ end: cutShort ?? end, output: fitToShow(output) });
-    };
-    signal.addEventListener("abort", stop);
-    child.on("error", () => finish("missing"));
-    child.on("close", (code) => finish(code ?? "stopped"));
-    // Something that it left running, such as a credential cache, may hold its output open.
-    child.on("exit", (code) => setTimeout(() => finish(code ?? "stopped"), GRACE_MS).unref());
-  });
+  return runErrandFor({ env: process.env, mask: maskSecrets }, program, args, errand);
 }
 
 /** As `runErrand`, but nothing that it starts outlives it or the bridge. Not for git, which would leave its locks. */
@@ -114,9 +13,9 @@ export async function runContained(line: string, errand: Errand, sweeper: string
   const mark = newMark();
   let root: number | undefined;
   // First, so that there is no moment in which the bridge could die and leave the command unwatched.
-  const watchdog = WINDOWS ? undefined : startWatchdog(sweeper, { mark });
+  const watchdog = PLATFORM.posix ? startWatchdog(sweeper, { mark }) : undefined;
   const onStart = (pid: number): void => {
-    if (WINDOWS) return;
+    if (!PLATFORM.posix) return;
     root = pid;
     watchdog?.stdin?.write(`${pid}\n`);
   };
@@ -125,11 +24,4 @@ export async function runContained(line: string, errand: Errand, sweeper: string
   await sweep({ mark, root });
   watchdog?.kill("SIGKILL");
   return outcome;
-}
-
-/** Throws unless it ended well. `what` starts the sentence, as "The push" does. */
-export function requireSuccess({ end, output }: Outcome, what: string, next: string): void {
-  if (end === 0) return;
-  const how = { missing: "could not be started", late: "took too long, and was stopped", stopped: "was stopped" };
-  throw refusal(`${what} ${typeof end === "number" ? "failed" : how[end]}. ${next}`, output);
 }

@@ -1,10 +1,10 @@
 import { create } from "@bufbuild/protobuf";
+import type { GitCall } from "@compa/local/git/git";
+import { type Name, shown } from "@compa/local/git/name";
+import type { Repository } from "@compa/local/git/repository";
 import { type ChangedFile, ChangedFileSchema, ChangeKind } from "@compa/proto/review";
-import type { GitCall } from "../checkpoints/git.ts";
-import { type Name, shown } from "../checkpoints/names.ts";
 import { fileId } from "../checkpoints/plan.ts";
 import { hashOf } from "../checkpoints/store.ts";
-import type { Repository } from "../repository/repository.ts";
 
 export const LINK = "120000";
 const SUBMODULE = "160000";

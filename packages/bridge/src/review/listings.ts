@@ -1,15 +1,15 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { create } from "@bufbuild/protobuf";
+import { type Name, shown } from "@compa/local/git/name";
+import { Repository } from "@compa/local/git/repository";
 import { ChangeRange, type ListChangesResponse, ListChangesResponseSchema } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { asManyAsFit } from "../checkpoints/batches.ts";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { type Name, shown } from "../checkpoints/names.ts";
 import { fileId } from "../checkpoints/plan.ts";
 import { hashOf } from "../checkpoints/store.ts";
 import { Queues } from "../repository/queues.ts";
-import { Repository } from "../repository/repository.ts";
 import type { Reach } from "../workspace/reach.ts";
 import type { WorktreeRecords } from "../worktrees/records.ts";
 import { type Change, type Comparison, describeChange, namesOf, versionOf } from "./changes.ts";

@@ -1,8 +1,8 @@
 import { create } from "@bufbuild/protobuf";
+import { type GitCall, git, startGit } from "@compa/local/git/git";
 import { HunkSchema } from "@compa/proto/request";
 import { type DiffPart, DiffPartSchema } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type GitCall, git, startGit } from "../checkpoints/git.ts";
 import { type Change, type Comparison, isSubmodule, type Side } from "./changes.ts";
 
 // A patch here is one file's unified diff as bytes, from its first "@@".

@@ -1,8 +1,9 @@
+import { requireSuccess } from "@compa/local/errand";
+import { refusal } from "@compa/local/git/refusal";
+import type { Repository } from "@compa/local/git/repository";
 import type { OpenPullRequestRequest } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { requireSuccess, runErrand } from "../repository/errand.ts";
-import { refusal } from "../repository/refusal.ts";
-import type { Repository } from "../repository/repository.ts";
+import { runErrand } from "../repository/errand.ts";
 
 const MAX_TITLE_LENGTH = 256;
 const MAX_BODY_LENGTH = 65_536;

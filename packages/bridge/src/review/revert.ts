@@ -1,16 +1,17 @@
+import { git, gitText } from "@compa/local/git/git";
+import { shown } from "@compa/local/git/name";
+import { refusal } from "@compa/local/git/refusal";
+import type { Repository } from "@compa/local/git/repository";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { git, gitText } from "../checkpoints/git.ts";
-import { listed, shown } from "../checkpoints/names.ts";
+import { listed } from "../checkpoints/names.ts";
 import type { Step } from "../checkpoints/plan.ts";
 import type { CheckpointRecord } from "../checkpoints/records.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { usualFor } from "../checkpoints/snapshot.ts";
 import type { Store } from "../checkpoints/store.ts";
 import { type Version, type View, viewOf } from "../checkpoints/versions.ts";
-import { refusal } from "../repository/refusal.ts";
-import type { Repository } from "../repository/repository.ts";
 import { type Change, type Comparison, EXECUTABLE, isSubmodule, LINK, namesOf, type Side } from "./changes.ts";
 import { patchOf, readBlob, withoutHunk } from "./patch.ts";
 

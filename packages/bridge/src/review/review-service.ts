@@ -1,16 +1,17 @@
+import { pictureType } from "@compa/local/files/picture";
+import { commit, whyNoCommit } from "@compa/local/git/commit";
+import { gitText } from "@compa/local/git/git";
+import { shown } from "@compa/local/git/name";
+import { explained, refusal } from "@compa/local/git/refusal";
+import { Repository, type Uncommitted } from "@compa/local/git/repository";
 import { ChangeRange, ReviewService } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { gitText } from "../checkpoints/git.ts";
-import { shown } from "../checkpoints/names.ts";
+import { runErrand } from "../repository/errand.ts";
 import { Queues } from "../repository/queues.ts";
-import { explained, refusal } from "../repository/refusal.ts";
-import { Repository, type Uncommitted } from "../repository/repository.ts";
 import type { Caller } from "../server/access.ts";
 import type { Api, Handlers } from "../server/api.ts";
 import type { Sessions } from "../sessions/sessions.ts";
-import { pictureType } from "../workspace/picture.ts";
 import type { Comparison, Side } from "./changes.ts";
-import { commit, whyNoCommit } from "./commit.ts";
 import { firstOf, type ListingParts, Listings } from "./listings.ts";
 import { pageOf, readBlob } from "./patch.ts";
 import { countUnpushed, openPullRequest, push, remoteFor, whyNoPush } from "./publish.ts";
@@ -128,7 +129,14 @@ function shippingCalls({ reach, worktrees, signal }: ReviewParts, listings: List
       const root = await reach.workspace(caller, workspace);
       const start = () =>
         inTurn(root, async (repository) => ({
-          commit: await commit(repository, { message, paths, head, signal, files: await committable(repository) }),
+          commit: await commit(repository, {
+            message,
+            paths,
+            head,
+            signal,
+            runErrand,
+            files: await committable(repository),
+          }),
           branch: await repository.branch(),
         }));
       const name = `${root}\0${key.slice(0, MAX_KEY_LENGTH)}`;

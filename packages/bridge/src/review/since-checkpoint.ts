@@ -1,7 +1,8 @@
+import { gitRecords } from "@compa/local/git/git";
+import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { gitRecords } from "../checkpoints/git.ts";
-import { isUnder, listed, type Name } from "../checkpoints/names.ts";
+import { isUnder, listed } from "../checkpoints/names.ts";
 import type { CheckpointRecord } from "../checkpoints/records.ts";
 import type { Snapshot } from "../checkpoints/snapshot.ts";
 import type { Store } from "../checkpoints/store.ts";

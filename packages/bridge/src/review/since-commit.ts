@@ -1,9 +1,10 @@
 import { access, constants, copyFile, lstat, mkdir, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
+import type { Name } from "@compa/local/git/name";
+import type { Repository, Uncommitted } from "@compa/local/git/repository";
 import { asManyAsFit, inBatches } from "../checkpoints/batches.ts";
-import { listed, type Name, onDisk } from "../checkpoints/names.ts";
+import { listed, onDisk } from "../checkpoints/names.ts";
 import { MEGABYTE } from "../checkpoints/survey.ts";
-import type { Repository, Uncommitted } from "../repository/repository.ts";
 import type { WorktreeRecord } from "../worktrees/records.ts";
 import { type Comparison, LIST_FLAGS, parseChanges, SIZE_LIMIT } from "./changes.ts";
 

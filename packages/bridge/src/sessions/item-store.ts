@@ -1,9 +1,9 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { cutText } from "@compa/local/cut-text";
+import type { Database, Statement } from "@compa/local/sqlite";
 import { State } from "@compa/proto/request";
 import { Delivery, type Item, ItemSchema, type ListItemsRequest, type ListItemsResponse } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Database, Statement } from "../journal/sqlite.ts";
 import { RecentItems } from "./recent-items.ts";
 
 const SHOWN_OUTPUT = 4000;

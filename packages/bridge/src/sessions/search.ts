@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Database } from "@compa/local/sqlite";
 import type { SearchRequest, SearchResponseSchema } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Database } from "../journal/sqlite.ts";
 import { pageEndingAt, WHOLE_TEXT } from "./item-store.ts";
 
 const MAX_QUERY_LENGTH = 200;

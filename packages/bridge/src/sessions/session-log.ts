@@ -1,9 +1,10 @@
+import { type Database, type Statement, transaction, unsyncedTransaction } from "@compa/local/sqlite";
 import type { Item } from "@compa/proto/session";
 import { Changes } from "../journal/changes.ts";
-import { type Database, type Statement, transaction, unsyncedTransaction } from "../journal/sqlite.ts";
 import type { Log } from "../log.ts";
 import { DRIVEN_ID } from "./driven-record.ts";
 import { ItemStore } from "./item-store.ts";
+import { putPicture, type StoredPicture } from "./picture-store.ts";
 import type { SessionRecord } from "./record.ts";
 
 const BATCH_MS = 20;
@@ -16,6 +17,7 @@ export class SessionLog {
   readonly #log: Log;
   readonly #records = new Map<string, SessionRecord>();
   readonly #items = new Map<string, Map<string, Item>>();
+  readonly #pictures: StoredPicture[] = [];
   #putRecord: Statement | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
@@ -58,6 +60,11 @@ export class SessionLog {
     this.#schedule();
   }
 
+  putPicture(picture: StoredPicture): void {
+    if (!this.#closed) this.#pictures.push(picture);
+    this.#schedule();
+  }
+
   /** Returns only when the item is on disk, and throws if it cannot be. */
   putItemDurably(session: string, item: Item): void {
     this.flush();
@@ -83,6 +90,7 @@ export class SessionLog {
     }
     this.#records.clear();
     this.#items.clear();
+    this.#pictures.length = 0;
     this.changes.announce();
   }
 
@@ -99,6 +107,7 @@ export class SessionLog {
     this.#putRecord ??= this.#database.prepare("REPLACE INTO sessions VALUES (?, ?, ?)");
     for (const record of this.#records.values())
       this.#putRecord.run(record.id, record.updatedAt, JSON.stringify(record));
+    for (const picture of this.#pictures) putPicture(this.#database, picture);
     for (const [session, items] of this.#items) for (const item of items.values()) this.items.put(session, item);
   }
 }

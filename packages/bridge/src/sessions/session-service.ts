@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Database } from "@compa/local/sqlite";
 import type { Item, SessionService, WatchTimelineRequest, WatchTimelineResponseSchema } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { AGENTS } from "../agents/agents.ts";
 import type { Attachments } from "../driven/attachments.ts";
-import type { Database } from "../journal/sqlite.ts";
 import { answerer, isLimited, reaches } from "../server/access.ts";
 import type { CallContext, Handlers } from "../server/api.ts";
 import { type SessionRecord, toSession } from "./record.ts";

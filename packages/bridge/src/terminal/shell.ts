@@ -3,11 +3,11 @@ import { existsSync, writeSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { keepPrivate } from "@compa/local/descriptors";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
 import { MARK_VARIABLE } from "@compa/local/mark";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
 import type { IPty, spawn } from "@lydell/node-pty";
-import { keepPrivate } from "./descriptors.ts";
 import type { Size } from "./screen.ts";
 
 const WINDOWS = process.platform === "win32";

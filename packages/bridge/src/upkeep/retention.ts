@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Database, unsyncedTransaction } from "../journal/sqlite.ts";
+import { type Database, unsyncedTransaction } from "@compa/local/sqlite";
 import type { SessionLog } from "../sessions/session-log.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 
@@ -17,16 +17,19 @@ function* deletions({ database, sessions }: Stores, before: () => number): Gener
   const nextSession = database.prepare("SELECT id FROM sessions WHERE id > ? ORDER BY id LIMIT 1");
   const deleteItem = database.prepare(`DELETE FROM items WHERE version =
     (SELECT version FROM items INDEXED BY items_by_place WHERE session = ? AND at < ? AND NOT open LIMIT 1)`);
+  const deletePicture = database.prepare(`DELETE FROM pictures WHERE rowid =
+    (SELECT rowid FROM pictures WHERE session = ? AND at < ? LIMIT 1)`);
   const deleteSession = database.prepare(`DELETE FROM sessions
     WHERE id = ?1 AND updated_at < ?2 AND NOT EXISTS (SELECT 1 FROM items WHERE session = ?1)`);
   for (let id = nextSession.get("")?.id; id !== undefined; id = nextSession.get(id)?.id) {
+    while (deletePicture.run(id, before()).changes) yield 1;
     while (deleteItem.run(id, before()).changes) yield 1;
     const isListed = sessions.all().some(({ record }) => record.id === id);
     yield isListed ? 0 : Number(deleteSession.run(id, before()).changes);
   }
 }
 
-/** Deletes the items and sessions from before a time, which is asked anew for each slice. */
+/** Deletes the items, pictures and sessions from before a time, which is asked anew for each slice. */
 export async function deleteOld(stores: Stores, cutoff: () => number, signal: AbortSignal): Promise<void> {
   const { database, sessions, sessionLog } = stores;
   let before = cutoff();

@@ -1,4 +1,4 @@
-import { printedPath, ripgrep } from "./ripgrep.ts";
+import { eachPath, ripgrep } from "@compa/local/ripgrep";
 import { checkQuery, type Scene } from "./search.ts";
 
 const MAX_FOUND = 50;
@@ -37,18 +37,12 @@ export async function findFiles(query: string, { shows, ...scene }: Scene): Prom
   const best = (): typeof found =>
     found.sort((a, b) => a.rank - b.rank || (a.path < b.path ? -1 : 1)).slice(0, MAX_FOUND);
   let worstKept = Number.MAX_VALUE;
-  let rest = "";
-  const take = (text: string): boolean => {
-    const printed = (rest + text).split("\0");
-    rest = printed.pop() ?? "";
-    for (const path of printed.map(printedPath)) {
-      const rank = tierOf(path) * TIER + path.length;
-      if (rank > worstKept || !shows(path) || found.push({ path, rank }) < MAX_HELD) continue;
-      found = best();
-      worstKept = found.at(-1)?.rank ?? worstKept;
-    }
-    return false;
-  };
+  const take = eachPath((path) => {
+    const rank = tierOf(path) * TIER + path.length;
+    if (rank > worstKept || !shows(path) || found.push({ path, rank }) < MAX_HELD) return;
+    found = best();
+    worstKept = found.at(-1)?.rank ?? worstKept;
+  });
   await ripgrep({ ...scene, options: ["--files"], take });
   return best().map(({ path }) => path);
 }

@@ -2,9 +2,9 @@ import type { Dirent } from "node:fs";
 import { lstat, opendir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { checkUnmoved, readRange, withFile } from "@compa/local/files/open-file";
+import { realFolder } from "@compa/local/files/real-folder";
 import { EntryKind, type WorkspaceSchema } from "@compa/proto/workspace";
-import { realFolder } from "../checkpoints/place.ts";
-import { checkUnmoved, readRange, withFile } from "./open-file.ts";
 import type { Reach } from "./reach.ts";
 
 const MAX_ENTRIES = 5000;

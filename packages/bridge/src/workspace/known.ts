@@ -1,9 +1,10 @@
 import { lstat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { realFolder, refusal } from "../checkpoints/place.ts";
+import { realFolder } from "@compa/local/files/real-folder";
+import type { Database } from "@compa/local/sqlite";
+import { refusal } from "../checkpoints/place.ts";
 import { pathWithin } from "../inbox/title.ts";
-import type { Database } from "../journal/sqlite.ts";
 
 const MAX_KNOWN = 500;
 

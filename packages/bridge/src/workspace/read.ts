@@ -1,28 +1,17 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { access } from "node:fs/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { isBinary, utf16Of, versionOf } from "@compa/local/files/content";
+import { readRange, withFile } from "@compa/local/files/open-file";
+import { MAX_PICTURE_BYTES, pictureType } from "@compa/local/files/picture";
 import { FileKind, type ReadFileRequest, type ReadFileResponseSchema } from "@compa/proto/workspace";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { readRange, withFile } from "./open-file.ts";
-import { MAX_PICTURE_BYTES, pictureType } from "./picture.ts";
 
 /** Also the most that can be edited. */
 export const PAGE_BYTES = 512 * 1024;
-/** As far as git looks for the NUL that makes a file binary. */
-const SNIFFED_BYTES = 8000;
 
 type Page = MessageInitShape<typeof ReadFileResponseSchema>;
-
-export function versionOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("base64url");
-}
-
-function utf16Of(head: Buffer): "utf-16le" | "utf-16be" | undefined {
-  const mark = head.toString("hex", 0, 2);
-  return mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : undefined;
-}
 
 /** Why a file cannot be edited, or "". `head` is its first page. */
 export async function whyNoEdit(path: string, head: Buffer, { size, mode }: Stats): Promise<string> {
@@ -65,7 +54,7 @@ export function readPage(path: string, { offset, version: expected }: ReadFileRe
       return { ...facts, kind: FileKind.PICTURE, mediaType, picture: await readRange(file, 0, size) };
     }
     const utf16 = utf16Of(head);
-    if (mediaType || (!utf16 && head.subarray(0, SNIFFED_BYTES).includes(0))) {
+    if (mediaType || isBinary(head)) {
       return { ...facts, kind: FileKind.BINARY, mediaType };
     }
     const read = offset === 0 ? head : await readRange(file, offset, Math.min(size - offset, PAGE_BYTES));

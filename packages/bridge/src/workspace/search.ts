@@ -1,6 +1,6 @@
+import { eachLine, ripgrep } from "@compa/local/ripgrep";
 import type { SearchFilesRequest } from "@compa/proto/workspace";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { printedPath, ripgrep } from "./ripgrep.ts";
 
 const FIRST_PAGE = 100;
 const MAX_HITS = 2000;
@@ -19,8 +19,6 @@ const FORMAT = [
   "--max-filesize=16M",
   `--replace=${MARK}$0${MARK}`,
 ];
-/** The one line that ripgrep prints with no NUL in it, which so comes before the next path. */
-const BINARY_WARNING = /^.*: WARNING: stopped searching binary file[^\n]*\n/s;
 
 interface Hit {
   path: string;
@@ -59,26 +57,15 @@ export async function searchFiles(
   if (!query) throw new ConnectError("Type something to search for.", Code.InvalidArgument);
   const wanted = Math.min(limit || FIRST_PAGE, MAX_HITS);
   const hits: Hit[] = [];
-  let rest = "";
   let room = MAX_REPLY_CHARACTERS;
   let more = false;
-  const take = (text: string): boolean => {
-    rest += text;
-    // A path ends at a NUL, since it may hold a newline.
-    for (let nul = rest.indexOf("\0"); nul >= 0 && !more; nul = rest.indexOf("\0")) {
-      const end = rest.indexOf("\n", nul);
-      if (end < 0) break;
-      const path = printedPath(rest.slice(0, nul).replace(BINARY_WARNING, ""));
-      const colon = rest.indexOf(":", nul);
-      const hit = { path, line: Number(rest.slice(nul + 1, colon)), pieces: excerpt(rest.slice(colon + 1, end)) };
-      rest = rest.slice(end + 1);
-      if (!shows(path)) continue;
-      room -= path.length + EXCERPT_LENGTH;
-      more = hits.length === wanted || room < 0;
-      if (!more) hits.push(hit);
-    }
+  const take = eachLine(({ path, line, text }) => {
+    if (!shows(path)) return false;
+    room -= path.length + EXCERPT_LENGTH;
+    more = hits.length === wanted || room < 0;
+    if (!more) hits.push({ path, line, pieces: excerpt(text) });
     return more;
-  };
+  });
   const options = [...FORMAT, ...(regex ? [] : ["--fixed-strings"]), "--regexp", query];
   const { timedOut } = await ripgrep({ ...scene, options, take });
   hits.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));

@@ -1,12 +1,13 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { explained } from "@compa/local/files/open-file";
+import { realFolder } from "@compa/local/files/real-folder";
 import { WorkspaceService } from "@compa/proto/workspace";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { isFolder, realFolder } from "../checkpoints/place.ts";
+import { isFolder } from "../checkpoints/place.ts";
 import type { Caller } from "../server/access.ts";
 import type { Api, CallContext, Handlers } from "../server/api.ts";
 import { findFiles } from "./find.ts";
 import { describeFolder, listFolder, subfolders } from "./folders.ts";
-import { explained } from "./open-file.ts";
 import type { Reach } from "./reach.ts";
 import { readPage } from "./read.ts";
 import { type Scene, searchFiles } from "./search.ts";

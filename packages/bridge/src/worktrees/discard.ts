@@ -1,13 +1,15 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { create } from "@bufbuild/protobuf";
+import { requireSuccess } from "@compa/local/errand";
+import { gitRecords } from "@compa/local/git/git";
+import { type Name, shown } from "@compa/local/git/name";
+import { counted } from "@compa/local/git/refusal";
+import type { Repository } from "@compa/local/git/repository";
 import { type PreviewDiscardResponse, PreviewDiscardResponseSchema } from "@compa/proto/worktree";
 import { inBatches } from "../checkpoints/batches.ts";
-import { gitRecords } from "../checkpoints/git.ts";
-import { type Name, onDisk, shown } from "../checkpoints/names.ts";
+import { onDisk } from "../checkpoints/names.ts";
 import { hashOf } from "../checkpoints/store.ts";
-import { requireSuccess, runErrand } from "../repository/errand.ts";
-import { counted } from "../repository/refusal.ts";
-import type { Repository } from "../repository/repository.ts";
+import { runErrand } from "../repository/errand.ts";
 import type { Standing } from "./standing.ts";
 
 const MAX_ITEMS = 200;

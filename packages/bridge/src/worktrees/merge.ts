@@ -1,7 +1,8 @@
+import { requireSuccess } from "@compa/local/errand";
+import { refusal } from "@compa/local/git/refusal";
+import { Repository } from "@compa/local/git/repository";
 import { listed } from "../checkpoints/names.ts";
-import { requireSuccess, runErrand } from "../repository/errand.ts";
-import { refusal } from "../repository/refusal.ts";
-import { Repository } from "../repository/repository.ts";
+import { runErrand } from "../repository/errand.ts";
 import { countUnmerged, type Standing } from "./standing.ts";
 
 const UNCHANGED = "Nothing was merged.";

@@ -1,5 +1,5 @@
 import { lstat } from "node:fs/promises";
-import { Repository } from "../repository/repository.ts";
+import { Repository } from "@compa/local/git/repository";
 import type { WorktreeRecord } from "./records.ts";
 
 interface Checkout {

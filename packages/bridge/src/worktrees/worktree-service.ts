@@ -1,8 +1,8 @@
 import { create } from "@bufbuild/protobuf";
+import { explained, refusal } from "@compa/local/git/refusal";
 import { type Worktree, WorktreeSchema, WorktreeService } from "@compa/proto/worktree";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { batches } from "../checkpoints/batches.ts";
-import { explained, refusal } from "../repository/refusal.ts";
 import { type Caller, reaches } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import type { Reach } from "../workspace/reach.ts";

@@ -1,8 +1,8 @@
 import { lstat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { type GitCall, GitMissing, git, gitRecords, gitText } from "../checkpoints/git.ts";
-import type { Name } from "../checkpoints/names.ts";
-import { realFolder } from "../checkpoints/place.ts";
+import { realFolder } from "../files/real-folder.ts";
+import { type GitCall, GitMissing, git, gitRecords, gitText } from "./git.ts";
+import type { Name } from "./name.ts";
 import { refusal } from "./refusal.ts";
 
 const READ_LIMIT_MS = 60_000;
@@ -35,11 +35,11 @@ interface Facts {
   gitFolder: string;
   objects: string;
   config: ReadonlyMap<string, string>;
-  signal: AbortSignal;
+  call: GitCall;
 }
 
-function callIn(folder: string, signal: AbortSignal): GitCall {
-  const variables = Object.fromEntries(SETTINGS_VARIABLES.map((name) => [name, process.env[name]]));
+function callIn(folder: string, signal: AbortSignal, env: NodeJS.ProcessEnv): GitCall {
+  const variables = Object.fromEntries(SETTINGS_VARIABLES.map((name) => [name, env[name]]));
   // Otherwise plain files, which a device may write, could pass for a repository with settings and hooks of its own.
   return { folder, signal, variables, settings: ["safe.bareRepository=explicit"] };
 }
@@ -64,7 +64,7 @@ export class Repository {
   readonly gitFolder: string;
   readonly objects: string;
   readonly config: ReadonlyMap<string, string>;
-  readonly #signal: AbortSignal;
+  readonly #call: GitCall;
   readonly #settings: string[];
 
   private constructor(facts: Facts) {
@@ -74,13 +74,13 @@ export class Repository {
     this.gitFolder = facts.gitFolder;
     this.objects = facts.objects;
     this.config = facts.config;
-    this.#signal = facts.signal;
+    this.#call = facts.call;
     this.#settings = withoutPrograms(facts.config);
   }
 
   /** Undefined if the folder is in none. `signal` ends whatever it is reading. */
-  static async open(folder: string, signal: AbortSignal): Promise<Repository | undefined> {
-    const call = callIn(folder, signal);
+  static async open(folder: string, signal: AbortSignal, env = process.env): Promise<Repository | undefined> {
+    const call = callIn(folder, signal, env);
     const question = ["rev-parse", "--show-cdup", "--git-dir", "--git-path", "objects", "--is-inside-work-tree"];
     const answers = await Promise.all([
       limited(call, (each) => gitText([...question, "--show-prefix"], each)),
@@ -103,7 +103,7 @@ export class Repository {
       gitFolder: resolve(folder, gitFolder),
       objects: resolve(folder, objects),
       config: new Map(entries),
-      signal,
+      call,
     });
   }
 
@@ -112,7 +112,7 @@ export class Repository {
   }
 
   run<T>(work: (call: GitCall) => Promise<T>, extras: Extras = {}): Promise<T> {
-    const call = callIn(this.folder, this.#signal);
+    const call = this.#call;
     const variables = { ...call.variables, ...extras.variables };
     return limited({ ...call, ...extras, variables, settings: call.settings?.concat(this.#settings) }, work);
   }

@@ -27,12 +27,61 @@ function binary(): string {
 }
 
 /** A path as ripgrep prints it, from the workspace. */
-export function printedPath(printed: string): string {
+function printedPath(printed: string): string {
   return process.platform === "win32" ? printed.slice(2).replaceAll("\\", "/") : printed.slice(2);
+}
+
+/** A `take` for "--files". */
+export function eachPath(use: (path: string) => void): Run["take"] {
+  let rest = "";
+  return (text) => {
+    const printed = (rest + text).split("\0");
+    rest = printed.pop() ?? "";
+    for (const path of printed) use(printedPath(path));
+    return false;
+  };
+}
+
+/** The one line that ripgrep prints with no NUL in it, which so comes before the next path. */
+const BINARY_WARNING = /^.*: WARNING: stopped searching binary file[^\n]*\n/s;
+
+interface PrintedLine {
+  path: string;
+  line: number;
+  /** False for a line of context. */
+  matches: boolean;
+  text: string;
+}
+
+/** A `take` for "--line-number". `use` returns true once it has had enough. */
+export function eachLine(use: (line: PrintedLine) => boolean): Run["take"] {
+  let rest = "";
+  let enough = false;
+  return (printed) => {
+    rest += printed;
+    // A path ends at a NUL, since it may hold a newline.
+    for (let nul = rest.indexOf("\0"); nul >= 0 && !enough; nul = rest.indexOf("\0")) {
+      const end = rest.indexOf("\n", nul);
+      if (end < 0) break;
+      const path = printedPath(rest.slice(0, nul).replace(BINARY_WARNING, ""));
+      const numbered = rest.slice(nul + 1, end);
+      const mark = numbered.search(/[:-]/);
+      rest = rest.slice(end + 1);
+      enough = use({
+        path,
+        line: Number(numbered.slice(0, mark)),
+        matches: numbered[mark] === ":",
+        text: numbered.slice(mark + 1),
+      });
+    }
+    return enough;
+  };
 }
 
 interface Run {
   workspace: string;
+  /** One file there, in place of all. */
+  file?: string;
   options: string[];
   signal: AbortSignal;
   /** Takes the output as it comes, and returns true once it has had enough. */
@@ -40,13 +89,13 @@ interface Run {
 }
 
 /** Runs ripgrep over a workspace. It is killed when `take` has had enough, when the caller leaves, or at the deadline. */
-export async function ripgrep({ workspace, options, signal, take }: Run): Promise<{ timedOut: boolean }> {
+export async function ripgrep({ workspace, file, options, signal, take }: Run): Promise<{ timedOut: boolean }> {
   const program = binary();
   if (signal.aborted) throw stopped();
   // These say where git's own list of ignored files is.
   const { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot } = process.env;
   const env = { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot };
-  const child = spawn(program, [...ALWAYS, ...options, "--", "."], {
+  const child = spawn(program, [...ALWAYS, ...options, "--", file === undefined ? "." : `./${file}`], {
     cwd: workspace,
     env,
     stdio: ["ignore", "pipe", "pipe"],

@@ -1,11 +1,12 @@
 import { diffArrays } from "diff";
 
-const BOM = "\ufeff";
+export const BOM = "\ufeff";
 /** A text box turns each of these into "\n". */
-const LINE_ENDING = /\r\n|\r|\n/g;
+export const LINE_ENDING = /\r\n|\r|\n/g;
 const MAX_COMPARED_EDITS = 500;
 
-function commonest(endings: readonly string[]): string {
+export function usualEnding(text: string): string {
+  const endings = text.match(LINE_ENDING) ?? [];
   const uses = (ending: string): number => endings.filter((each) => each === ending).length;
   return ["\n", "\r\n", "\r"].reduce((best, ending) => (uses(ending) > uses(best) ? ending : best));
 }
@@ -28,13 +29,12 @@ function origins(old: string[], typed: string[]): (number | undefined)[] {
 }
 
 /** `typed` in the form of the file that held `old`: its byte order mark, each line's ending, and its final newline. */
-export function inFormOf(old: string, typed: string): string {
+export function inFormOf(old: string, typed: string, usual = usualEnding(old)): string {
   const mark = old.startsWith(BOM) ? BOM : "";
   const oldLines = old.slice(mark.length).split(LINE_ENDING);
   const endings = old.match(LINE_ENDING) ?? [];
   const lines = typed.split(LINE_ENDING);
   if (endings.length > 0 && oldLines.at(-1) === "" && lines.at(-1) !== "") lines.push("");
-  const usual = commonest(endings);
   const from = endings.every((ending) => ending === usual) ? [] : origins(oldLines, lines);
   let previous = "";
   const ended = lines.map((line, index) => {

@@ -3,9 +3,11 @@ import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructur
 export type Database = DatabaseSyncInstance;
 export type Statement = StatementSyncInstance;
 
-/** Node has SQLite built in from 22.13; the package offers the same API to older ones. */
-export async function openSqlite(file: string): Promise<Database> {
-  const builtIn = process.getBuiltinModule("node:sqlite") as typeof import("@photostructure/sqlite") | undefined;
+/** Node has SQLite built in from 22.13; the package offers the same API to older ones. Only its own is sure to have FTS5. */
+export async function openSqlite(file: string, { fullText = false } = {}): Promise<Database> {
+  const builtIn = fullText
+    ? undefined
+    : (process.getBuiltinModule("node:sqlite") as typeof import("@photostructure/sqlite") | undefined);
   const { DatabaseSync } = builtIn ?? (await import("@photostructure/sqlite"));
   return new DatabaseSync(file);
 }

@@ -1,5 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import { GitMissing } from "../checkpoints/git.ts";
+import { GitMissing } from "./git.ts";
 
 /** For what cannot be done as things stand. `output` is the end of what a program printed. */
 export function refusal(sentence: string, output = ""): ConnectError {

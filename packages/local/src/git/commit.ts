@@ -1,8 +1,8 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Name, shown } from "../checkpoints/names.ts";
-import { requireSuccess, runErrand } from "../repository/errand.ts";
-import { refusal } from "../repository/refusal.ts";
-import type { Repository, Uncommitted } from "../repository/repository.ts";
+import { type Errand, type Outcome, requireSuccess } from "../errand.ts";
+import { type Name, shown } from "./name.ts";
+import { refusal } from "./refusal.ts";
+import type { Repository, Uncommitted } from "./repository.ts";
 
 /** Windows takes 32,000 characters for a whole command. */
 const MAX_MESSAGE_LENGTH = 15_000;
@@ -14,6 +14,7 @@ interface Committing {
   /** The uncommitted files that the caller may see. */
   files: Uncommitted[];
   signal: AbortSignal;
+  runErrand(program: string, args: string[], errand: Errand): Promise<Outcome>;
 }
 
 export async function whyNoCommit(repository: Repository, files: Uncommitted[]): Promise<string> {
@@ -36,7 +37,7 @@ function list(names: Name[]): Buffer {
 
 /** Commits files as they are on disk. Whatever else is staged stays so, and a failure leaves the index as it was. */
 export async function commit(repository: Repository, committing: Committing): Promise<string> {
-  const { message, paths, head, files, signal } = committing;
+  const { message, paths, head, files, signal, runErrand } = committing;
   if (!message.trim() || message.length > MAX_MESSAGE_LENGTH || message.includes("\0")) {
     throw new ConnectError("Write a commit message, in at most 15,000 characters.", Code.InvalidArgument);
   }

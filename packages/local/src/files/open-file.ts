@@ -1,6 +1,7 @@
-import { constants, type Stats } from "node:fs";
+import { constants, readlinkSync, type Stats } from "node:fs";
 import { type FileHandle, lstat, open, realpath } from "node:fs/promises";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { PLATFORM } from "../platform.ts";
 
 const NOT_THERE = ["That is not there any more. Look at its folder again.", Code.NotFound] as const;
 const NOT_ALLOWED = [
@@ -27,23 +28,33 @@ export function explained(error: NodeJS.ErrnoException): never {
   throw failure ? new ConnectError(...failure) : error;
 }
 
-/** For a path from `Reach.file`, after it has been opened: no link has taken the place of any part of it since. */
+/** For a real path, after it has been opened: no link has taken the place of any part of it since. */
 export async function checkUnmoved(path: string): Promise<void> {
   if ((await realpath(path)) !== path) throw new ConnectError(...NOT_THERE);
 }
 
-/** Opens a path from `Reach.file` for reading. Only a plain file is opened: a pipe would block, and a device may act. */
+function changedAsOpened(): ConnectError {
+  return new ConnectError("The file changed as it was opened. Try again.", Code.Aborted);
+}
+
+/** The name in /proc of what was opened. Throws unless that is `path`, however quickly a link came and went. */
+export function heldPath({ fd }: FileHandle, path: string): string {
+  const held = `/proc/self/fd/${fd}`;
+  if (readlinkSync(held) !== path) throw changedAsOpened();
+  return held;
+}
+
+/** Opens a real path for reading. Only a plain file is opened: a pipe would block, and a device may act. */
 export async function withFile<T>(path: string, use: (file: FileHandle, stats: Stats) => Promise<T>): Promise<T> {
-  const notPlain = new ConnectError("That is not a plain file. Choose another.", Code.FailedPrecondition);
-  if (!(await lstat(path)).isFile()) throw notPlain;
+  const notPlain = () => new ConnectError("That is not a plain file. Choose another.", Code.FailedPrecondition);
+  if (!(await lstat(path)).isFile()) throw notPlain();
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stats = await file.stat();
-    if (!stats.isFile()) throw notPlain;
+    if (!stats.isFile()) throw notPlain();
     await checkUnmoved(path);
-    if ((await lstat(path)).ino !== stats.ino) {
-      throw new ConnectError("The file changed as it was opened. Try again.", Code.Aborted);
-    }
+    if (PLATFORM.hasProc) heldPath(file, path);
+    else if ((await lstat(path)).ino !== stats.ino) throw changedAsOpened();
     return await use(file, stats);
   } finally {
     await file.close();
