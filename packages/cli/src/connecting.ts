@@ -1,6 +1,6 @@
 // What `compa`, `compa connect` and `compa doctor` share about the agents on this computer.
 import { INSTALLERS, type Installer } from "@compa/bridge/installers";
-import { refreshLauncher } from "@compa/bridge/launcher";
+import { needsNodeOnPath, refreshLauncher } from "@compa/bridge/launcher";
 import type { Context } from "./context.ts";
 import { launchTarget } from "./installation.ts";
 import { confirm } from "./terminal/confirm.ts";
@@ -10,7 +10,7 @@ export interface Consent {
   yes?: boolean;
 }
 
-export { INSTALLERS, type Installer };
+export { INSTALLERS, type Installer, needsNodeOnPath };
 
 export async function pointLauncher({ home, installation }: Context): Promise<void> {
   await refreshLauncher(home, launchTarget(installation));

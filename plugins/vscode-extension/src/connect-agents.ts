@@ -1,11 +1,19 @@
-import { findAgents, INSTALLERS, type Installer, isTested, pointLauncher } from "@compa/cli/connecting";
+import {
+  findAgents,
+  INSTALLERS,
+  type Installer,
+  isTested,
+  needsNodeOnPath,
+  pointLauncher,
+} from "@compa/cli/connecting";
 import type { Context } from "@compa/cli/context";
 import { errorText } from "@compa/cli/terminal/errors";
 import * as vscode from "vscode";
 import { plainText } from "./plain-text.ts";
 import { windowFolders } from "./window-state.ts";
 
-const WINDOWS = "On Windows, hooks need node on the PATH.";
+const NEEDS_NODE =
+  "Hooks need node on the PATH, since no shell command can name this home folder. Or set COMPA_HOME to a plainer one.";
 
 /** One agent's broken settings must not keep the others from their turn. */
 async function forChosen(
@@ -31,7 +39,7 @@ export function connectAgents(context: Context): Promise<void> {
   return forChosen("Add Code Compa to the settings of these agents", findAgents(context).found, async (installer) => {
     await pointLauncher(context);
     const { file } = installer.connect(home);
-    const notes = [...(installer.notes ?? []), ...(process.platform === "win32" ? [WINDOWS] : [])];
+    const notes = [...(installer.notes ?? []), ...(needsNodeOnPath(home) ? [NEEDS_NODE] : [])];
     const done = `Connected ${installer.agent.label} in ${file}. Restart it if it is running.`;
     void vscode.window.showInformationMessage([done, ...notes].map(plainText).join(" "));
     void vscode.commands.executeCommand("setContext", "compa.connected", true);

@@ -1,15 +1,17 @@
 import { basename, join } from "node:path";
+import { OWN_NODE_ENV } from "@compa/local/own-node";
 import { type Plan, type Service, xmlText } from "./definition.ts";
 
 const SCRIPT = "service.cmd";
 
 /** Task Scheduler restarts only a task that could not start, so the script restarts a bridge that failed. */
 function script({ node, launcher }: Plan): string {
+  const variables = Object.entries(OWN_NODE_ENV).map(([name, value]) => `if exist "%node%" set "${name}=${value}"\n`);
   return `@echo off
 rem Written by Code Compa. "compa service remove" removes it.
 chcp 65001 >nul
 set "node=${node.replaceAll("%", "%%")}"
-set failures=0
+${variables.join("")}set failures=0
 :run
 if not exist "%node%" set node=node
 "%node%" ${basename(launcher)} bridge
