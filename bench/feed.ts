@@ -11,7 +11,7 @@ import { compare, type Row, timed } from "./measure.ts";
 import { askOnce } from "./requests.ts";
 import { Rig } from "./rig.ts";
 
-const UPDATES = 10_000;
+export const UPDATES = 10_000;
 const FEED_RUNS = 9;
 const RECONNECT_RUNS = 200;
 /** Each stores three entries, and with its session's that makes about 100. */
@@ -92,21 +92,22 @@ async function floorOnce(port: number): Promise<void> {
   if (count !== UPDATES) throw new Error(`The floor passed on ${count} of ${UPDATES} updates.`);
 }
 
+export async function startFeedFloor(rig: Rig): Promise<{ time(): Promise<number>; stop(): void }> {
+  const floor = spawn(process.execPath, [join(import.meta.dirname, "feed-floor.cjs")], { env: rig.env });
+  const [port] = await once(createInterface(floor.stdout), "line");
+  return { time: () => timed(() => floorOnce(Number(port))), stop: () => floor.kill() };
+}
+
 export async function feedRow(rig: Rig): Promise<Row> {
   const device = await connect(await pairDevice(rig));
   const editor = startEditor(rig);
-  const floor = spawn(process.execPath, [join(import.meta.dirname, "feed-floor.cjs")], { env: rig.env });
+  const floor = await startFeedFloor(rig);
   try {
-    const [port] = await once(createInterface(floor.stdout), "line");
     const { agentInfo } = await editor.call("initialize", { protocolVersion: 1 });
-    const at = await compare(
-      () => feedOnce(rig, device, editor, agentInfo.name),
-      () => timed(() => floorOnce(Number(port))),
-      FEED_RUNS,
-    );
+    const at = await compare(() => feedOnce(rig, device, editor, agentInfo.name), floor.time, FEED_RUNS);
     return { name: "feed, 10,000 updates", unit: "ms", ...at(0.5), budget: 5 };
   } finally {
-    floor.kill();
+    floor.stop();
     device.close();
     await editor.close();
   }

@@ -33,9 +33,13 @@ export function isMet({ ours, floor = 1, budget }: Row): boolean {
   return ours / floor <= budget;
 }
 
+export function formatAmount(value: number, unit: Row["unit"]): string {
+  return `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
+}
+
 export function formatRow(row: Row): string {
   const { name, unit, ours, floor, budget } = row;
-  const amount = (value: number): string => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
+  const amount = (value: number): string => formatAmount(value, unit);
   const against = floor ? [amount(floor), `${(ours / floor).toFixed(2)}×`, `${budget}×`] : ["", "", amount(budget)];
   return `| ${[name, amount(ours), ...against, isMet(row) ? "met" : "MISSED"].join(" | ")} |`;
 }

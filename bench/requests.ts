@@ -39,15 +39,21 @@ export async function hookRow(rig: Rig, bridgeRuns: boolean): Promise<Row> {
   return { name: `hook, ${bridgeRuns ? "answered" : "no bridge"}`, unit: "ms", ...at(0.5), budget: 1.8 };
 }
 
-export async function roundTripRows(rig: Rig, floor: Server): Promise<Row[]> {
+/** Returns what times one round trip through the floor's server. */
+export async function floorTrips(rig: Rig, floor: Server): Promise<() => Promise<number>> {
   const tcp = { host: "127.0.0.1", port: floor.port, agent: new Agent({ keepAlive: true }) };
   const [feed] = await once(request({ ...tcp, path: "/feed", method: "POST" }).end(), "response");
   feed.on("data", () => post({ ...tcp, path: "/answer" }, '{"optionId":"allow"}'));
+  // It ends with the floor's process.
+  feed.on("error", () => {});
+  return () => timed(() => post({ socketPath: rig.floorSocket, path: "/ask", agent: false }, PAYLOAD));
+}
+
+export async function roundTripRows(rig: Rig, floor: Server): Promise<Row[]> {
   const ours = () => timed(() => askOnce(rig));
-  const bare = () => timed(() => post({ socketPath: rig.floorSocket, path: "/ask", agent: false }, PAYLOAD));
+  const bare = await floorTrips(rig, floor);
   await compare(ours, bare, 100, 50);
   const at = await compare(ours, bare, 500, 50);
-  feed.destroy();
   return [
     { name: "round trip, p50", unit: "ms", ...at(0.5), budget: 3 },
     { name: "round trip, p95", unit: "ms", ...at(0.95), budget: 3 },

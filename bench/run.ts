@@ -8,6 +8,7 @@ import { extensionRows } from "./extension.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
+import { runBesidePeers } from "./peers/run.ts";
 import { relayLoadRow, relayRows } from "./relay.ts";
 import { askOnce, hookRow, roundTripRows } from "./requests.ts";
 import { Rig, stop } from "./rig.ts";
@@ -62,6 +63,7 @@ try {
   print(await startRow(rig));
   print(...(await relayRows(rig)), await relayLoadRow(rig));
   print(...(await extensionRows(rig)));
+  if (process.argv.includes("--peers") && !runBesidePeers(rig)) process.exitCode = 1;
 } finally {
   rig.remove();
 }
