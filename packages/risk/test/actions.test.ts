@@ -20,6 +20,7 @@ test.each([
   ["edit", ".GIT/config", "high"],
   ["edit", ".cursor/mcp.json", "high"],
   ["edit", "~/.claude/settings.json", "critical"],
+  ["edit", "~/.Claude/settings.json", "critical"],
   ["fetch", "https://example.com/docs", "medium"],
   ["fetch", "http://2852039166/latest", "high"],
   ["fetch", "file:///etc/%73hadow", "high"],

@@ -96,9 +96,9 @@ export class Places {
   holdsHooks(path: string): boolean {
     if (this.zone(path) === "workspace" && !/\/hooks\/compa\./.test(path)) return false;
     const folders = [...AGENT_FOLDERS.map((name) => `${this.home}/${name}`), ...this.#facts.agentFolders];
-    return (
-      OUR_FILE.test(path) || folders.some((dir) => isWithin(path, dir) && HOOK_FILE.test(path.slice(dir.length + 1)))
-    );
+    // On macOS and Windows, ~/.Claude is the same folder.
+    const isIn = (dir: string): boolean => isWithin(path.toLowerCase(), dir.toLowerCase());
+    return OUR_FILE.test(path) || folders.some((dir) => isIn(dir) && HOOK_FILE.test(path.slice(dir.length + 1)));
   }
 
   /** As a person would say it: from the workspace, or from `~`. */
