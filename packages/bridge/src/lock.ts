@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
 import type { Home } from "@compa/local/home";
+import { PLATFORM } from "@compa/local/platform";
 import { type Database, openSqlite } from "@compa/local/sqlite";
 
 const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*|\w+-daemon\.json)$/;
@@ -7,7 +8,7 @@ const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*
 /** Closes the home to other users, unless it is a folder that is in use for something else. */
 function makePrivate({ dir, journal }: Home): void {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  if (process.platform === "win32" || (statSync(dir).mode & 0o077) === 0) return;
+  if (!PLATFORM.posix || (statSync(dir).mode & 0o077) === 0) return;
   if (!existsSync(journal) && !readdirSync(dir).every((name) => OUR_FILES.test(name))) {
     throw new Error(`${dir} holds other files and is open to other users. Set COMPA_HOME to a folder of its own.`);
   }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
+import { platformOf } from "@compa/local/platform";
 import { Scope } from "@compa/proto/device";
 import { Availability, DrivenService } from "@compa/proto/driven";
 import { Code } from "@connectrpc/connect";
@@ -130,7 +131,7 @@ test("OpenCode is made to ask, and what its own rules deny stays denied", async 
 
 test("the command for the desk is refused for an id that would act as an option or a command", () => {
   const command = (nativeId, workspace = "/w", platform = "linux") =>
-    deskCommand(drivable("codex"), { nativeId, workspace, driven: { begun: true } }, platform);
+    deskCommand(drivable("codex"), { nativeId, workspace, driven: { begun: true } }, platformOf(platform));
   for (const id of ["--yolo", "a;b", "$(a)", ""]) expect(() => command(id)).toThrow("cannot be opened");
   expect(() => command("a", "/w\x1b[2J")).toThrow("cannot be opened");
   expect(command("a", "C:\\it's $x", "win32")).toBe(

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { pipesAlone } from "./descriptors.ts";
 import { refusal } from "./git/refusal.ts";
+import { PLATFORM } from "./platform.ts";
 
-const WINDOWS = process.platform === "win32";
 const OUTPUT_KEPT = 4000;
 const ERRAND_LIMIT_MS = 10 * 60_000;
 /** For git to take its locks away, and for the last output to arrive. */
@@ -46,7 +46,7 @@ export interface Outcome {
 function signalAll({ pid }: ChildProcess, name: NodeJS.Signals): void {
   if (pid === undefined) return;
   try {
-    if (WINDOWS) spawn("taskkill", ["/pid", `${pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => {});
+    if (!PLATFORM.posix) spawn("taskkill", ["/pid", `${pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => {});
     else process.kill(-pid, name);
   } catch {
     // All of them have ended.
@@ -59,17 +59,26 @@ interface Sender {
   mask(text: string): string;
 }
 
+/** Windows searches by this process's own variables. Left set, this one would reach every agent and terminal. */
+function fromPathAlone(start: () => ChildProcess): ChildProcess {
+  if (PLATFORM.posix || process.env.NoDefaultCurrentDirectoryInExePath) return start();
+  process.env.NoDefaultCurrentDirectoryInExePath = "1";
+  try {
+    return start();
+  } finally {
+    delete process.env.NoDefaultCurrentDirectoryInExePath;
+  }
+}
+
 export function runErrandFor(sender: Sender, program: string, args: string[], errand: Errand): Promise<Outcome> {
   const fitToShow = (text: string): string => sender.mask(stripVTControlCharacters(text)).trim();
   const { folder, signal, shell, onLine, limitMs = ERRAND_LIMIT_MS } = errand;
   if (signal.aborted) return Promise.resolve({ end: "stopped", output: "" });
   const inherited = Object.fromEntries(Object.entries(sender.env).filter(([name]) => !FOREIGN.test(name)));
   const env = { ...inherited, ...NO_PROMPTS, ...errand.variables };
-  // The search for the program is made by this process, with its own variables.
-  if (WINDOWS) process.env.NoDefaultCurrentDirectoryInExePath = "1";
   // With a session of its own it has no terminal on which ssh or gpg could ask, and its children can be ended with it.
-  const options = { cwd: folder, env, shell, detached: !WINDOWS, stdio: pipesAlone(), windowsHide: true };
-  const child = spawn(program, args, options);
+  const options = { cwd: folder, env, shell, detached: PLATFORM.posix, stdio: pipesAlone(), windowsHide: true };
+  const child = fromPathAlone(() => spawn(program, args, options));
   if (child.pid) errand.onStart?.(child.pid);
   child.stdin?.on("error", () => {}).end(errand.input);
   let output = "";

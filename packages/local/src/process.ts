@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
+import { PLATFORM } from "./platform.ts";
 
 /** A process that has ended still takes signals until its parent collects it, which a parent may never do. */
 function isZombie(pid: number): boolean {
-  if (process.platform !== "linux") return false;
+  if (!PLATFORM.hasProc) return false;
   const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
   return stat[stat.lastIndexOf(")") + 2] === "Z";
 }

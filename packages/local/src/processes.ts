@@ -10,6 +10,7 @@ import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MARK_VARIABLE } from "./mark.ts";
 import { OWN_NODE_ENV } from "./own-node.ts";
+import { PLATFORM } from "./platform.ts";
 
 const TICKS_PER_SECOND = 100;
 const SWEEPS = 100;
@@ -54,9 +55,8 @@ function fromPs(line: string): Process | [] {
 
 /** None on Windows, where `taskkill` finds the children. */
 export async function listProcesses(): Promise<Process[]> {
-  if (process.platform === "win32") return [];
-  if (process.platform === "linux")
-    return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) ? fromProc(name) : []));
+  if (!PLATFORM.posix) return [];
+  if (PLATFORM.hasProc) return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) ? fromProc(name) : []));
   return (await output("/bin/ps", ["-axEww", "-o", "pid=,ppid=,pgid=,state=,etime=,command="]))
     .split("\n")
     .flatMap(fromPs);
@@ -114,7 +114,7 @@ export function signalAll(processes: Process[], signal: NodeJS.Signals): void {
 
 /** Kills them until none is left, since one may be starting another. */
 export async function sweep(family: Family): Promise<void> {
-  if (process.platform === "win32" && family.root) await output("taskkill", ["/T", "/F", "/PID", String(family.root)]);
+  if (!PLATFORM.posix && family.root) await output("taskkill", ["/T", "/F", "/PID", String(family.root)]);
   let { seen } = family;
   for (let round = 0; round < SWEEPS; round++) {
     seen = await membersOf({ ...family, seen });

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { PLATFORM } from "./platform.ts";
 
 const DEADLINE_MS = 15_000;
 /** Links are not followed, and no preprocessor or decompressor runs, unless asked for. */
@@ -15,10 +16,9 @@ function stopped(): ConnectError {
 
 /** Found as the package finds it. That is an ES module, which our bundle could not load on Node 21 to 22.11. */
 function binary(): string {
-  const { platform, arch } = process;
   try {
     const require = createRequire(__filename);
-    const name = `@vscode/ripgrep-${platform}-${arch}/bin/${platform === "win32" ? "rg.exe" : "rg"}`;
+    const name = `@vscode/ripgrep-${PLATFORM.name}-${process.arch}/bin/rg${PLATFORM.programEndings[0]}`;
     return createRequire(require.resolve("@vscode/ripgrep")).resolve(name);
   } catch {
     const message = "The search program is missing. Install Code Compa again, with its optional dependencies.";
@@ -28,7 +28,7 @@ function binary(): string {
 
 /** A path as ripgrep prints it, from the workspace. */
 function printedPath(printed: string): string {
-  return process.platform === "win32" ? printed.slice(2).replaceAll("\\", "/") : printed.slice(2);
+  return PLATFORM.posix ? printed.slice(2) : printed.slice(2).replaceAll("\\", "/");
 }
 
 /** A `take` for "--files". */

@@ -1,6 +1,7 @@
 import { openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "./home.ts";
+import { PLATFORM } from "./platform.ts";
 
 const SOCKET_NAME = "bridge.sock";
 const PIPE_NAME_FILE = "bridge.pipe";
@@ -11,12 +12,12 @@ const MAX_SOCKET_PATH_BYTES = 103;
 const openFolders = new Map<string, number>();
 
 /** Where a running bridge listens for this user's programs. May throw ENOENT if none has ever run. */
-export function socketAddress(home: Home, platform: NodeJS.Platform = process.platform): string {
+export function socketAddress(home: Home, platform = PLATFORM): string {
   // Never empty, whatever the file holds: Node takes an empty path to mean TCP, where anything could listen.
-  if (platform === "win32") return PIPE_PREFIX + readFileSync(join(home.dir, PIPE_NAME_FILE), "utf8");
+  if (!platform.posix) return PIPE_PREFIX + readFileSync(join(home.dir, PIPE_NAME_FILE), "utf8");
   const path = join(home.dir, SOCKET_NAME);
   if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return path;
-  if (platform !== "linux") {
+  if (!platform.hasProc) {
     throw new Error(`The path ${home.dir} is too long to hold a socket. Set COMPA_HOME to a shorter one.`);
   }
   const folder = openFolders.get(home.dir) ?? openSync(home.dir, "r");
@@ -25,9 +26,9 @@ export function socketAddress(home: Home, platform: NodeJS.Platform = process.pl
 }
 
 /** A free address to listen on. Only the holder of the bridge's lock may call this. */
-export function claimSocketAddress(home: Home, random: string, platform: NodeJS.Platform = process.platform): string {
+export function claimSocketAddress(home: Home, random: string, platform = PLATFORM): string {
   // Pipe names are shared by all users of a Windows machine, so ours cannot be one that others could take first.
-  if (platform === "win32") writeFileSync(join(home.dir, PIPE_NAME_FILE), random);
+  if (!platform.posix) writeFileSync(join(home.dir, PIPE_NAME_FILE), random);
   else rmSync(join(home.dir, SOCKET_NAME), { force: true });
   return socketAddress(home, platform);
 }

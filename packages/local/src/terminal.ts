@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
+import { PLATFORM } from "./platform.ts";
 
 /** The device of the terminal that a process reads from, on the systems that tell. */
-export function terminalOf(pid: number, platform: NodeJS.Platform = process.platform): string | undefined {
-  if (platform === "linux") return `/proc/${pid}/fd/0`;
-  if (platform !== "darwin") return undefined;
+export function terminalOf(pid: number, platform = PLATFORM): string | undefined {
+  if (platform.hasProc) return `/proc/${pid}/fd/0`;
+  if (platform.name !== "darwin") return undefined;
   try {
     return `/dev/${execFileSync("/bin/ps", ["-o", "tty=", "-p", String(pid)], { encoding: "utf8" }).trim()}`;
   } catch {

@@ -1,4 +1,5 @@
 // Starts, heals and stops the one bridge. Windows agree through small files, since each is a process of its own.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,6 +9,7 @@ import type { Context } from "@compa/cli/context";
 import { newestCopy } from "@compa/cli/copies";
 import { readSessions } from "@compa/cli/session-lookup";
 import { ownerClient } from "@compa/client/node";
+import { PLATFORM } from "@compa/local/platform";
 import { isRunning } from "@compa/local/process";
 import { AgentProcess, type Session, SessionState } from "@compa/proto/session";
 import { removeCopiesBefore } from "./program-copy.ts";
@@ -86,7 +88,7 @@ export class Lifecycle {
     if (!bridge || String(bridge.pid) !== read(this.#file("started")) || bridge.pending > 0) return;
     if ((await readSessions(ownerClient(this.context.home))).some(isLive)) return;
     // On Windows a signal gives a process no time to close anything.
-    if (process.platform === "win32") await stopBridge(this.context);
+    if (!PLATFORM.posix) await stopBridge(this.context);
     else process.kill(bridge.pid, "SIGTERM");
   }
 

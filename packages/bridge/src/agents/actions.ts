@@ -1,4 +1,5 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { PLATFORM } from "@compa/local/platform";
 import { type Action, ActionSchema, type Edit } from "@compa/proto/request";
 
 // The ways that adapters make an action, and the text of a tool's result.
@@ -8,12 +9,7 @@ export function action(kind: MessageInitShape<typeof ActionSchema>["kind"]): Act
 }
 
 /** Where an agent does not name its shell, it uses the system's. */
-export function shellAction(
-  command: string,
-  cwd: string,
-  notes: string[] = [],
-  windows = process.platform === "win32",
-): Action {
+export function shellAction(command: string, cwd: string, notes: string[] = [], windows = !PLATFORM.posix): Action {
   return action({ case: "shell", value: { command, cwd, notes, windows } });
 }
 

@@ -1,11 +1,18 @@
 import { existsSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { PLATFORM } from "@compa/local/platform";
 
-/** In the order of PATH. */
-export function allOnPath(program: string, path = process.env.PATH ?? ""): string[] {
-  const folders = path.split(delimiter).filter(Boolean);
-  // npm installs a program on Windows as NAME.cmd, beside a script with no ending that Windows cannot start.
-  const paths = folders.flatMap((folder) => [".exe", ".cmd", ""].map((ending) => resolve(folder, program + ending)));
+/** Where desktop programs keep their settings. */
+export function settingsFolder({ settings: { variable, inHome } } = PLATFORM, env = process.env): string {
+  return (variable && env[variable]) || join(homedir(), inHome);
+}
+
+/** In the order of PATH. Only this system's programs count: under WSL, those of Windows are on the PATH too. */
+export function allOnPath(program: string, path = process.env.PATH ?? "", platform = PLATFORM): string[] {
+  // Windows lets a folder stand between quotes.
+  const folders = (platform.posix ? path : path.replaceAll('"', "")).split(delimiter).filter(Boolean);
+  const paths = folders.flatMap((folder) => platform.programEndings.map((ending) => resolve(folder, program + ending)));
   return paths.filter((candidate) => existsSync(candidate));
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { realFolder } from "@compa/local/files/real-folder";
 import { type GitCall, GitMissing, git, gitText } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
+import { PLATFORM } from "@compa/local/platform";
 import { inBatches } from "./batches.ts";
 import { capture, type Wishes } from "./capture.ts";
 import { ALWAYS_IGNORED } from "./ignoring.ts";
@@ -13,7 +14,6 @@ import { TooManyFiles } from "./walk.ts";
 
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const MAX_STEP_MS = 120_000;
-const WINDOWS = process.platform === "win32";
 
 /** What `git init` would make, with no hooks. info/attributes outranks every .gitattributes, so bytes stay as they are. */
 const SKELETON: Record<string, string> = {
@@ -21,10 +21,10 @@ const SKELETON: Record<string, string> = {
   "info/exclude": `${ALWAYS_IGNORED.join("\n")}\n`,
   config: `[core]
 repositoryFormatVersion = 0
-fileMode = ${!WINDOWS}
+fileMode = ${PLATFORM.posix}
 symlinks = true
-ignoreCase = ${WINDOWS || process.platform === "darwin"}
-protectNTFS = ${WINDOWS}
+ignoreCase = ${PLATFORM.foldsCase}
+protectNTFS = ${!PLATFORM.posix}
 longPaths = true
 looseCompression = 1
 [index]

@@ -1,6 +1,7 @@
 import { promises as fs } from "node:fs";
 import { type NetworkInterfaceInfo, networkInterfaces } from "node:os";
 import { create } from "@bufbuild/protobuf";
+import { PLATFORM } from "@compa/local/platform";
 import { type Address, AddressSchema } from "@compa/proto/device";
 
 type Interfaces = NodeJS.Dict<NetworkInterfaceInfo[]>;
@@ -65,7 +66,7 @@ let probed: { hosts: string; routed: string } | undefined;
 
 /** A probe looks like an outbound connection to whoever watches, so it is the last resort. */
 async function routedAddress(found: Address[]): Promise<string | undefined> {
-  if (process.platform === "linux") {
+  if (PLATFORM.hasProc) {
     const name = defaultInterface(await fs.readFile("/proc/net/route", "latin1").catch(() => ""));
     return found.find(({ interfaceName }) => interfaceName === name)?.host;
   }

@@ -1,5 +1,6 @@
 // A session's way to a terminal and back.
 
+import { PLATFORM } from "@compa/local/platform";
 import { commandOf, listProcesses } from "@compa/local/processes";
 import { quoted } from "@compa/local/quoted";
 import { Code, ConnectError } from "@connectrpc/connect";
@@ -13,7 +14,7 @@ const forPowerShell = (word: string): string => `'${word.replace(/['\u2018-\u201
 export function deskCommand(
   { label, driving: { desk } }: Drivable,
   record: SessionRecord,
-  platform = process.platform,
+  platform = PLATFORM,
 ): string {
   const { workspace, nativeId, driven = record.parked } = record;
   // An id is the agent's word and a folder's name anyone's, and neither may act as an option or on the terminal.
@@ -25,7 +26,7 @@ export function deskCommand(
   }
   const [, modeArgs = []] = Object.entries(desk.modeArgs).find(([mode]) => mode === driven.mode) ?? [];
   const command = [desk.program, desk.resume, nativeId, ...modeArgs].join(" ");
-  if (platform === "win32") return `Set-Location -LiteralPath ${forPowerShell(workspace)}; if ($?) { ${command} }`;
+  if (!platform.posix) return `Set-Location -LiteralPath ${forPowerShell(workspace)}; if ($?) { ${command} }`;
   // Between single quotes, fish reads a backslash otherwise than the rest do.
   return `cd ${workspace.split("\\").map(quoted).join("\\\\")} && ${command}`;
 }

@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { keepPrivate } from "@compa/local/descriptors";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
 import { MARK_VARIABLE } from "@compa/local/mark";
+import { PLATFORM } from "@compa/local/platform";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
 import type { IPty, spawn } from "@lydell/node-pty";
 import type { Size } from "./screen.ts";
 
-const WINDOWS = process.platform === "win32";
 const RETRY_MS = 10;
 /** For a shell to save its history, and an editor its swap file. */
 const GRACE_MS = 300;
@@ -19,15 +19,14 @@ const INTERRUPT = "\x03";
 const STALE = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM.*|TERM_SESSION_ID)$/;
 
 function loginShell(): string {
-  if (WINDOWS) return "powershell.exe";
+  if (!PLATFORM.posix) return "powershell.exe";
   const named = process.env.SHELL || userInfo().shell;
   return named && existsSync(named) ? named : "/bin/sh";
 }
 
 function environment(mark: string): NodeJS.ProcessEnv {
   const kept = Object.fromEntries(Object.entries(process.env).filter(([name]) => !STALE.test(name)));
-  const LANG = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
-  return { LANG, ...kept, COLORTERM: "truecolor", [MARK_VARIABLE]: mark };
+  return { LANG: PLATFORM.locale, ...kept, COLORTERM: "truecolor", [MARK_VARIABLE]: mark };
 }
 
 /** The person's shell on a pseudo-terminal. */
@@ -47,12 +46,12 @@ export class Shell {
     const mark = newMark();
     const options = { name: "xterm-256color", cwd: folder, env: environment(mark), cols: columns, rows };
     // A login shell, since a bridge that runs as a service has not read the person's profile.
-    const pty = spawnPty(program, WINDOWS ? [] : ["-l"], options);
+    const pty = spawnPty(program, PLATFORM.posix ? ["-l"] : [], options);
     this.name = basename(program, ".exe");
     this.output = this.#pty = pty;
     this.#descriptor = Reflect.get(pty, "fd");
     this.#family = { mark, root: pty.pid };
-    if (WINDOWS) return;
+    if (!PLATFORM.posix) return;
     pty.onExit(keepPrivate(this.#descriptor));
     this.#watchdog = startWatchdog(sweeper, this.#family, this.#descriptor);
   }
@@ -81,7 +80,7 @@ export class Shell {
     signalAll(seen, "SIGHUP");
     if (seen.length > 0) await sleep(GRACE_MS);
     // On Windows this ends all that is attached to the console, and has no process id that could have been reused.
-    if (WINDOWS) this.#pty.kill();
+    if (!PLATFORM.posix) this.#pty.kill();
     else await sweep({ ...this.#family, seen });
     this.#watchdog?.kill("SIGKILL");
   }
@@ -101,7 +100,7 @@ export class Shell {
 
   /** Returns how much was taken. On Unix node-pty's own `write` stops the whole process until the program reads. */
   #offer(bytes: Buffer): number {
-    if (WINDOWS) {
+    if (!PLATFORM.posix) {
       this.#pty.write(bytes.toString());
       return bytes.length;
     }

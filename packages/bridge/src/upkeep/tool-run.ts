@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { PLATFORM } from "@compa/local/platform";
 import type { Desktop, Tool } from "./desktop-tools.ts";
 
 const OUTPUT_KEPT = 256 * 1024;
@@ -16,7 +17,7 @@ export class ToolRun {
 
   constructor({ name, command: [program, ...args] }: Tool, { env }: Desktop) {
     // With a session of its own it has no terminal on which to ask for a password. On Windows it would get a window.
-    const child = spawn(program, args, { env, detached: process.platform !== "win32", windowsHide: true });
+    const child = spawn(program, args, { env, detached: PLATFORM.posix, windowsHide: true });
     this.#child = child;
     let complaint = "";
     child.stdin.on("error", () => {});

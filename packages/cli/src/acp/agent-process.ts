@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { PLATFORM } from "@compa/local/platform";
 import crossSpawn from "cross-spawn";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -26,7 +27,7 @@ export interface AgentProcess {
  * Node's children end with it anyway.
  */
 function killWithUs(child: ChildProcess): void {
-  if (process.platform === "win32") return;
+  if (!PLATFORM.posix) return;
   const script = 'trap "" INT TERM HUP; read -r _; kill -9 "$0"';
   const guard = spawn("/bin/sh", ["-c", script, String(child.pid)], { stdio: ["pipe", "ignore", "ignore"] });
   guard.on("error", () => {});
@@ -59,7 +60,8 @@ export async function startAgent(program: string, args: string[], env: NodeJS.Pr
     throw new Error(`Cannot start "${program}": ${failure}. Install the agent, or give its full path.`);
   }
   killWithUs(child);
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
+  // Windows reports a closed console as SIGHUP, and throws if asked to send one.
+  const forward = (signal: NodeJS.Signals): boolean => child.kill(PLATFORM.posix ? signal : "SIGTERM");
   for (const signal of SIGNALS) process.on(signal, forward);
   const ended = once(child, "exit").then(async ([code, signal]): Promise<Exit> => {
     for (const name of SIGNALS) process.off(name, forward);

@@ -2,19 +2,18 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { PLATFORM } from "@compa/local/platform";
 import type { Context } from "../context.ts";
 import { ensureBridge } from "../owner.ts";
 import { pairedText } from "../terminal/live.ts";
 
-const OPENERS: Partial<Record<NodeJS.Platform, string>> = { darwin: "open", win32: "explorer.exe" };
-
 /** Calls back if no browser could be started. Some openers stay for as long as the browser, so none is waited for. */
 function openInBrowser(file: string, onFailure: () => void): void {
-  const opener = process.env.BROWSER || OPENERS[process.platform] || "xdg-open";
+  const opener = process.env.BROWSER || PLATFORM.opener;
   spawn(opener, [file], { detached: true, stdio: "ignore" })
     .on("error", onFailure)
     // explorer.exe exits with 1 even when it worked.
-    .on("exit", (code) => code !== 0 && opener !== OPENERS.win32 && onFailure())
+    .on("exit", (code) => code !== 0 && opener !== "explorer.exe" && onFailure())
     .unref();
 }
 

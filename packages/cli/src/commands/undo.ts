@@ -39,7 +39,7 @@ function pick(listing: ListCheckpointsResponse, id: string | undefined): Checkpo
 
 function realOrAsGiven(folder: string): string {
   try {
-    return realpathSync(folder);
+    return realpathSync.native(folder);
   } catch {
     return folder;
   }
@@ -49,7 +49,10 @@ function realOrAsGiven(folder: string): string {
 function filesAt(paths: string[], { files, moreFiles }: PreviewUndoResponse, workspace: string): UndoFile[] {
   if (moreFiles > 0) throw new Error("This undo has too many files to choose from. Undo all of it, without --file.");
   const chosen = paths.flatMap((given) => {
-    const wanted = relative(realOrAsGiven(workspace), resolve(currentFolder(), given)).replaceAll(sep, "/");
+    const wanted = relative(realOrAsGiven(workspace), resolve(realOrAsGiven(currentFolder()), given)).replaceAll(
+      sep,
+      "/",
+    );
     const found = files.filter(({ path }) => wanted === "" || path === wanted || path.startsWith(`${wanted}/`));
     if (found.length === 0)
       throw new Error(`This undo does not change ${given}. Run it without --file to see what it does.`);

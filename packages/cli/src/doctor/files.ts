@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "@compa/local/home";
+import { PLATFORM } from "@compa/local/platform";
 import type { Context } from "../context.ts";
 import { type Finding, ok, problem } from "./finding.ts";
 
 function checkHome(home: Home): Finding[] {
   if (!existsSync(home.dir)) return [ok("home", `${home.dir} will be made at the first start.`)];
   // Windows has no such modes, and a profile folder is private there.
-  const paths =
-    process.platform === "win32" ? [] : [home.dir, home.ownerToken, home.askToken].filter((path) => existsSync(path));
+  const paths = PLATFORM.posix ? [home.dir, home.ownerToken, home.askToken].filter((path) => existsSync(path)) : [];
   const faults = paths.flatMap((path) => {
     const { uid, mode } = statSync(path);
     if (uid !== process.getuid?.()) {

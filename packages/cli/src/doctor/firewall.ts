@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
+import { PLATFORM } from "@compa/local/platform";
 
 interface Firewall {
   platform: NodeJS.Platform;
@@ -46,7 +47,7 @@ const FIREWALLS: Firewall[] = [
 
 /** Advice for each thing on this computer that may be keeping connections out. */
 export async function firewallAdvice(port: number): Promise<string[]> {
-  const advice = FIREWALLS.filter(({ platform }) => platform === process.platform).map(async (firewall) => {
+  const advice = FIREWALLS.filter(({ platform }) => platform === PLATFORM.name).map(async (firewall) => {
     const [program, ...args] = firewall.query;
     const { stdout } = await promisify(execFile)(program, args, { timeout: 3000 }).catch(() => ({ stdout: "" }));
     return firewall.active.test(stdout) ? [firewall.advice(port)] : [];

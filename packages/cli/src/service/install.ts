@@ -1,3 +1,4 @@
+import { PLATFORM } from "@compa/local/platform";
 import { agreeToRestart, awaitServiceBridge, findBridge, startBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import type { Service } from "./definition.ts";
@@ -8,7 +9,7 @@ const OTHERWISE = 'To start the bridge some other way, have your session run "co
 /** The service's bridge takes over from one that runs. If that fails, no service is left, and a bridge runs as before. */
 export async function installService(context: Context): Promise<Service> {
   const service = serviceOf(context.home);
-  if (!service) throw new Error(`We know no service manager on ${process.platform}. ${OTHERWISE}`);
+  if (!service) throw new Error(`We know no service manager on ${PLATFORM.name}. ${OTHERWISE}`);
   const unreachable = await attempt(service.probe);
   if (unreachable) throw new Error(`The service manager cannot be reached (${unreachable}). ${OTHERWISE}`);
   // A path that cannot be expressed is refused while the bridge still runs.

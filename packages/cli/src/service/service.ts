@@ -1,10 +1,12 @@
 // Registers and starts this home's service. It does not wait for a bridge: bridge-control.ts does.
+
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { commandLauncherPath, refreshLauncher } from "@compa/bridge/launcher";
 import { defaultHomeFolder, type Home } from "@compa/local/home";
+import { PLATFORM } from "@compa/local/platform";
 import type { Context } from "../context.ts";
 import { launchTarget } from "../installation.ts";
 import type { Call, Plan, Service } from "./definition.ts";
@@ -22,14 +24,14 @@ const SERVICES: Partial<Record<NodeJS.Platform, (plan: Plan) => Service>> = {
 
 /** Each home has its own, so that trying one out never touches another's. Windows shares task names among users. */
 function serviceName({ dir }: Home): string {
-  if (process.platform !== "win32" && dir === defaultHomeFolder()) return "code-compa";
+  if (PLATFORM.posix && dir === defaultHomeFolder()) return "code-compa";
   return `code-compa-${createHash("sha256").update(dir).digest("hex").slice(0, 8)}`;
 }
 
 /** Undefined on a system whose manager we do not know. */
 export function serviceOf(home: Home): Service | undefined {
   const plan = { name: serviceName(home), home, launcher: commandLauncherPath(home) };
-  return SERVICES[process.platform]?.({ ...plan, node: process.execPath, env: process.env });
+  return SERVICES[PLATFORM.name]?.({ ...plan, node: process.execPath, env: process.env });
 }
 
 export function installedService(home: Home): Service | undefined {

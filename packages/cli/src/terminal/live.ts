@@ -91,7 +91,6 @@ export function showLive(
         (key) => {
           const shown = dashboard.offer;
           if (key === "q" || key === "ctrl-d") finish();
-          else if (key === "ctrl-c") process.kill(process.pid, "SIGINT");
           else if (key === "n" && unbuzzed) void acceptPush(unbuzzed);
           else if (key === "l") update({ showLink: !dashboard.showLink });
           else if (key === "p" && withInbox) (shown ? hideCode : showCode)();

@@ -1,4 +1,5 @@
 import { emitKeypressEvents, type Key } from "node:readline";
+import { PLATFORM } from "@compa/local/platform";
 
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 const LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l";
@@ -29,10 +30,15 @@ export function openScreen(render: (size: Size) => string[], onKey: (name: strin
   const redraw = (): void => {
     scheduled ??= setImmediate(draw);
   };
-  const onKeypress = (_: string, key: Key): void => onKey(`${key.ctrl ? "ctrl-" : ""}${key.name}`);
+  const onKeypress = (_: string, key: Key): void => {
+    // On Windows a signal that we send ourselves runs no handler, and would leave the screen as it is.
+    if (key.ctrl && key.name === "c") onSignal("SIGINT");
+    else onKey(`${key.ctrl ? "ctrl-" : ""}${key.name}`);
+  };
   const onSignal = (signal: NodeJS.Signals): void => {
     close();
-    process.kill(process.pid, signal);
+    // Windows reports a closed console as SIGHUP, and throws if asked to send one.
+    process.kill(process.pid, PLATFORM.posix ? signal : "SIGTERM");
   };
   const close = (): void => {
     clearImmediate(scheduled);

@@ -23,7 +23,7 @@ async function trackedFiles(path: string, signal: AbortSignal): Promise<Set<stri
     "--",
     native(path),
   ];
-  const { stdout } = await promisify(execFile)("git", args, { signal, maxBuffer: 64 * 1024 * 1024 });
+  const { stdout } = await promisify(execFile)("git", args, { signal, maxBuffer: 64 * 1024 * 1024, windowsHide: true });
   return new Set(stdout.split("\0").map((name) => `${root}/${name}`));
 }
 

@@ -1,10 +1,11 @@
 import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import { PLATFORM } from "@compa/local/platform";
 import { parentOf } from "../files/places.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
 export function native(path: string): string {
-  return process.platform === "win32" ? path.replace(/^\/([a-z])(\/|$)/i, "$1:/") : path;
+  return PLATFORM.posix ? path : path.replace(/^\/([a-z])(\/|$)/i, "$1:/");
 }
 
 export function attempt<T>(work: () => T): T | undefined {

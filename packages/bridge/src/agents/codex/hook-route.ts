@@ -1,3 +1,4 @@
+import { PLATFORM } from "@compa/local/platform";
 import { lastInputAt, terminalOf } from "@compa/local/terminal";
 import { Effect } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
@@ -95,7 +96,7 @@ export class HookRoute {
     const watchOnly = mode === "bypassPermissions" ? APPROVALS_OFF : "";
     const watchOnlyAtDesk = watchOnly || "Without its daemon, Codex can be answered here only while Away is on.";
     // On Windows the hook's parent is a shell, which ends with it.
-    const pid = process.platform === "win32" ? 0 : call.parentPid;
+    const pid = PLATFORM.posix ? call.parentPid : 0;
     session.describe({ mode, watchOnly, watchOnlyAtDesk, pid, followUps: "turn-end", interruptible: false });
     const watched = this.#watched.get(id) ?? { session, cards: new DeskCards(session) };
     this.#watched.set(id, watched);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Home } from "@compa/local/home";
+import { PLATFORM } from "@compa/local/platform";
 import { defineInstaller } from "../install/define-installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand, hookCommand } from "../install/launcher.ts";
@@ -20,10 +21,9 @@ function folder(): string {
 function hook(home: Home, event: string): object {
   const name = `${copilot.name}:${event}`;
   // Copilot waits for a hook, so ours takes the payload and goes on in the background.
-  const command =
-    process.platform === "win32"
-      ? { powershell: guardedHookCommand(home, name) }
-      : { bash: `payload=$(cat); (printf %s "$payload" | ${hookCommand(home, name)}) >/dev/null 2>&1 &` };
+  const command = PLATFORM.posix
+    ? { bash: `payload=$(cat); (printf %s "$payload" | ${hookCommand(home, name)}) >/dev/null 2>&1 &` }
+    : { powershell: guardedHookCommand(home, name) };
   return { type: "command", ...command, timeoutSec: 10 };
 }
 

@@ -1,3 +1,4 @@
+import { PLATFORM } from "@compa/local/platform";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
 import { Conversation } from "./conversation.ts";
@@ -26,7 +27,7 @@ export class GeminiAdapter implements Adapter {
     const session = this.#host.session(id, cwd);
     call.reportsOn(session);
     // On Windows the hook's parent is a shell, which ends with it.
-    const pid = process.platform === "win32" ? 0 : call.parentPid;
+    const pid = PLATFORM.posix ? call.parentPid : 0;
     session.describe({ watchOnly: WATCH_ONLY, followUps: "held-turn-end", pid });
     const conversation = this.#conversations.get(id) ?? new Conversation(this.#host, session);
     this.#conversations.set(id, conversation);

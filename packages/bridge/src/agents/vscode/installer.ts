@@ -6,7 +6,7 @@ import { defineInstaller } from "../install/define-installer.ts";
 import { jsonValue } from "../install/json-value.ts";
 import { guardedHookCommand } from "../install/launcher.ts";
 import { ownJsonFile } from "../install/own-file.ts";
-import { isOnPath } from "../presence.ts";
+import { isOnPath, settingsFolder } from "../presence.ts";
 import { vscode } from "./agent.ts";
 
 /** Not ~/.copilot/hooks, which Copilot CLI runs too, and where an allow would override its deny rules. */
@@ -20,10 +20,7 @@ const TIMEOUTS = {
 };
 
 function userFolder(): string {
-  const { APPDATA, XDG_CONFIG_HOME } = process.env;
-  if (process.platform === "win32") return join(APPDATA || join(homedir(), "AppData", "Roaming"), "Code", "User");
-  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support", "Code", "User");
-  return join(XDG_CONFIG_HOME || join(homedir(), ".config"), "Code", "User");
+  return join(settingsFolder(), "Code", "User");
 }
 
 export const vscodeInstaller = defineInstaller({

@@ -1,16 +1,18 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { PLATFORM } from "@compa/local/platform";
 import { acpEditorInstaller } from "../acp/editor-installer.ts";
+import { settingsFolder } from "../presence.ts";
 import { zed } from "./agent.ts";
 
-function settingsFolder(): string {
-  const { APPDATA, XDG_CONFIG_HOME } = process.env;
-  if (process.platform === "win32") return join(APPDATA || join(homedir(), "AppData", "Roaming"), "Zed");
-  return join((process.platform === "linux" && XDG_CONFIG_HOME) || join(homedir(), ".config"), "zed");
+function folder(): string {
+  // Zed does not follow the custom of macOS.
+  if (PLATFORM.name === "darwin") return join(homedir(), ".config", "zed");
+  return join(settingsFolder(), PLATFORM.posix ? "zed" : "Zed");
 }
 
 export const zedInstaller = acpEditorInstaller({
   agent: zed,
-  file: () => join(settingsFolder(), "settings.json"),
+  file: () => join(folder(), "settings.json"),
   fields: { type: "custom" },
 });

@@ -1,5 +1,6 @@
 // OpenCode obeys the last rule that matches, and reads the settings after an agent's built-in rules. Left alone, our
 // "ask" would soften every denial that comes before it.
+import { PLATFORM } from "@compa/local/platform";
 import { COMMAND_RULES, EDIT_RULES, isOurRule } from "../ask-rules.ts";
 
 /** OpenCode's wildcards, the same in both lines: `git *` also matches a bare `git`. */
@@ -10,7 +11,7 @@ function matches(text: string, pattern: string): boolean {
     .replaceAll("*", ".*")
     .replaceAll("?", ".")
     .replace(/ \.\*$/, "( .*)?");
-  return new RegExp(`^${source}$`, process.platform === "win32" ? "si" : "s").test(text.replaceAll("\\", "/"));
+  return new RegExp(`^${source}$`, PLATFORM.posix ? "s" : "si").test(text.replaceAll("\\", "/"));
 }
 
 type Permissions = Record<string, string | Record<string, string>>;
