@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { proxyFor } from "@compa/local/outbound.ts";
+import { proxyFor } from "@compa/local/outbound";
 import { LINKS_PER_BRIDGE } from "@compa/serve/relay-socket";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";

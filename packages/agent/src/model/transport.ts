@@ -2,7 +2,7 @@
 // redirect to another host with the key in its headers.
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { agentFor } from "@compa/local/outbound.ts";
+import { agentFor } from "@compa/local/outbound";
 
 /** A stream spends some 200 bytes on a token. */
 const MAX_BYTES = 64 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
-import { agentFor } from "@compa/local/outbound.ts";
+import { agentFor } from "@compa/local/outbound";
 
 const TIMEOUT_MS = 10_000;
 const MAX_REPLY_BYTES = 256 * 1024;

@@ -1,4 +1,4 @@
-import { agentFor, proxyFor } from "@compa/local/outbound.ts";
+import { agentFor, proxyFor } from "@compa/local/outbound";
 import type { RelayMessage } from "@compa/proto/relay";
 import { proofMac } from "@compa/serve/relay-proof";
 import { BRIDGE_PATH, CLOSE, RelaySocket, SOCKET_OPTIONS } from "@compa/serve/relay-socket";
