@@ -214,3 +214,13 @@ test("an agent or a git hook that starts while a terminal is open inherits no wa
   const errand = await runErrand(program, [], { folder: workspace, shell: true, signal: new AbortController().signal });
   expect([agent.complaint, errand.output]).toEqual(["checked", "checked"]);
 });
+
+test("a terminal's shell inherits no way into those that were opened before it", async () => {
+  const { grantedPhone, open } = await startTerminalBridge();
+  const phone = await grantedPhone();
+  await open(phone);
+  const { end, shows } = await open(phone);
+  // An interactive shell keeps a copy of its own terminal, which its children do not get.
+  end.type(`sh -c 'n=0; for d in $(seq 3 200); do test -t $d && n=$((n+1)); done; echo "$n inherited"'\r`);
+  await shows(/\b0 inherited/);
+});

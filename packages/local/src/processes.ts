@@ -8,6 +8,7 @@ import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { withoutTerminals } from "./descriptors.ts";
 import { MARK_VARIABLE } from "./mark.ts";
 import { OWN_NODE_ENV } from "./own-node.ts";
 import { PLATFORM } from "./platform.ts";
@@ -135,7 +136,7 @@ export function startWatchdog(sweeper: string, { mark, root }: Family, input?: W
     env: { ...process.env, ...OWN_NODE_ENV },
     detached: true,
     cwd: "/",
-    stdio: ["pipe", "ignore", "ignore", input],
+    stdio: withoutTerminals(["pipe", "ignore", "ignore", input] as const),
   });
   watchdog.stdin?.on("error", () => {}).write(root ? `${root}\n` : "");
   return watchdog.on("error", () => {});

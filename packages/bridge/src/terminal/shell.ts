@@ -3,7 +3,7 @@ import { existsSync, writeSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { keepPrivate } from "@compa/local/descriptors";
+import { closingTerminals, keepPrivate } from "@compa/local/descriptors";
 import { MAX_WAITING_INPUT } from "@compa/local/emulation";
 import { MARK_VARIABLE } from "@compa/local/mark";
 import { PLATFORM } from "@compa/local/platform";
@@ -46,7 +46,7 @@ export class Shell {
     const mark = newMark();
     const options = { name: "xterm-256color", cwd: folder, env: environment(mark), cols: columns, rows };
     // A login shell, since a bridge that runs as a service has not read the person's profile.
-    const pty = spawnPty(program, PLATFORM.posix ? ["-l"] : [], options);
+    const pty = spawnPty(...closingTerminals(program, PLATFORM.posix ? ["-l"] : []), options);
     this.name = basename(program, ".exe");
     this.output = this.#pty = pty;
     this.#descriptor = Reflect.get(pty, "fd");
