@@ -14,11 +14,10 @@ import { Inbox } from "./inbox/inbox.ts";
 import { inboxService } from "./inbox/inbox-service.ts";
 import { Presence } from "./inbox/presence.ts";
 import { RequestStore } from "./inbox/request-store.ts";
-import { openDatabase } from "./journal/database.ts";
+import { checkWhole, openDatabase } from "./journal/database.ts";
 import { Journal } from "./journal/journal.ts";
 import { Settings } from "./journal/settings.ts";
-import { takeLock } from "./lock.ts";
-import { Log } from "./log.ts";
+import { type Bridge, type Life, live } from "./life.ts";
 import { Api } from "./server/api.ts";
 import { Credentials } from "./server/credentials.ts";
 import { Listener } from "./server/listener.ts";
@@ -31,6 +30,7 @@ import type { Desktop } from "./upkeep/desktop-tools.ts";
 import { WorktreeRecords } from "./worktrees/records.ts";
 
 const UPKEEP_DELAY_MS = 1000;
+const CHECK_AGAIN_MS = 10_000;
 
 export interface BridgeOptions {
   home: Home;
@@ -43,23 +43,20 @@ export interface BridgeOptions {
   ratingThread: string;
   /** The built driven/sweeper.ts. */
   sweeper: string;
+  /** The `compa` executable as it is now, for the built-in agent. It may have moved since the bridge started. */
+  ownProgram?: () => string;
   now?: () => number;
   /** Without one, the bridge neither keeps the computer awake nor reads its idle time. */
   desktop?: Desktop;
   /** Called once the owner has stopped the bridge with `BridgeService.Stop`. */
   onStopped?: () => void;
+  /** Called if the bridge has stopped because it could not replace a damaged database. */
+  onFailed?: () => void;
 }
 
-export interface Bridge {
-  port: number;
-  log: Log;
-  stop(): Promise<void>;
-}
-
-/** Builds the parts and joins them. Each registers how it is undone with `onStop`. */
-async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) => void, stop: () => Promise<void>) {
+/** Builds the parts and joins them. Each registers how it is undone with `onStop`. Returns the port. */
+async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Promise<number> {
   const { home, version, webRoot, now = Date.now } = options;
-  const log = new Log(home.log);
   const database = await openDatabase(home.journal);
   onStop(() => database.close());
   const settings = new Settings(database);
@@ -114,6 +111,7 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
     originalOf,
     guardsCritical,
     sweeper: options.sweeper,
+    ownProgram: options.ownProgram,
   });
   const adapters = new Adapters({ home, log, sessions, now, isAway, guardsCritical });
   onStop(() => adapters.stop());
@@ -148,11 +146,15 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
 
   const lastHookAt: Record<string, number> = {};
   let lastVisitAt = 0;
+  let checkedAt = 0;
   api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));
   api.addLazily("CompanionService", async () => {
     (await import("./inbox/companion-service.ts")).serveCompanion(api, inbox, intake, feed);
   });
   api.add(SessionService, sessionService(sessions, sessionLog, database, work.attachments));
+  api.addLazily("PictureService", async () => {
+    (await import("./sessions/picture-service.ts")).servePictures(api, sessions, database);
+  });
   const onHook = (agent: string): number => (lastHookAt[agent] = now());
   api.addLazily("AskService", async () => {
     const [{ AskService }, { askService }] = await Promise.all([
@@ -169,6 +171,11 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
       return { pid, port: listener.port, version, pending, away, paused, drivenTurns };
     },
     async getDiagnostics() {
+      // `compa doctor` calls once for each agent.
+      if (Math.abs(now() - checkedAt) > CHECK_AGAIN_MS) {
+        checkWhole(database);
+        checkedAt = now();
+      }
       const addresses = await devices.addresses();
       return { onNetwork: listener.onNetwork, addresses, lastVisitAt, lastHookAt, problems: log.problems };
     },
@@ -200,22 +207,10 @@ async function assemble(options: BridgeOptions, onStop: (undo: () => unknown) =>
   const local = await listenLocally(home, api, credentials);
   onStop(() => local.close().closeAllConnections());
   log.info(`Started version ${version} on port ${listener.port}`);
-  return { port: listener.port, log, stop };
+  return listener.port;
 }
 
 /** Starts a bridge, or returns undefined if another one holds the lock of this home. */
-export async function startBridge(options: BridgeOptions): Promise<Bridge | undefined> {
-  const lock = await takeLock(options.home);
-  if (!lock) return undefined;
-  const undos: (() => unknown)[] = [() => lock.close()];
-  const stop = async (): Promise<void> => {
-    const undoing = undos.splice(0).reverse();
-    await Promise.all(undoing.map((undo) => undo()));
-  };
-  try {
-    return await assemble(options, (undo) => undos.push(undo), stop);
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+export function startBridge(options: BridgeOptions): Promise<Bridge | undefined> {
+  return live(options, (life, port) => assemble({ ...options, port }, life));
 }

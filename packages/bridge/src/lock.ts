@@ -2,6 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync }
 import type { Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
 import { type Database, openSqlite } from "@compa/local/sqlite";
+import { cannotUse } from "./journal/faults.ts";
 
 const OUR_FILES = /^(bin|bridge\..*|journal\.db.*|\w+\.token|settings-receipt-.*|\w+-daemon\.json)$/;
 
@@ -30,7 +31,7 @@ export async function takeLock(home: Home): Promise<Database | undefined> {
   } catch (error) {
     database.close();
     if (/database is locked/.test(String(error))) return undefined;
-    if (!/not a database/.test(String(error))) throw error;
+    if (!/not a database/.test(String(error))) throw cannotUse(home.lock, error);
     // Whatever was written there, no bridge can be holding it.
     truncateSync(home.lock);
     return takeLock(home);

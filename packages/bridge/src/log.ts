@@ -13,6 +13,8 @@ export interface Problem {
 export class Log {
   /** The latest warnings and errors, for `compa doctor`. */
   readonly problems: Problem[] = [];
+  /** Hears of every error that no part expected. */
+  onError: ((error: unknown) => void) | undefined;
   readonly #file: string;
 
   constructor(file: string) {
@@ -32,6 +34,7 @@ export class Log {
   error(text: string, error: unknown): void {
     this.#remember(`${text}: ${String(error)}`);
     this.#write("error", `${text}: ${error instanceof Error ? error.stack : String(error)}`);
+    this.onError?.(error);
   }
 
   #remember(text: string): void {

@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { callOnce } from "@compa/local/call";
 import { findHome, type Home } from "@compa/local/home";
-import { type Bridge, type BridgeOptions, startBridge } from "./bridge.ts";
+import { PLATFORM } from "@compa/local/platform";
+import { type BridgeOptions, startBridge } from "./bridge.ts";
+import type { Bridge } from "./life.ts";
 
 const TAKEOVER_MS = 10_000;
 const RETRY_MS = 50;
@@ -45,13 +47,19 @@ function runUntilSignal(bridge: Bridge, home: Home): void {
 
 /** `compa bridge`: prints the port of this user's bridge, and is that bridge unless one already runs. */
 export async function runBridge(
-  options: Pick<BridgeOptions, "port" | "version" | "webRoot" | "ratingThread" | "sweeper">,
+  options: Pick<BridgeOptions, "port" | "version" | "webRoot" | "ratingThread" | "sweeper" | "ownProgram">,
 ): Promise<void> {
   const home = findHome();
-  const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: process.platform, env: process.env };
+  const desktop = process.env.COMPA_HEADLESS ? undefined : { platform: PLATFORM.name, env: process.env };
   // The lock's holder may be still starting, or already stopping; either way one of the two checks soon succeeds.
   for (const deadline = Date.now() + TAKEOVER_MS; Date.now() < deadline; ) {
-    const bridge = await startBridge({ ...options, home, desktop, onStopped: () => exitOnPurpose(home) });
+    const bridge = await startBridge({
+      ...options,
+      home,
+      desktop,
+      onStopped: () => exitOnPurpose(home),
+      onFailed: () => process.exit(2),
+    });
     if (bridge) runUntilSignal(bridge, home);
     const port = bridge?.port ?? (await runningPort(home));
     if (port) {

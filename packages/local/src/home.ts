@@ -10,6 +10,8 @@ export interface Home {
   agents: string;
   journal: string;
   auditHead: string;
+  /** Databases that were damaged or read-only, each in a folder. */
+  setAside: string;
   lock: string;
   log: string;
   rules: string;
@@ -44,6 +46,7 @@ export function findHome(dir: string = process.env.COMPA_HOME || defaultHomeFold
     agents: inside("acp-adapters"),
     journal: inside("journal.db"),
     auditHead: inside("audit.head"),
+    setAside: inside("set-aside"),
     lock: inside("bridge.lock"),
     log: inside("bridge.log"),
     rules: inside("rules.yaml"),

@@ -4,12 +4,12 @@ export type Database = DatabaseSyncInstance;
 export type Statement = StatementSyncInstance;
 
 /** Node has SQLite built in from 22.13; the package offers the same API to older ones. Only its own is sure to have FTS5. */
-export async function openSqlite(file: string, { fullText = false } = {}): Promise<Database> {
+export async function openSqlite(file: string, { fullText = false, readOnly = false } = {}): Promise<Database> {
   const builtIn = fullText
     ? undefined
     : (process.getBuiltinModule("node:sqlite") as typeof import("@photostructure/sqlite") | undefined);
   const { DatabaseSync } = builtIn ?? (await import("@photostructure/sqlite"));
-  return new DatabaseSync(file);
+  return new DatabaseSync(file, { readOnly });
 }
 
 export function transaction<T>(database: Database, work: () => T): T {

@@ -5,6 +5,7 @@ import { type Database, openSqlite } from "@compa/local/sqlite";
 import { type Request, StatusSchema } from "@compa/proto/request";
 import { toRequest } from "../inbox/request-store.ts";
 import { checkNotNewer } from "../journal/database.ts";
+import { isDamage } from "../journal/faults.ts";
 import { CHAIN_START, EVIDENCE, type Evidence, type Link, nextLink, readHead } from "./chain.ts";
 
 // Reads the chain of decisions from the files themselves, whether a bridge runs or not.
@@ -33,11 +34,16 @@ export interface Verdict {
 /** Undefined where no bridge has run yet. */
 async function open(home: Home): Promise<Database | undefined> {
   if (!existsSync(home.journal)) return undefined;
-  const database = await openSqlite(home.journal);
-  database.exec("PRAGMA query_only = ON; PRAGMA busy_timeout = 5000");
+  const database = await openSqlite(home.journal, { readOnly: true });
+  database.exec("PRAGMA busy_timeout = 5000");
   if (checkNotNewer(database, home.journal) >= FIRST_VERSION_WITH_CHAIN) return database;
   database.close();
   throw new Error('These decisions were stored by an earlier release. Run "compa restart" to bring them up to date.');
+}
+
+function explained(error: unknown, home: Home): unknown {
+  const next = 'Start the bridge and run "compa doctor", which has it set aside.';
+  return isDamage(error) ? new Error(`${home.journal} is damaged. ${next}`) : error;
 }
 
 function readRequest({ opening, detailing }: Row, change: Uint8Array | null): Request | undefined {
@@ -50,15 +56,18 @@ function readRequest({ opening, detailing }: Row, change: Uint8Array | null): Re
 
 /** Oldest first; with `last`, only so many from the end. */
 export async function* readDecisions(home: Home, last?: number): AsyncGenerator<Decision> {
-  const database = await open(home);
-  if (!database) return;
+  let database: Database | undefined;
   try {
+    database = await open(home);
+    if (!database) return;
     const first = "coalesce((SELECT number FROM decisions ORDER BY number DESC LIMIT 1 OFFSET ?), 0)";
     const query = database.prepare(`${DECISIONS} WHERE number > ${first} ORDER BY number`);
     const rows: Iterable<Row> = query.iterate(last ?? Number.MAX_SAFE_INTEGER);
     for (const row of rows) yield { number: row.number, hash: row.hash, request: readRequest(row, row.settling) };
+  } catch (error) {
+    throw explained(error, home);
   } finally {
-    database.close();
+    database?.close();
   }
 }
 
@@ -74,7 +83,11 @@ function missing(from: number, to: number): string {
   return from === to ? `Decision ${from} was removed.` : `Decisions ${from} to ${to} were removed.`;
 }
 
-export async function verifyDecisions(home: Home): Promise<Verdict> {
+export function verifyDecisions(home: Home): Promise<Verdict> {
+  return verify(home).catch((error) => Promise.reject(explained(error, home)));
+}
+
+async function verify(home: Home): Promise<Verdict> {
   // The file first: it is written after the database, so it can then only be behind.
   const head = readHead(home.auditHead);
   const database = await open(home);

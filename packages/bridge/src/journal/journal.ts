@@ -4,6 +4,7 @@ import { type Database, type Statement, transaction } from "@compa/local/sqlite"
 import { type WatchResponse, WatchResponseSchema } from "@compa/proto/inbox";
 import type { Log } from "../log.ts";
 import { Changes } from "./changes.ts";
+import { describeFault } from "./faults.ts";
 import type { Settings } from "./settings.ts";
 
 const BATCH_MS = 20;
@@ -73,10 +74,16 @@ export class Journal {
       this.#insert.run(++head, at, event.case ?? "", workspace, session, body);
       return head;
     };
-    transaction(this.#database, () => {
-      for (const batched of batch) batched(append);
-      work?.(append);
-    });
+    try {
+      transaction(this.#database, () => {
+        for (const batched of batch) batched(append);
+        work?.(append);
+      });
+    } catch (error) {
+      // They wait for room on the disk. After any other failure they may be its cause.
+      if (describeFault(error)) this.#batch = batch;
+      throw error;
+    }
     this.#head = head;
     this.#lastCommit = entries;
     this.changes.announce();

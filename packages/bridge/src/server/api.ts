@@ -2,6 +2,7 @@ import type { DescService } from "@bufbuild/protobuf";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import { type CallContext as ContextOf, type Handlers as HandlersOf, Router } from "@compa/serve/router";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { describeFault } from "../journal/faults.ts";
 import type { Log } from "../log.ts";
 import { authorize, type Caller, isDeclared } from "./access.ts";
 
@@ -36,6 +37,7 @@ export class Api extends Router<Caller> {
   /** An unexpected error's text may name files, so it goes to the log and not to the caller. */
   protected unexpected(error: unknown, path: string): ConnectError {
     this.#log.error(`${path} failed`, error);
-    return new ConnectError('The bridge hit an error. Run "compa doctor" on the computer.', Code.Internal);
+    const message = describeFault(error) ?? 'The bridge hit an error. Run "compa doctor" on the computer.';
+    return new ConnectError(message, Code.Internal);
   }
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { ownerClient } from "@compa/client/node";
 import { readToken } from "@compa/local/home";
+import { setAsideNotes } from "@compa/local/set-aside";
 import { agreeToRestart, checkBridge, restartBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { relayJson, relayStatus, relayText } from "../relay-status.ts";
@@ -19,6 +20,7 @@ export async function status(context: Context): Promise<void> {
     if (relay) console.log(relayText(relay));
     if (bridge.paused) console.log(PAUSED);
   } else console.log('The bridge is not running. Start it with "compa".');
+  for (const note of setAsideNotes(context.home)) console.error(note);
 }
 
 export async function stop(context: Context): Promise<void> {

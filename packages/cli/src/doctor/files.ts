@@ -2,8 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
+import { setAsideNotes } from "@compa/local/set-aside";
 import type { Context } from "../context.ts";
-import { type Finding, ok, problem } from "./finding.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
 
 function checkHome(home: Home): Finding[] {
   if (!existsSync(home.dir)) return [ok("home", `${home.dir} will be made at the first start.`)];
@@ -28,5 +29,5 @@ export function checkFiles({ installation, home }: Context): Finding[] {
           `Missing: ${missing.join(", ")}. Install the package again; in a checkout, run "npm run build".`,
         )
       : ok("program", `Version ${installation.version} on Node ${process.versions.node}.`);
-  return [program, ...checkHome(home)];
+  return [program, ...checkHome(home), ...setAsideNotes(home).map((note) => warning("database", note))];
 }
