@@ -323,7 +323,8 @@ export async function run(installation: Installation, runBridge: (port?: number)
     if (error.code !== "EPIPE") process.exitCode = EXIT.error;
   });
   try {
-    await program.parseAsync();
+    // Under an editor's Node, commander would otherwise take the script for the first argument.
+    await program.parseAsync(process.argv, { from: "node" });
   } catch (error) {
     if (!(error instanceof CommanderError)) console.error((await import("./terminal/errors.ts")).errorText(error));
     // From `ask`, 0 means "allowed", and an unquoted command such as `shutdown -h now` reads as a call for help.
