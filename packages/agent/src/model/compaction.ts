@@ -1,7 +1,7 @@
 // Makes room in a full context. What the person said and the plan stay word for word, the newest steps stay as they
 // are, and a summary stands for the rest.
 import type { ModelMessage, TextPart } from "ai";
-import { ContextOverflow, type Model, type Usage } from "./model.ts";
+import { ContextOverflow, type Model, OUR_MARK, type Usage } from "./model.ts";
 import { contentsOf, partsOf } from "./prompt.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -105,7 +105,7 @@ function wordsOfUser(messages: ModelMessage[]): string[] {
 /** The first is the task. Of the others, the newest that fit. */
 function keepSaid(messages: ModelMessage[], room: number): string[] {
   const [task = "", ...later] = wordsOfUser(messages).filter(
-    (text) => ![PLAN, SUMMARY].some((mark) => text.startsWith(mark)),
+    (text) => ![PLAN, SUMMARY, OUR_MARK].some((mark) => text.startsWith(mark)),
   );
   const kept = later.splice(-1);
   let left = room - task.length - (kept[0]?.length ?? 0);
@@ -135,17 +135,26 @@ function keepPlan(messages: ModelMessage[], room: number): string {
 
 const roomIn = (model: Model, share: number): number => model.contextSize * share * CHARACTERS_PER_TOKEN;
 
+/** The first message has room of its own, because it holds the task and any earlier summary. */
+function transcriptOf(messages: ModelMessage[], room: number): string {
+  const within = (some: ModelMessage[], length: number): string => {
+    const lines = some.flatMap((message) => read(message).lines);
+    return clip(fit(lines, length - lines.length).join("\n"), length);
+  };
+  const opening = within(messages.slice(0, 1), room / 2);
+  return `${opening}\n${within(messages.slice(1), room - opening.length)}`;
+}
+
 /** As plain text, which can be cut anywhere and needs no tools, until even a history that is too large fits. */
 async function summarise(
   model: Model,
   messages: ModelMessage[],
   signal: AbortSignal,
 ): Promise<{ text: string; usage: Usage }> {
-  const lines = messages.flatMap((message) => read(message).lines);
   let room = Number.POSITIVE_INFINITY;
   for (let tried = 0; tried < SUMMARY_TRIES; tried++) {
     room = Math.min(room, roomIn(model, SHARE.transcript));
-    const transcript = clip(fit(lines, room - lines.length).join("\n"), room);
+    const transcript = transcriptOf(messages, room);
     const content = `<session>\n${transcript}\n</session>\nSummarise this session.`;
     try {
       const request = { system: INSTRUCTIONS, tools: [], signal, onText() {}, onRetry() {} };
@@ -169,13 +178,9 @@ export async function compact(
   const start = startOfNewest(messages, tokens * SHARE.newest);
   const older = messages.slice(0, start);
   const { text, usage } = await summarise(model, older, signal);
-  // With no summary, the transcript's two ends are better than nothing.
+  // With no summary, a short transcript is better than nothing.
   const summary =
-    text.trim() ||
-    fit(
-      older.flatMap((message) => read(message).lines),
-      0,
-    ).join("\n");
+    text.trim() || transcriptOf(older, Math.min(model.contextSize, tokens) * SHARE.summary * CHARACTERS_PER_TOKEN);
   const content = [
     ...keepSaid(older, roomIn(model, SHARE.said)),
     keepPlan(older, roomIn(model, SHARE.plan)),

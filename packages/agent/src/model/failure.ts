@@ -6,12 +6,14 @@ import { BadStream } from "./transport.ts";
 export type Failure =
   | { kind: "overflow"; contextSize?: number }
   | { kind: "no-pictures" }
+  | { kind: "stale-reasoning" }
   | { kind: "failed"; what: string; next: string; tries: number; waitMs?: number };
 
 interface Sent {
   /** Takes the keys out of a server's words, before they are shortened. */
   hide(text: string): string;
   withPictures: boolean;
+  withReasoning: boolean;
 }
 
 /** With the waits between them, these outlast a limit for each minute. */
@@ -28,6 +30,9 @@ const NO_MONEY =
 const DAILY_QUOTA = /"quotaId":\s*"\w*PerDay/;
 const NO_PICTURES =
   /(?:not|n't) support\w* (?:\w+ ){0,2}(?:image|vision|multimodal)|image.{0,40}(?:not|only) supported|not a multimodal|required for image input/i;
+/** Reasoning is signed, for one conversation or one account. */
+const STALE_REASONING =
+  /bound to a different conversation|Invalid `?signature`? in `?thinking|invalid_encrypted_content/;
 const BAD_KEY = /API_KEY_INVALID|authentication_error|invalid_api_key/;
 /** An error inside a stream has no status of its own. */
 const STATUS_OF_TYPE: Record<string, number> = {
@@ -95,11 +100,12 @@ function waitOf({ responseHeaders: headers = {}, responseBody = "" }: Reported):
   return waits.find((wait) => wait >= 0);
 }
 
-function ofReply(error: Reported, status: number, route: Route, { hide, withPictures }: Sent): Failure {
+function ofReply(error: Reported, status: number, route: Route, sent: Sent): Failure {
   const { host } = route.url;
   const all = [error.message, error.type, error.code, error.responseBody].join(" ").slice(0, 20_000);
   const body = error.responseBody?.trimStart().startsWith("<") ? "" : error.responseBody;
-  const words = hide(error.message || body || "")
+  const words = sent
+    .hide(error.message || body || "")
     .replace(/\s+/g, " ")
     .trim()
     .slice(0, 300);
@@ -118,7 +124,8 @@ function ofReply(error: Reported, status: number, route: Route, { hide, withPict
   if (status === 413 || status === 429 || OVERFLOW.test(all)) {
     return { kind: "overflow", contextSize: Number(LIMIT.exec(all)?.[1]) || undefined };
   }
-  if (withPictures && NO_PICTURES.test(all)) return { kind: "no-pictures" };
+  if (sent.withPictures && NO_PICTURES.test(all)) return { kind: "no-pictures" };
+  if (sent.withReasoning && STALE_REASONING.test(all)) return { kind: "stale-reasoning" };
   if (status === 401 || status === 403 || BAD_KEY.test(all)) {
     if (route.key) return failed(said(`${host} refuses the key`), `Check ${route.keyVariable}, and what it may use.`);
     return failed(said(`${host} wants a key`), `Set ${route.keyVariable}: no other key is sent there.`);

@@ -39,6 +39,9 @@ export interface Step {
   finish: "done" | "length" | "refused";
 }
 
+/** Starts a user message that is the program's, and not the person's. */
+export const OUR_MARK = "[Codra] ";
+
 /** The messages do not fit. Compact them, and try again. */
 export class ContextOverflow extends Error {}
 

@@ -14,7 +14,14 @@ import type { Tool } from "../tools/tool.ts";
 import type { Provider } from "./providers.ts";
 
 /** Where a tool's picture goes: in its result, in a message after the results, or nowhere. */
-export type Pictures = "inside" | "after" | "none";
+type Pictures = "inside" | "after" | "none";
+
+/** What a server's refusals have taught. */
+export interface Lessons {
+  pictures: Pictures;
+  /** Messages whose reasoning it no longer takes. */
+  stale: WeakSet<ModelMessage>;
+}
 
 type Shown = LanguageModelV3TextPart | LanguageModelV3FilePart;
 type Said = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
@@ -48,11 +55,11 @@ function fromUser({ content }: UserModelMessage, pictures: Pictures): Shown[] {
   });
 }
 
-function fromAssistant({ content }: AssistantModelMessage): Said {
+function fromAssistant({ content }: AssistantModelMessage, withReasoning: boolean): Said {
   return partsOf(content).flatMap((part): Said => {
     if (part.type === "text") return part.text.trim() ? [part] : [];
     if (part.type === "tool-call") return [{ ...part, toolName: safeName(part.toolName) }];
-    return part.type === "reasoning" ? [part] : [];
+    return part.type === "reasoning" && withReasoning ? [part] : [];
   });
 }
 
@@ -91,7 +98,7 @@ export function promptOf(
   system: string,
   messages: ModelMessage[],
   provider: Provider,
-  pictures: Pictures,
+  { pictures, stale }: Lessons,
 ): LanguageModelV3Message[] {
   const prompt: LanguageModelV3Message[] = system ? [{ role: "system", content: system }] : [];
   const after: Shown[] = [];
@@ -106,7 +113,7 @@ export function promptOf(
     else if (message.role === "user") add({ role: "user", content: fromUser(message, pictures) });
     else if (message.role === "tool") add({ role: "tool", content: fromTool(message, pictures, after) });
     else {
-      const content = fromAssistant(message);
+      const content = fromAssistant(message, !stale.has(message));
       if (content.some((part) => part.type !== "reasoning")) add({ role: "assistant", content });
     }
     if (after.length && messages[index + 1]?.role !== "tool") add({ role: "user", content: after.splice(0) });

@@ -21,7 +21,7 @@ export interface Provider {
   cacheMark?: LanguageModelV3CallOptions["providerOptions"];
   /** Said of each tool, where the default would make every optional field a required one. */
   strict?: false;
-  options?(conversation: string): Partial<LanguageModelV3CallOptions>;
+  options?(model: string, conversation: string): Partial<LanguageModelV3CallOptions>;
   load(model: string, access: Access): Promise<LanguageModelV3>;
 }
 
@@ -34,6 +34,9 @@ export interface Vendor extends Provider {
   ownModels: RegExp;
   defaultModel: string;
 }
+
+/** These refuse their own earlier thinking once the tools or the history have changed, as ours do between phases. */
+const BINDS_THINKING = /claude-(?:fable-5-[12]|(?:opus|sonnet)-5-5)/;
 
 /** In the order in which their keys are tried. */
 export const VENDORS: Vendor[] = [
@@ -48,8 +51,13 @@ export const VENDORS: Vendor[] = [
     contextSize: 200_000,
     picturesInResults: true,
     cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } },
-    // The reply's limit counts against the context, and the library's default would take most of it.
-    options: () => ({ maxOutputTokens: 32_000 }),
+    options: (model) => ({
+      // The reply's limit counts against the context, and the library's default would take most of it.
+      maxOutputTokens: 32_000,
+      ...(BINDS_THINKING.test(model) && {
+        providerOptions: { anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: "drop_block" } } } },
+      }),
+    }),
     load: async (model, access) => (await import("@ai-sdk/anthropic")).createAnthropic(access).messages(model),
   },
   {
@@ -64,7 +72,7 @@ export const VENDORS: Vendor[] = [
     picturesInResults: true,
     strict: false,
     // With nothing stored at OpenAI, its reasoning comes back encrypted and stays in our history.
-    options: (conversation) => ({ providerOptions: { openai: { store: false, promptCacheKey: conversation } } }),
+    options: (_, conversation) => ({ providerOptions: { openai: { store: false, promptCacheKey: conversation } } }),
     load: async (model, access) => (await import("@ai-sdk/openai")).createOpenAI(access).responses(model),
   },
   {

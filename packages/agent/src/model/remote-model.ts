@@ -5,7 +5,7 @@ import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Price } from "../settings.ts";
 import { failureOf } from "./failure.ts";
 import { ContextOverflow, type Model, type Step, type StepRequest } from "./model.ts";
-import { type Pictures, promptOf, toolsOf } from "./prompt.ts";
+import { type Lessons, promptOf, toolsOf } from "./prompt.ts";
 import { readReply } from "./reply.ts";
 import type { Route } from "./route.ts";
 import { modelFetch } from "./transport.ts";
@@ -31,7 +31,7 @@ interface Options {
 export function remoteModel(route: Route, { contextSize, price, patience = PATIENCE, hide }: Options): Model {
   const { provider } = route;
   const conversation = randomUUID();
-  let pictures: Pictures = provider.picturesInResults ? "inside" : "after";
+  const lessons: Lessons = { pictures: provider.picturesInResults ? "inside" : "after", stale: new WeakSet() };
   let library: LanguageModelV3 | undefined;
 
   async function attempt(request: StepRequest): Promise<Step> {
@@ -43,8 +43,8 @@ export function remoteModel(route: Route, { contextSize, price, patience = PATIE
     request.signal.addEventListener("abort", hangUp);
     try {
       const { stream } = await library.doStream({
-        ...provider.options?.(conversation),
-        prompt: promptOf(request.system, request.messages, provider, pictures),
+        ...provider.options?.(route.model, conversation),
+        prompt: promptOf(request.system, request.messages, provider, lessons),
         tools: toolsOf(request.tools, provider),
         abortSignal: connection.signal,
       });
@@ -58,16 +58,21 @@ export function remoteModel(route: Route, { contextSize, price, patience = PATIE
   }
 
   /** Returns when the next attempt may start, or throws what the step ends with. */
-  async function recover(error: unknown, tried: number, { signal, onRetry }: StepRequest): Promise<void> {
+  async function recover(error: unknown, tried: number, { messages, signal, onRetry }: StepRequest): Promise<void> {
     signal.throwIfAborted();
     if (error instanceof ContextOverflow) throw error;
-    const failure = failureOf(error, route, { hide, withPictures: pictures !== "none" });
+    const withReasoning = messages.some((message) => !lessons.stale.has(message));
+    const failure = failureOf(error, route, { hide, withPictures: lessons.pictures !== "none", withReasoning });
+    if (failure.kind === "stale-reasoning") {
+      for (const message of messages) lessons.stale.add(message);
+      return;
+    }
     if (failure.kind === "overflow") {
       model.contextSize = Math.min(model.contextSize, failure.contextSize ?? Number.POSITIVE_INFINITY);
       throw new ContextOverflow(`The conversation does not fit the context of ${route.model}.`);
     }
     if (failure.kind === "no-pictures") {
-      pictures = "none";
+      lessons.pictures = "none";
       return onRetry(`${route.model} cannot see pictures. Going on without them.`);
     }
     const { what, next, tries } = failure;
