@@ -1,61 +1,26 @@
-// The Windows build of Node and cmd run under Wine. PowerShell and bash are their Linux builds, which parse alike.
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// A computer with Node on its PATH.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { platformOf } from "@compa/local/platform";
+import { expect, test } from "vitest";
 import { hookCommand, refreshLauncher } from "../../packages/bridge/src/agents/install/launcher.ts";
 import { idleToolsFor, inhibitorsFor } from "../../packages/bridge/src/upkeep/desktop-tools.ts";
 import { claudePayload } from "../../packages/bridge/test/harness.ts";
 import { logonTask } from "../../packages/cli/src/service/logon-task.ts";
+import { COMPA, SHELLS, wineComputer } from "./wine.ts";
 
-const COMPA = join(import.meta.dirname, "../../dist/compa.cjs");
 const NAMES = ["Test Üser", "o'brien $x 100%TEMP% `a!"];
-const scratch = mkdtempSync(join(tmpdir(), "compa-windows-"));
-const env = {
-  PATH: process.env.PATH,
-  HOME: scratch,
-  LANG: "C.UTF-8",
-  WINEDEBUG: "-all",
-  WINEDLLOVERRIDES: "mscoree,mshtml=",
-  WINEPATH: `Z:${process.env.WINDOWS_NODE_DIR}`,
-  POWERSHELL_TELEMETRY_OPTOUT: "1",
-  POWERSHELL_UPDATECHECK: "Off",
-};
-
-/** Input and output are files, because Node under Wine cannot use a Unix pipe. */
-async function run(program, args, { input = "", ...moreEnv } = {}) {
-  const folder = mkdtempSync(join(scratch, "run-"));
-  writeFileSync(join(folder, "in"), input);
-  const output = openSync(join(folder, "out"), "a");
-  const stdio = [openSync(join(folder, "in"), "r"), output, output];
-  const [code] = await once(spawn(program, args, { env: { ...env, ...moreEnv }, cwd: scratch, stdio }), "exit");
-  for (const file of new Set(stdio)) closeSync(file);
-  const text = readFileSync(join(folder, "out"), "utf8");
-  expect(code, text).toBe(0);
-  return text;
-}
-
-beforeAll(async () => {
-  expect(process.env.WINDOWS_NODE_DIR, "Set WINDOWS_NODE_DIR to a folder that holds node.exe").toBeDefined();
-  await run("wine", ["winecfg", "-v", "win10"]);
-});
-
-afterAll(() => {
-  for (const flag of ["--kill", "--wait"]) spawnSync("wineserver", [flag], { env });
-  rmSync(scratch, { recursive: true, force: true });
-});
+const WINDOWS = platformOf("win32");
+const { scratch, env, run, users } = wineComputer({ WINEPATH: `Z:${process.env.WINDOWS_NODE_DIR}` });
 
 test.each(NAMES)("S16: in C:\\Users\\%s, the hook command starts under cmd and brings back an answer", async (name) => {
   const profile = { COMPA_HOME: `C:\\Users\\${name}\\.compa`, CLAUDE_CONFIG_DIR: `C:\\Users\\${name}\\.claude` };
   const compa = (...args) => run("wine", ["node", `Z:${COMPA}`, ...args], profile);
   await compa("connect", "claude-code");
   await compa("restart");
-  const settings = JSON.parse(
-    readFileSync(join(scratch, ".wine/drive_c/users", name, ".claude/settings.json"), "utf8"),
-  );
+  const settings = JSON.parse(readFileSync(join(users, name, ".claude/settings.json"), "utf8"));
   const { command } = settings.hooks.PermissionRequest[0].hooks[0];
 
   // As an agent on Node would start it: `shell` means cmd /d /s /c.
@@ -73,12 +38,9 @@ test.each(NAMES)("S16: in a home named %s, the Windows command starts under Powe
   const home = findHome(join(scratch, name, ".compa"));
   const hook = join(scratch, name, "hook.cjs");
   mkdirSync(join(scratch, name));
-  await refreshLauncher(home, { node: process.execPath, hook }, "win32");
-  const command = hookCommand(home, "agent", "win32");
-  for (const [shell, ...flags] of [
-    ["pwsh", "-NoProfile", "-NonInteractive", "-Command"],
-    ["bash", "-c"],
-  ]) {
+  await refreshLauncher(home, { node: process.execPath, hook }, WINDOWS);
+  const command = hookCommand(home, "agent", WINDOWS);
+  for (const [shell, ...flags] of SHELLS) {
     writeFileSync(
       hook,
       'console.log(process.env.COMPA_HOME, process.argv.at(-1), require("fs").readFileSync(0, "utf8"))',

@@ -39,8 +39,8 @@ function setNode(folder: string, node: string): string {
 }
 
 /**
- * A bare `node` is never run, since cmd would look for it in the project first. A run and its exit share a line, since
- * cmd reads each line when it gets there, and the file may be rewritten while a hook waits.
+ * A bare `node` is never run, since cmd would look for it in the project first. After the run comes a jump, since
+ * cmd would read on at the same offset, and the file may be rewritten while a hook waits.
  */
 function batchText(script: string, { node, env = {} }: LaunchTarget, first: string[], withoutNode: string[]): string {
   return [
@@ -51,9 +51,11 @@ function batchText(script: string, { node, env = {} }: LaunchTarget, first: stri
     setNode(win32.dirname(script), node),
     ...Object.entries(env).map(([name, value]) => `if exist "%node%" set "${name}=${value}"`),
     'if not exist "%node%" for %%n in (node.exe) do set "node=%%~$PATH:n"',
-    'if not exist "%node%" goto none',
+    "if not defined node goto none",
     `if not exist "%~dp0${win32.basename(script)}" goto none`,
-    `"%node%" "%~dp0${win32.basename(script)}" %* & call exit /b %%errorlevel%%`,
+    `"%node%" "%~dp0${win32.basename(script)}" %* & goto ran`,
+    ":ran",
+    "exit /b %errorlevel%",
     ":none",
     ...withoutNode,
     "",
