@@ -9,7 +9,7 @@ import { gitlinks } from "./gitlinks.ts";
 const UNREAD: [string, string] = ["include.path", ""];
 const MAX_SUBMODULE_DEPTH = 3;
 
-function configIn(file: string): Repository["config"] {
+export function configIn(file: string): Repository["config"] {
   const text = readText(file);
   if (text === undefined) return status(file) ? [UNREAD] : [];
   let section = "";

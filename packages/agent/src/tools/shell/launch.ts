@@ -1,0 +1,96 @@
+// How a command is started, with or without a sandbox around it.
+import { accessSync, constants } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { PLATFORM, type Platform } from "@compa/local/platform";
+import { quoted } from "@compa/local/quoted";
+import { isWithin } from "@compa/risk/places";
+import { type Site, ToolError } from "../tool.ts";
+
+export interface Launch {
+  program: string;
+  args: string[];
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Command {
+  text: string;
+  /** It keeps its terminal as input, since many servers and watchers end when their input does. */
+  background: boolean;
+}
+
+/** Nobody is there to turn a page, close an editor or type a password. */
+const UNATTENDED = {
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  MANPAGER: "cat",
+  GH_PAGER: "cat",
+  AWS_PAGER: "",
+  LESS: "-dEFX",
+  EDITOR: "false",
+  VISUAL: "false",
+  GIT_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  GCM_INTERACTIVE: "never",
+  DEBIAN_FRONTEND: "noninteractive",
+  BROWSER: "none",
+  NO_COLOR: "1",
+  npm_config_progress: "false",
+  npm_config_update_notifier: "false",
+};
+
+/** The command travels in a variable, so that no layer around it has to quote it. */
+export const RUN_COMMAND = 'eval "unset CODRA_COMMAND; $CODRA_COMMAND"';
+
+/** node-pty leaves every other terminal of this process open in a child. */
+const CLOSE_INHERITED = 'for fd in /dev/fd/*; do fd=${fd##*/}; [ "$fd" -gt 2 ] && eval "exec $fd>&-"; done';
+/** The kernel copies output far faster when it need not turn each \n into \r\n. */
+const PLAIN_TERMINAL = "/bin/stty -opost -echo 2>/dev/null";
+
+/** The folders of PATH in which no sandboxed command could have left a program. */
+export function trustedPath({ env, workspace }: Site): string {
+  const folders = (env.PATH ?? "/usr/bin:/bin").split(delimiter);
+  return folders.filter((folder) => isAbsolute(folder) && !isWithin(folder, workspace)).join(delimiter);
+}
+
+export function trustedProgram(site: Site, name: string): string | undefined {
+  const isProgram = (path: string): boolean => {
+    try {
+      accessSync(path, constants.X_OK);
+      return isAbsolute(path);
+    } catch {
+      return false;
+    }
+  };
+  return trustedPath(site)
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(isProgram);
+}
+
+export function bashOf(site: Site): string {
+  const bash = trustedProgram(site, "bash");
+  if (!bash) throw new ToolError("Commands need bash, which is not on PATH. Ask the person to install it.");
+  return bash;
+}
+
+/** `line` is a shell's words for a program that runs RUN_COMMAND. */
+export function posixLaunch(site: Site, command: Command, line: string, env: NodeJS.ProcessEnv): Launch {
+  const script = `${CLOSE_INHERITED}; ${PLAIN_TERMINAL}; exec ${line}${command.background ? "" : " </dev/null"}`;
+  return {
+    program: bashOf(site),
+    // This shell is outside the sandbox. With -p it reads no BASH_ENV, and with --norc no ~/.bashrc under ssh.
+    args: ["--norc", "-p", "-c", script],
+    env: { LANG: PLATFORM.locale, ...env, ...UNATTENDED, CODRA_COMMAND: command.text },
+  };
+}
+
+export function bareLaunch(site: Site, command: Command, platform: Platform = PLATFORM): Launch {
+  if (platform.posix) return posixLaunch(site, command, `${quoted(bashOf(site))} -c ${quoted(RUN_COMMAND)}`, site.env);
+  // By itself PowerShell turns every failure into 1.
+  const script = `${command.text}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`;
+  return {
+    program: "powershell.exe",
+    args: ["-NoProfile", "-NonInteractive", "-EncodedCommand", Buffer.from(script, "utf16le").toString("base64")],
+    env: { ...site.env, ...UNATTENDED },
+  };
+}
