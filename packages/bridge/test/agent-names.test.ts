@@ -12,10 +12,12 @@ const REGISTRY = /^packages\/bridge\/src\/agents\/(?:agents|hook-environment|ins
 const NAMING = new RegExp(`(["'\`])(?:${NAMES})(?::\\w*)?\\1|/(?:${NAMES})/agent\\.ts`);
 /** `compa acp` and `compa mcp` are commands that share their name with an adapter. */
 const COMMAND = /\bcommand(?:\(| === )"(?:acp|mcp)"/;
+/** The built-in agent itself, its folder in COMPA_HOME, and the command that starts it. */
+const BUILT_IN = /^packages\/(?:agent\/|local\/src\/home\.ts|cli\/src\/commands\/agent\.ts)/;
 
 /** Those commands' own files are their adapters' other halves, and say who is calling. */
 function withoutOwnName(path, line) {
-  const own = /^packages\/cli\/src\/(?:commands\/)?(acp|mcp)[/.]/.exec(path)?.[1];
+  const own = BUILT_IN.test(path) ? "codra" : /^packages\/cli\/src\/(?:commands\/)?(acp|mcp)[/.]/.exec(path)?.[1];
   return own ? line.replaceAll(`"${own}"`, "") : line;
 }
 

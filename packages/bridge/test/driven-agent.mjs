@@ -29,12 +29,17 @@ function opened() {
   };
 }
 
-async function isAllowed(toolCall) {
+function ask(toolCall, _meta) {
   const options = ["allow_once", "reject_once"].map((kind) => ({ optionId: kind, name: kind, kind }));
-  send({ id: toolCall.toolCallId, method: "session/request_permission", params: { sessionId, toolCall, options } });
-  const { outcome } = await new Promise((resolve) => replies.set(toolCall.toolCallId, resolve));
-  return outcome.optionId === "allow_once";
+  send({
+    id: toolCall.toolCallId,
+    method: "session/request_permission",
+    params: { sessionId, toolCall, options, _meta },
+  });
+  return new Promise((resolve) => replies.set(toolCall.toolCallId, resolve));
 }
+
+const isAllowed = async (toolCall) => (await ask(toolCall)).outcome.optionId === "allow_once";
 
 /** Starts a process that leaves its parent and its group, and one that drops its environment. */
 function strew() {
@@ -67,6 +72,21 @@ const VERBS = {
     return new Promise((resolve) => (cancel = how === "deaf" ? () => {} : () => resolve("cancelled")));
   },
   strew,
+  /** Asks as an agent that takes notes, and says what it was told. */
+  async noting(command) {
+    say(JSON.stringify(await ask(newCall(command), { "compa/takesNote": true })));
+  },
+  /** Sends the updates in a JSON file. */
+  updates(file) {
+    for (const { sessionUpdate, ...more } of JSON.parse(readFileSync(file, "utf8"))) update(sessionUpdate, more);
+    say(file);
+  },
+  leak(how) {
+    if (how === "refusing") throw { code: 1, message: `Wrong: ${key}` };
+    console.error(`Wrong: ${key}`);
+    process.exit(1);
+  },
+  variables: (names) => say(JSON.stringify(names.split(" ").map((name) => process.env[name]))),
   crash() {
     console.error("Out of memory");
     process.exit(3);

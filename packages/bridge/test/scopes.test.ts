@@ -26,6 +26,7 @@ const LEAST = {
   },
   HttpsService: { never: "GetHttps SetHttps" },
   InboxService: { watch: "Watch GetRequest ListDecisions", answer: "Answer SetAway SetPaused" },
+  PictureService: { watch: "GetPicture" },
   PushService: {
     watch: "Attend GetWebPushKey ResolvePush Subscribe Unsubscribe SetQuietHours SendTest",
     never: "ListSubscriptions SetPushServer",

@@ -24,7 +24,10 @@ export function copyAt(dist: string): Installation | undefined {
 }
 
 /** Of this copy, the editors' and those in `others`. This one wins a tie. */
-export function newestCopy({ installation, home }: Context, others: string[] = []): Installation {
+export function newestCopy(
+  { installation, home }: Pick<Context, "installation" | "home">,
+  others: string[] = [],
+): Installation {
   const names = existsSync(home.editorCopies) ? readdirSync(home.editorCopies) : [];
   const whole = names.filter((name) => !name.startsWith("."));
   return [...whole.map((name) => join(home.editorCopies, name, "dist")), ...others]

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Context } from "./context.ts";
 
 const JSON_FLAG = ["--json", "print JSON"] as const;
@@ -10,6 +10,14 @@ Examples:
   compa run --command "goose acp" "Explain this project"
 
 "compa agents" lists the agents. The session goes on when this command ends.`;
+
+const AGENT_HELP = `
+Examples:
+  ANTHROPIC_API_KEY=... compa agent "Fix the failing test"
+  compa agent --base-url http://localhost:11434/v1 --model qwen3-coder
+  compa agent --continue
+
+Ctrl-C interrupts a turn and Ctrl-D leaves. The session goes on, and shows on the phone.`;
 
 export function defineSessionCommands(program: Command, context: Context): void {
   const command = (usage: string, description: string): Command => program.command(usage).description(description);
@@ -25,6 +33,20 @@ export function defineSessionCommands(program: Command, context: Context): void 
     .action(async (agent, prompt, options) =>
       (await import("./commands/run.ts")).run(context, [agent, prompt], options),
     );
+  command("agent [prompt]", "work with Codra, the built-in agent, in this folder")
+    .option("--model <model>", "the model (default: that of the settings, or of the provider whose key is set)")
+    .option("--base-url <url>", "the address of an OpenAI-compatible server")
+    .addOption(new Option("--continue", "go on with this folder's last session").conflicts("session"))
+    .option("--session <id>", "go on with this session")
+    .option("--check", "print the model that it would use, or how to set one up")
+    .addOption(new Option("--acp", "serve ACP on stdio, for an editor").conflicts(["continue", "session"]))
+    .addHelpText("after", AGENT_HELP)
+    .action(async (prompt, options) => {
+      if (!options.check && !options.acp) return (await import("./commands/agent.ts")).agent(context, prompt, options);
+      if (prompt !== undefined) throw new Error("Give no prompt with --acp or --check.");
+      const { printModel, serveAcp } = await import("./commands/agent-model.ts");
+      return (options.check ? printModel : serveAcp)(context, options);
+    });
   command("agents", 'list the agents that "compa run" can start')
     .option(...JSON_FLAG)
     .action(async () => (await driven()).listAgents(context))

@@ -40,7 +40,7 @@ test("no agent is connected unless it is named or the person says yes", async ()
   });
   expect(await computer.compa("connect", "claude-code", "codra")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("not supported yet"),
+    stderr: expect.stringContaining("is built in"),
   });
   expect(readFileSync(file, "utf8")).toBe("{}");
 });

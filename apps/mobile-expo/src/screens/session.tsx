@@ -8,7 +8,10 @@ import { useApp, useAppState, useComputerName, useSession } from "../state/conte
 import { Composer } from "../timeline/composer.tsx";
 import { Covered } from "../timeline/cover.tsx";
 import { Details } from "../timeline/details.tsx";
+import type { ShownPicture } from "../timeline/item-props.ts";
+import { PhaseBar } from "../timeline/phase-bar.tsx";
 import { TimelinePane } from "../timeline/timeline.tsx";
+import { EnlargedPicture } from "../timeline/tool-pictures.tsx";
 import { Tools } from "../timeline/tools.tsx";
 import { WholeText } from "../timeline/whole-text.tsx";
 import { IconButton, TextButton } from "../ui/button.tsx";
@@ -96,6 +99,7 @@ function Head({ id, navigation, pane, onDetails }: HeadProps): ReactNode {
           />
         )}
       </View>
+      <PhaseBar phase={session?.phase} />
       {session?.watchOnly ? (
         <Page paddingVertical="$sm">
           <Warning>
@@ -132,6 +136,7 @@ export function SessionScreen({ id, route, navigation, pane, children }: Session
   const { page } = useApp().host;
   const session = useSession(id);
   const [whole, setWhole] = useState<Item>();
+  const [picture, setPicture] = useState<ShownPicture>();
   /** Kept from their opening, since a session that is handed over to the desk is driven no more. */
   const [details, setDetails] = useState<Driven>();
   // The native stack keeps this screen as it is under the next. A page has to cover it itself.
@@ -146,6 +151,14 @@ export function SessionScreen({ id, route, navigation, pane, children }: Session
       );
     }
     if (whole) return <WholeText session={id} item={whole} onClose={() => setWhole(undefined)} />;
+    if (picture) {
+      return (
+        <>
+          <BackBar title="Picture" onBack={() => setPicture(undefined)} />
+          <EnlargedPicture session={id} {...picture} />
+        </>
+      );
+    }
     if (!details || !session) return null;
     return (
       <>
@@ -158,7 +171,7 @@ export function SessionScreen({ id, route, navigation, pane, children }: Session
   return (
     <Covered cover={cover()}>
       <Head id={id} navigation={navigation} pane={pane} onDetails={() => setDetails(session?.driven)} />
-      <TimelinePane session={id} route={route} onReadAll={setWhole} onCard={openCard} />
+      <TimelinePane session={id} route={route} onReadAll={setWhole} onEnlarge={setPicture} onCard={openCard} />
       {children}
       <Composer id={id} onCard={openCard} />
     </Covered>

@@ -1,4 +1,5 @@
 import { sessionTitle } from "@compa/client";
+import { phaseLabel } from "@compa/client/phase-words";
 import type { Session } from "@compa/proto/session";
 import { useMedia, View } from "@tamagui/core";
 import { memo, type ReactNode, useState } from "react";
@@ -124,7 +125,9 @@ const SessionRow = memo(({ session, navigation }: SessionRowProps) => {
   const unsent = useAppState(({ outbox }) => outbox.filter((message) => message.session === session.id).length);
   const title = oneLine(sessionTitle(session));
   const activity = oneLine(withoutBold(session.activity)) || "Nothing has happened yet";
-  const facts = oneLine([session.agentLabel, session.mode && `${session.mode} mode`].filter(Boolean).join(" · "));
+  const facts = oneLine(
+    [session.agentLabel, phaseLabel(session.phase), session.mode && `${session.mode} mode`].filter(Boolean).join(" · "),
+  );
   const watchOnly = session.watchOnly && oneLine(`Watch only. ${session.watchOnly}`);
   return (
     <Control

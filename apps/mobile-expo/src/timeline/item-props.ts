@@ -8,7 +8,14 @@ export interface ItemProps {
   actions: ItemActions;
 }
 
+export interface ShownPicture {
+  id: string;
+  /** Of the call that returned it. */
+  title: string;
+}
+
 export interface ItemActions {
+  enlarge(picture: ShownPicture): void;
   toggle(item: Item): void;
   readAll(item: Item): void;
   openRequest(id: string): void;

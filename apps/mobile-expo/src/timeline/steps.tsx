@@ -16,6 +16,7 @@ import { CutMark } from "./cut-mark.tsx";
 import type { ItemProps } from "./item-props.ts";
 import { Prose } from "./messages.tsx";
 import { type Mark, Marked } from "./session-state.tsx";
+import { PictureTile } from "./tool-pictures.tsx";
 
 const FOLDED_DIFF_LINES = 8;
 /** A title longer than this may not fit on its line, so the command is repeated below it. */
@@ -81,7 +82,7 @@ function inputOf({ action, title }: ToolCall): string {
 }
 
 export function ToolRow({ tool, ...props }: ItemProps & { tool: ToolCall }): ReactNode {
-  const { item, unfolded, actions } = props;
+  const { item, session, unfolded, actions } = props;
   const { action, title, progress } = tool;
   const kind = action?.kind.case;
   const input = inputOf(tool);
@@ -89,6 +90,15 @@ export function ToolRow({ tool, ...props }: ItemProps & { tool: ToolCall }): Rea
     <>
       <Fold {...props} icon={kind ?? "tool"} title={title} progress={progress} code={kind === "shell"} />
       {action && kind === "edit" && <Diff action={action} unfolded={unfolded} />}
+      {[...new Set(tool.pictures)].map((id) => (
+        <PictureTile
+          key={id}
+          session={session}
+          id={id}
+          title={title}
+          onEnlarge={() => actions.enlarge({ id, title })}
+        />
+      ))}
       {unfolded && (
         <View gap="$xs" paddingBottom="$md">
           <Facts facts={[]} notes={notesOf(tool)} />

@@ -8,7 +8,7 @@ import { useTimeline } from "../state/use-timeline.ts";
 import { IconButton, TextButton } from "../ui/button.tsx";
 import { Fill, Page } from "../ui/layout.tsx";
 import { CentredMessage, Warning } from "../ui/message.tsx";
-import type { ItemActions } from "./item-props.ts";
+import type { ItemActions, ShownPicture } from "./item-props.ts";
 import { ItemRow } from "./item-row.tsx";
 import { UnsentRow } from "./messages.tsx";
 
@@ -32,9 +32,10 @@ interface TimelineProps {
   route: Route;
   onCard(id: string): void;
   onReadAll(item: Item): void;
+  onEnlarge(picture: ShownPicture): void;
 }
 
-export function TimelinePane({ session, route, onCard, onReadAll }: TimelineProps): ReactNode {
+export function TimelinePane({ session, route, onCard, onReadAll, onEnlarge }: TimelineProps): ReactNode {
   const { host, store } = useApp();
   const { view, timeline, jumpToNewest } = useTimeline(session, route.page);
   const outbox = useAppState((state) => state.outbox);
@@ -46,10 +47,11 @@ export function TimelinePane({ session, route, onCard, onReadAll }: TimelineProp
     (): ItemActions => ({
       toggle: ({ id }) =>
         setUnfolded((ids) => new Set(ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id])),
+      enlarge: onEnlarge,
       readAll: onReadAll,
       openRequest: onCard,
     }),
-    [onCard, onReadAll],
+    [onCard, onReadAll, onEnlarge],
   );
   const showNewest = useEvent(() => {
     if (!reading && !view.later) return;

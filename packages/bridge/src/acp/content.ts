@@ -11,6 +11,8 @@ export const contentBlock = z.object({
   type: z.string(),
   text: someText,
   uri: someText,
+  /** In base64. */
+  data: someText,
   resource: lenient(z.object({ uri: someText })),
 });
 

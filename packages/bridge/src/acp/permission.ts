@@ -1,12 +1,18 @@
+import { NOTE_KEY, TAKES_NOTE_KEY } from "@compa/local/acp-meta";
 import { type Action, Effect, type Option } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { readPayload } from "../agents/payload.ts";
 import { chosenOption, option } from "../inbox/options.ts";
 import type { Card } from "./card.ts";
+import { lenient } from "./content.ts";
 import { isDescribed, proposedAction, reasonOf, type ToolCall, toolCall } from "./tool-call.ts";
 
 const agentOption = z.object({ optionId: z.string(), name: z.string(), kind: z.string() });
-const permissionRequest = z.object({ toolCall, options: z.array(agentOption) });
+const permissionRequest = z.object({
+  toolCall,
+  options: z.array(agentOption),
+  _meta: lenient(z.object({ [TAKES_NOTE_KEY]: z.boolean() })),
+});
 
 /** By kind, since agents differ in ids and order. The one-time ones are first, which makes them the main buttons. */
 const KINDS = [
@@ -37,7 +43,7 @@ function offers(options: z.infer<typeof agentOption>[], isPlan: boolean): Offer[
 
 /** `complete` adds what earlier updates said of the call, since a request may name little but its id. */
 export function permissionCard(params: unknown, workspace: string, complete: (call: ToolCall) => ToolCall): Card {
-  const { toolCall: asked, options } = readPayload(permissionRequest, params);
+  const { toolCall: asked, options, _meta } = readPayload(permissionRequest, params);
   const offered = (action?: Action): Offer[] => offers(options, action?.kind.case === "plan");
   return {
     draft() {
@@ -52,7 +58,9 @@ export function permissionCard(params: unknown, workspace: string, complete: (ca
       const offer = offered(request.action).find(({ ours }) => ours.id === chosen?.id);
       if (!offer) return {};
       const note = offer.ours.effect === Effect.DENY ? request.status?.answer?.text.trim() : undefined;
-      return { result: { outcome: { outcome: "selected", optionId: offer.theirs } }, note };
+      const outcome = { outcome: "selected", optionId: offer.theirs };
+      if (note && _meta?.[TAKES_NOTE_KEY]) return { result: { outcome, _meta: { [NOTE_KEY]: note } } };
+      return { result: { outcome }, note };
     },
   };
 }

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { MAX_PICTURE_BYTES, pictureType } from "@compa/local/files/picture";
 import { quoted } from "@compa/local/quoted";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { action, shellAction, textOf, toolAction, undrawnEdit } from "../agents/actions.ts";
 import { describeChange, describeWrite } from "../agents/file-edit.ts";
-import { MAX_PICTURE_BYTES, pictureType } from "../workspace/picture.ts";
 import { blockText, contentBlock, lenient, someText } from "./content.ts";
 
 const MAX_PICTURES = 8;

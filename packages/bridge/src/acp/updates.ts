@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { PHASE_KEY, PHASES, type Phase } from "@compa/local/acp-meta";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import type { Origin, SessionHandle, TurnEnd } from "../sessions/handle.ts";
+import { oneLine } from "../sessions/item-text.ts";
 import { blockText, contentBlock, lenient, promptText, someText } from "./content.ts";
 import { Modes } from "./modes.ts";
-import { merged, outputOf, reportedAction, type ToolCall, toolCall } from "./tool-call.ts";
+import { merged, reportedAction, resultOf, type ToolCall, toolCall } from "./tool-call.ts";
 
 /** Calls that an agent never ends must not pile up. */
 const MAX_OPEN_CALLS = 1000;
@@ -36,7 +38,11 @@ const sessionUpdate = z.discriminatedUnion("sessionUpdate", [
     sessionUpdate: z.literal("plan_update"),
     plan: z.object({ planId: z.string(), entries: lenient(entries), content: someText }),
   }),
-  z.object({ sessionUpdate: z.literal("session_info_update"), title: z.string() }),
+  z.object({
+    sessionUpdate: z.literal("session_info_update"),
+    title: someText,
+    _meta: lenient(z.object({ [PHASE_KEY]: z.enum(PHASES) })),
+  }),
   z.object({ sessionUpdate: z.literal(["current_mode_update", "config_option_update"]) }),
   z.object({ sessionUpdate: z.literal("notice"), severity: z.string(), title: z.string(), description: someText }),
   z.object({
@@ -107,6 +113,7 @@ export class AcpTimeline {
         break;
       case "session_info_update":
         session.describe({ title: update.title });
+        if (update._meta && !origin.subagent) this.#entered(session, update._meta[PHASE_KEY]);
         break;
       case "current_mode_update":
       case "config_option_update":
@@ -139,10 +146,24 @@ export class AcpTimeline {
 
     const action = reportedAction(call, session.workspace);
     const title = action && action.kind.case !== "tool" ? undefined : call.title;
-    const output = progress === undefined || progress === Progress.PENDING ? undefined : outputOf(update);
+    const result = progress === undefined || progress === Progress.PENDING ? undefined : resultOf(update);
     // The spread is last because V8 is many times slower at adding fields to a copy.
-    session.tool(`${this.#callPrefix}:${id}`, { progress, action, title, output, ...origin });
+    session.tool(`${this.#callPrefix}:${id}`, {
+      progress,
+      action,
+      title,
+      output: result?.output,
+      pictures: result?.pictures,
+      ...origin,
+    });
     return call;
+  }
+
+  #entered(session: SessionHandle, agentPhase: Phase): void {
+    const isBeforePlan = PHASES.indexOf(agentPhase) <= PHASES.indexOf("plan");
+    session.describe({ agentPhase, steps: isBeforePlan ? { steps: 0, done: 0, step: "" } : undefined });
+    // What it says in the next phase is a new message.
+    this.#replies.delete(undefined);
   }
 
   #replyId({ subagent }: Origin, messageId: string | undefined): string {
@@ -163,6 +184,11 @@ export class AcpTimeline {
       text: content,
       progress: PROGRESS.get(status) ?? Progress.PENDING,
     }));
+    if (todos && !origin.subagent) {
+      const done = todos.filter(({ progress }) => progress === Progress.DONE).length;
+      const step = oneLine(todos.find(({ progress }) => progress === Progress.RUNNING)?.text ?? "");
+      session.describe({ steps: { steps: todos.length, done, step } });
+    }
     if (todos) session.todos(id, todos, origin);
     else if (plan.content) session.reply(id, plan.content, origin);
   }

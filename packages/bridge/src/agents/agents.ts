@@ -3,6 +3,7 @@ import type { Agent } from "./agent.ts";
 import { antigravity } from "./antigravity/agent.ts";
 import { claudeCode } from "./claude-code/agent.ts";
 import { codex } from "./codex/agent.ts";
+import { codra } from "./codra/agent.ts";
 import { copilot } from "./copilot/agent.ts";
 import { cursor } from "./cursor/agent.ts";
 import { gemini } from "./gemini/agent.ts";
@@ -21,6 +22,7 @@ export const AGENTS: readonly Agent[] = [
   opencode,
   copilot,
   gemini,
+  codra,
   acp,
   jetbrains,
   zed,

@@ -2,6 +2,12 @@
 export interface Driving {
   program: string;
   args: string[];
+  /** `program` is our own executable, which is run from our package and with our Node. */
+  builtIn?: true;
+  /** With these after `args` it starts nothing, and fails with the next step on stderr unless it is set up. */
+  checkArgs?: string[];
+  /** The variables that choose its model. A session keeps them, so they must not be for keys. */
+  modelVariables?: string[];
   /** An npm package that we install on request, or else how a person gets the agent. */
   source: AdapterPackage | string;
   /** What to do at the computer when it is not logged in. */

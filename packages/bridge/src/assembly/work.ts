@@ -15,6 +15,7 @@ interface Given extends Core {
   worktreeRecords: WorktreeRecords;
   originalOf(folder: string): string | undefined;
   sweeper: string;
+  ownProgram?: () => string;
   checkpoints(): Promise<Checkpoints>;
   guardsCritical(): boolean;
 }
@@ -69,6 +70,7 @@ export function assembleWork(given: Given): Work {
     const loaded = serveDriven(api, {
       ...parts,
       sweeper,
+      ownProgram: given.ownProgram,
       reach: await reach(),
       attachments: await attachments(),
     });

@@ -4,6 +4,7 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pipesAlone } from "@compa/local/descriptors";
 import { MARK_VARIABLE } from "@compa/local/mark";
+import { PLATFORM } from "@compa/local/platform";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
 import { maskSecrets } from "@compa/risk/mask";
 import crossSpawn from "cross-spawn";
@@ -23,6 +24,14 @@ export interface Launch {
   cwd: string;
 }
 
+/** What a program wrote, without the secrets that it was given or any that can be told by their shape. */
+export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
+  const given = Object.entries(env).flatMap(([name, value = ""]) =>
+    /(?:KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) && value.length >= 8 ? value : [],
+  );
+  return maskSecrets(given.reduce((hidden, value) => hidden.replaceAll(value, "[hidden]"), text));
+}
+
 /** A program of someone else's, which leaves no process behind when it ends, or when the bridge does. */
 export class Child {
   readonly mark = newMark();
@@ -34,11 +43,12 @@ export class Child {
   readonly #process: ChildProcess;
   readonly #watchdog: ChildProcess | undefined;
   readonly #startedAt = uptime();
+  readonly #env: NodeJS.ProcessEnv;
   #complaint = "";
   #ending: Promise<void> | undefined;
 
   constructor({ program, args, shell, env, cwd }: Launch, sweeper: string) {
-    const detached = process.platform !== "win32";
+    const detached = PLATFORM.posix;
     const marked = { ...env, PWD: cwd, [MARK_VARIABLE]: this.mark };
     // npm installs programs on Windows as batch files, which Node will not start by itself.
     const child = crossSpawn(program, args, {
@@ -56,6 +66,7 @@ export class Child {
     });
     if (!child.stdin || !child.stdout || !child.stderr) throw new Error("Too many files are open. Stop some sessions.");
     this.#process = child;
+    this.#env = env;
     this.input = child.stdin.on("error", () => {});
     this.output = child.stdout;
     this.errors = child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -66,7 +77,7 @@ export class Child {
 
   /** The end of what it wrote to stderr. */
   get complaint(): string {
-    return maskSecrets(this.#complaint).trim().slice(-COMPLAINT_LENGTH);
+    return withoutSecrets(this.#complaint, this.#env).trim().slice(-COMPLAINT_LENGTH);
   }
 
   /** Resolves when it and all that it started have ended. A call with `force` also hurries an earlier one. */
@@ -91,7 +102,9 @@ export class Child {
   }
 
   get #family(): Family {
-    return { mark: this.mark, root: this.#process.pid };
+    const { pid, exitCode, signalCode } = this.#process;
+    // A group keeps its id taken. Windows has none, and soon gives an ended program's id to a stranger.
+    return { mark: this.mark, root: PLATFORM.posix || (exitCode ?? signalCode) === null ? pid : undefined };
   }
 
   async #end(force: boolean): Promise<void> {

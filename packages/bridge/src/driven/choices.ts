@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Home } from "@compa/local/home";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
-import { type Drivable, launchOf } from "./catalogue.ts";
+import { type Drivable, launchOf, type Places } from "./catalogue.ts";
 import { NOTHING_OFFERED, type Offered } from "./controls.ts";
 import { agentEnvironment } from "./environment.ts";
 import { Link } from "./link.ts";
@@ -17,8 +16,7 @@ const stored = z.object({ mode: setting, model: setting });
 
 const DEAF = { updated() {}, offered() {}, dropped() {}, requested: () => undefined };
 
-interface Parts {
-  home: Home;
+interface Parts extends Places {
   sweeper: string;
   signal: AbortSignal;
 }
@@ -57,8 +55,8 @@ export class Choices {
   }
 
   async #probe(agent: Drivable, workspace: string): Promise<Offered> {
-    const { home, sweeper, signal } = this.#parts;
-    const launch = await launchOf(home, agent, await agentEnvironment(), workspace);
+    const { sweeper, signal } = this.#parts;
+    const launch = await launchOf(this.#parts, agent, await agentEnvironment(), workspace);
     signal.throwIfAborted();
     const link = new Link(agent, launch, sweeper, DEAF);
     const end = (): void => void link.end();

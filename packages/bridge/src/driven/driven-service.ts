@@ -11,7 +11,7 @@ import { whyNoFollowUp } from "../sessions/record.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Reach } from "../workspace/reach.ts";
-import { DRIVABLE, type Drivable, drivable, launchOf, locate } from "./catalogue.ts";
+import { DRIVABLE, type Drivable, drivable, examine, launchOf, requireReady } from "./catalogue.ts";
 import { Choices } from "./choices.ts";
 import type { Offered } from "./controls.ts";
 import { wordsOf } from "./conversation.ts";
@@ -60,7 +60,7 @@ function refuse(words: string): never {
 }
 
 export function serveDriven(api: Api, parts: Parts): Drivers {
-  const { home, sessions, sessionLog, reach, attachments } = parts;
+  const { sessions, sessionLog, reach, attachments } = parts;
   const [choices, installs] = [new Choices(parts), new Installs(parts)];
   const drivers = new Drivers({ ...parts, choices }, (session) => sessions.all().includes(session));
 
@@ -81,7 +81,8 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
     const id = DRIVEN_ID + createHash("sha256").update(`${by.deviceId} ${key}`).digest("hex").slice(0, 16);
     const agent = drivable(input.agent, command);
     const workspace = await reach.workspace(caller, input.workspace);
-    await launchOf(home, agent, await agentEnvironment(environment), workspace);
+    const env = await agentEnvironment(environment);
+    await Promise.all([requireReady(parts, agent, env), launchOf(parts, agent, env, workspace)]);
     const kept = await attachments.keep(caller, workspace, input);
     if (sessionLog.record(id)) return id;
     const session = sessions.open(agent, id, workspace);
@@ -100,7 +101,7 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
     const { nativeId, workspace } = session;
     const agent = DRIVABLE.find(({ name, driving }) => name === session.record.agent && driving.desk);
     if (!agent) refuse("This agent's sessions cannot be taken up. Start a new one.");
-    await launchOf(home, agent, await agentEnvironment(environment), await reach.workspace(caller, workspace));
+    await launchOf(parts, agent, await agentEnvironment(environment), await reach.workspace(caller, workspace));
     const isInTerminal = await isOpenAtDesk(agent, nativeId);
     const { driven, parked, mode } = session.record;
     if (driven) return;
@@ -116,7 +117,7 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
     async listAgents() {
       const env = await agentEnvironment();
       const described = DRIVABLE.map(async (agent) => {
-        const found = await locate(home, agent, env);
+        const found = await examine(parts, agent, env);
         const availability = installs.isRunning(agent) ? Availability.INSTALLING : AVAILABILITY[found.kind];
         const nextStep = found.kind === "ready" ? "" : found.nextStep;
         return { name: agent.name, label: agent.label, availability, nextStep, untested: !agent.testedWith };

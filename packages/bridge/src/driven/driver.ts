@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { Home } from "@compa/local/home";
 import { sweep } from "@compa/local/processes";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
@@ -9,16 +8,16 @@ import type { Session } from "../sessions/session.ts";
 import type { SessionLog } from "../sessions/session-log.ts";
 import type { Worktrees } from "../worktrees/worktrees.ts";
 import type { Attachments } from "./attachments.ts";
-import { type Drivable, drivable, launchOf } from "./catalogue.ts";
+import { type Drivable, drivable, launchOf, type Places } from "./catalogue.ts";
 import type { Choices } from "./choices.ts";
 import { findEntry, NOTHING_OFFERED, notOffered, type Offered, type SettingName } from "./controls.ts";
 import { Conversation, wordsOf } from "./conversation.ts";
 import { agentEnvironment } from "./environment.ts";
 import { Link } from "./link.ts";
+import { modelChoice, withModelChoice } from "./model-choice.ts";
 import { applySettings, preparePlace, requireWorkspace, showSettings } from "./opening.ts";
 
-export interface DriverParts {
-  home: Home;
+export interface DriverParts extends Places {
   log: Log;
   sweeper: string;
   sessionLog: SessionLog;
@@ -148,6 +147,14 @@ export class Driver {
     this.#parts.sessionLog.flush();
   }
 
+  async #environment(): Promise<NodeJS.ProcessEnv> {
+    const env = await agentEnvironment(this.environment);
+    const chosen = modelChoice(this.agent, this.environment);
+    if (!chosen) return withModelChoice(this.agent, env, this.session.record.driven?.modelChoice);
+    amendDriven(this.session, { modelChoice: chosen });
+    return env;
+  }
+
   #forget(mark: string): void {
     if (this.session.record.driven?.mark === mark) amendDriven(this.session, { mark: undefined });
   }
@@ -167,13 +174,13 @@ export class Driver {
 
   async #open(run: Run): Promise<void> {
     const { session, agent } = this;
-    const { home, sweeper, worktrees, choices, sessionLog } = this.#parts;
+    const { sweeper, worktrees, choices, sessionLog } = this.#parts;
     const { conversation, over } = run;
     this.#parts.makeRoom();
     await this.#clear;
     over.signal.throwIfAborted();
     await preparePlace(session, agent, worktrees, over.signal);
-    const launch = await launchOf(home, agent, await agentEnvironment(this.environment), session.workspace);
+    const launch = await launchOf(this.#parts, agent, await this.#environment(), session.workspace);
     over.signal.throwIfAborted();
     session.heard();
     const link: Link = new Link(agent, launch, sweeper, {

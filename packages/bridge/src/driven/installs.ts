@@ -79,7 +79,7 @@ export class Installs {
 
   async #install(agent: Drivable, env: NodeJS.ProcessEnv, report: (progress: string) => void): Promise<void> {
     const { home, sweeper, signal } = this.#parts;
-    const found = await locate(home, agent, env);
+    const found = await locate({ home }, agent, env);
     if (found.kind === "ready") return;
     if (found.kind === "missing") throw new ConnectError(found.nextStep, Code.FailedPrecondition);
     const { name, version, megabytes } = found.source;

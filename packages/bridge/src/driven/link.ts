@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { lenient, someText } from "../acp/content.ts";
 import type { Drivable } from "./catalogue.ts";
-import { Child, type Launch } from "./child.ts";
+import { Child, type Launch, withoutSecrets } from "./child.ts";
 import { afterMessage, NOTHING_OFFERED, type Offered, type SettingName } from "./controls.ts";
 import { type Peer, Rpc, RpcError } from "./rpc.ts";
 
@@ -46,14 +46,14 @@ export class Link {
   resumes = false;
   takesPhotos = false;
   readonly #agent: Drivable;
-  readonly #cwd: string;
+  readonly #launch: Launch;
   readonly #rpc: Rpc;
   readonly #listener: Listener;
   #updates = 0;
 
   constructor(agent: Drivable, launch: Launch, sweeper: string, listener: Listener) {
     this.#agent = agent;
-    this.#cwd = launch.cwd;
+    this.#launch = launch;
     this.#listener = listener;
     this.child = new Child(launch, sweeper);
     const notified = (method: string, params: unknown): void => this.#notified(method, params);
@@ -72,13 +72,13 @@ export class Link {
 
   /** Opens a new session, or the one with this id. */
   async open(earlier: string | undefined): Promise<void> {
-    const hello = { protocolVersion: 1, clientCapabilities: { elicitation: { form: {} } } };
+    const hello = { protocolVersion: 1, clientCapabilities: { elicitation: { form: {} }, session: { notices: {} } } };
     const { agentInfo, agentCapabilities: can } =
       greeting.safeParse(await this.#call("initialize", hello, OPEN_MS)).data ?? {};
     this.title = agentInfo?.title ?? agentInfo?.name;
     this.takesPhotos = !!can?.promptCapabilities?.image;
     this.resumes = !!(can?.sessionCapabilities?.resume || can?.loadSession);
-    const place = { cwd: this.#cwd, mcpServers: [] };
+    const place = { cwd: this.#launch.cwd, mcpServers: [] };
     if (earlier === undefined) {
       const result = await this.#call("session/new", place, OPEN_MS);
       this.sessionId = opening.safeParse(result).data?.sessionId ?? "";
@@ -134,11 +134,12 @@ export class Link {
       return await this.#rpc.request(method, params);
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
+      const said = withoutSecrets(error.message, this.#launch.env);
       // Some agents also give that code to errors of other kinds.
       if (error.code === LOGIN_REQUIRED && /auth|log ?in|sign ?in|key|credential/i.test(error.message)) {
-        throw new LoginError(`${label} is not logged in. ${driving.login} It said: ${error.message}`);
+        throw new LoginError(`${label} is not logged in. ${driving.login} It said: ${said}`);
       }
-      throw new Error(`${label} said: ${error.message}`);
+      throw new Error(`${label} said: ${said}`);
     } finally {
       clearTimeout(timer);
     }

@@ -51,4 +51,12 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE push_subscriptions (device TEXT PRIMARY KEY, record TEXT NOT NULL) WITHOUT ROWID;
    ${DEVICES_GRANTS}
    CREATE TABLE decisions (number INTEGER PRIMARY KEY, request TEXT NOT NULL, hash TEXT NOT NULL);`,
+  `CREATE TABLE pictures (
+     session TEXT NOT NULL,
+     id TEXT NOT NULL,
+     at REAL NOT NULL,
+     bytes INTEGER NOT NULL,
+     data BLOB NOT NULL,
+     UNIQUE (session, id)
+   );`,
 ];

@@ -4,7 +4,10 @@ import { patternProblem, type Rule } from "@compa/risk/rules";
 import { AGENTS } from "../agents/agents.ts";
 
 /** The names that an action can come under. */
-export const RULE_AGENTS = [...AGENTS.flatMap(({ name, adapter }) => (adapter ? [name] : [])), "script"];
+export const RULE_AGENTS = [
+  ...AGENTS.flatMap(({ name, adapter, driving }) => (adapter || driving ? [name] : [])),
+  "script",
+];
 
 /** A rule, and where it is written. */
 export interface FiledRule extends Rule {

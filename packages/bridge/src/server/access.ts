@@ -34,6 +34,7 @@ const ACCESS: Readonly<Record<string, Grant>> = {
   "SessionService.WatchTimeline": ["owner", Scope.WATCH],
   "SessionService.ListItems": ["owner", Scope.WATCH],
   "SessionService.ReadItem": ["owner", Scope.WATCH],
+  "PictureService.GetPicture": ["owner", Scope.WATCH],
   "SessionService.Search": ["owner", Scope.WATCH],
   "SessionService.Interrupt": ["owner", Scope.ANSWER],
   "SessionService.SendFollowUp": ["owner", Scope.DRIVE],

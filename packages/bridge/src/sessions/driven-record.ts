@@ -13,6 +13,8 @@ export interface DrivenRecord {
   mark?: string;
   /** The owner's `--command`. */
   command?: string;
+  /** The variables by which the shell that started it chose the model. */
+  modelChoice?: Record<string, string>;
   /** The agent has had a prompt, so there is history to resume. */
   begun?: boolean;
   /** The agent cannot resume. */

@@ -1,3 +1,4 @@
+import type { Phase } from "@compa/local/acp-meta";
 import type { Action, Option, Request } from "@compa/proto/request";
 import type { Progress } from "@compa/proto/session";
 import type { Asker } from "../inbox/holds.ts";
@@ -28,6 +29,10 @@ export interface SessionFacts {
   /** Whether a person types its prompts. By default, they do if its process has a terminal that was just used. */
   attended?: boolean;
   interruptible?: boolean;
+  /** For an agent that works in phases. */
+  agentPhase?: Phase;
+  /** How far it is through its newest list of steps. It is shown only with a phase. */
+  steps?: { steps: number; done: number; step: string };
 }
 
 export interface Origin {
@@ -46,6 +51,8 @@ export interface ToolReport extends Origin {
   /** The default is made from the action. */
   title?: string;
   output?: string;
+  /** Each of a format that `pictureType` knows. */
+  pictures?: Uint8Array[];
 }
 
 export interface TurnEnd {

@@ -100,12 +100,13 @@ export function toSession(
   movesToDesk: boolean,
 ): MessageInitShape<typeof SessionSchema> {
   const { id, agent, agentLabel, workspace, title, activity, updatedAt, mode, announcement } = record;
-  const { driven, phase } = record;
+  const { driven, phase, agentPhase, steps } = record;
   const watchOnly = driven ? whyUnsupervised(driven) : (!away && record.watchOnlyAtDesk) || record.watchOnly;
   return {
     ...{ id, agent, agentLabel, workspace, title, activity, updatedAt, watchOnly, mode, announcement },
     state: live.hasRequest ? SessionState.WAITING : STATES[isBusy(record, live) ? "working" : phase],
     driven: driven && toDriven(driven, movesToDesk),
+    phase: agentPhase && { name: agentPhase, ...steps },
     canContinueHere: movesToDesk && !driven && phase === "gone",
     cannotSend: whyNoFollowUp(record, live),
     cannotInterrupt: whyNoInterrupt(record, live),

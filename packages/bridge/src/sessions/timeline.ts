@@ -3,6 +3,7 @@ import type { Request } from "@compa/proto/request";
 import { type Item, ItemSchema, Progress } from "@compa/proto/session";
 import type { Origin, ToolReport } from "./handle.ts";
 import { cutAction, gistOf, oneLine, toolTitle } from "./item-text.ts";
+import { pictureId } from "./picture-store.ts";
 import type { SessionLog } from "./session-log.ts";
 
 const MAX_TODOS = 100;
@@ -47,7 +48,9 @@ export class Timeline {
     const reportedTitle = report.title ? oneLine(report.title) : report.action && toolTitle(report.action, workspace);
     const title = reportedTitle ?? known?.title ?? "Use a tool";
     const action = report.action ? cutAction(report.action) : known?.action;
-    const value = { title, action, progress: furthest(known?.progress, report.progress) };
+    const at = before?.at ?? report.at ?? this.#now();
+    const pictures = report.pictures?.map((data) => this.#keep(data, at)) ?? known?.pictures;
+    const value = { title, action, pictures, progress: furthest(known?.progress, report.progress) };
     this.put(id, report.output ?? before?.text ?? "", { case: "tool", value }, report, before);
     return { title, was: known?.progress };
   }
@@ -81,5 +84,12 @@ export class Timeline {
     };
     const origin = { at: request.createdAt, subagent: request.subagent };
     this.put(id, gistOf(request.action?.kind), { case: "request", value: { request: brief } }, origin, this.find(id));
+  }
+
+  /** It takes its item's time, so that retention deletes the two together. */
+  #keep(data: Uint8Array, at: number): string {
+    const id = pictureId(data);
+    this.#log.putPicture({ session: this.#session, id, at, data });
+    return id;
   }
 }

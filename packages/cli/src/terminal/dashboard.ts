@@ -6,6 +6,7 @@ import type { OfferView } from "../offers.ts";
 import { qrLines } from "./qr.ts";
 import { requestHeading, requestPreview } from "./request-text.ts";
 import type { Size } from "./screen.ts";
+import { styled } from "./style.ts";
 import { oneLine } from "./text.ts";
 
 export interface Dashboard {
@@ -23,10 +24,6 @@ export interface Dashboard {
 const MIN_SIDE_COLUMNS = 22;
 const GAP = "  ";
 
-function bold(text: string): string {
-  return `\x1b[1m${text}\x1b[22m`;
-}
-
 function wrap(paragraphs: string[], columns: number): string[] {
   return paragraphs.flatMap((text) => wrapAnsi(text, columns, { hard: true }).split("\n"));
 }
@@ -37,10 +34,10 @@ function clip(text: string, columns: number): string {
 }
 
 function offerText(offer: OfferView | undefined): string[] {
-  if (offer?.kind === "unavailable") return [bold("No code to scan"), offer.reason, ""];
+  if (offer?.kind === "unavailable") return [styled("bold", "No code to scan"), offer.reason, ""];
   if (offer?.kind !== "open") return [];
   const others = offer.hosts.length > 1 ? ` (${offer.hosts.indexOf(offer.host) + 1} of ${offer.hosts.length})` : "";
-  return [bold("Scan with your phone's camera"), `Address: ${oneLine(offer.host)}${others}`, ""];
+  return [styled("bold", "Scan with your phone's camera"), `Address: ${oneLine(offer.host)}${others}`, ""];
 }
 
 function keys({ offer, showLink, inbox, leave }: Dashboard): string[] {
@@ -54,8 +51,8 @@ function keys({ offer, showLink, inbox, leave }: Dashboard): string[] {
 }
 
 function inboxText({ view, linked }: NonNullable<Dashboard["inbox"]>, { columns, rows }: Size): string[] {
-  if (!linked) return wrap([bold("The bridge is not running"), 'Start it with "compa restart".'], columns);
-  if (!view.loaded) return [bold("Inbox")];
+  if (!linked) return wrap([styled("bold", "The bridge is not running"), 'Start it with "compa restart".'], columns);
+  if (!view.loaded) return [styled("bold", "Inbox")];
   const switches = `${view.away ? " (away)" : ""}${view.paused ? " (all agents paused)" : ""}`;
   const heading = `Inbox: ${view.pending.length || "nothing"} waiting${switches}`;
   const shown = view.pending.slice(0, Math.max(0, Math.floor((rows - 2) / 2)));
@@ -65,7 +62,7 @@ function inboxText({ view, linked }: NonNullable<Dashboard["inbox"]>, { columns,
     ...(hidden > 0 ? [`and ${hidden} more`] : []),
     ...view.settled.slice(0, 5).map((request) => `- ${oneLine(describeOutcome(request))} ${requestHeading(request)}`),
   ];
-  return [bold(heading), ...lines.map((line) => clip(line, columns))];
+  return [styled("bold", heading), ...lines.map((line) => clip(line, columns))];
 }
 
 function panel(dashboard: Dashboard, { columns, rows }: Size, extra: string[] = []): string[] {

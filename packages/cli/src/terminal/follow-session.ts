@@ -2,36 +2,42 @@ import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { describeOutcome, emptyTimeline, isBusy, reduceTimeline } from "@compa/client";
 import type { OwnerClient } from "@compa/client/node";
+import { phaseLabel } from "@compa/client/phase-words";
 import { type Request, State } from "@compa/proto/request";
-import { type Item, Progress, type Session, SessionState } from "@compa/proto/session";
+import { type Item, type Session, SessionState } from "@compa/proto/session";
 import { ConnectError } from "@connectrpc/connect";
 import type { Context } from "../context.ts";
 import { awaitSession, findSession } from "../session-lookup.ts";
 import { requestText } from "./request-text.ts";
 import { oneLine } from "./text.ts";
-import { itemText } from "./timeline-text.ts";
-
-/** A reply grows until something follows it, and a call until it has its result. */
-function isFinal({ kind }: Item, isLast: boolean): boolean {
-  if (kind.case === "tool" || kind.case === "run") return kind.value.progress >= Progress.DONE;
-  return kind.case !== "reply" || !isLast;
-}
+import { isFinal, itemDetail, itemText } from "./timeline-text.ts";
 
 /** Prints a session's items, each once it is final, and lets a person answer the request that was printed last. */
 class Printer {
   readonly #context: Context;
   readonly #client: OwnerClient;
   readonly #printed = new Map<string, string>();
+  readonly #earlier: Set<string>;
+  #phase = "";
   #asking: Request | undefined;
 
-  constructor(context: Context, client: OwnerClient) {
+  constructor(context: Context, client: OwnerClient, earlier: readonly Item[]) {
     this.#context = context;
     this.#client = client;
+    this.#earlier = new Set(earlier.map(({ id }) => id));
+  }
+
+  phase({ phase }: Session): void {
+    const label = phaseLabel(phase);
+    if (label && label !== this.#phase) console.log(`\nPhase: ${label}`);
+    this.#phase = label;
   }
 
   async print(items: readonly Item[], session: Session): Promise<void> {
     for (const item of items) {
-      const { id, kind, text } = item;
+      const { id, kind } = item;
+      if (this.#earlier.has(id)) continue;
+      const text = kind.case === "todos" ? itemDetail(item) : item.text;
       const before = this.#printed.get(id);
       if (kind.case === "request") await this.#request(item);
       else if (kind.case === "followUp" || before === text) continue;
@@ -75,15 +81,23 @@ class Printer {
   }
 }
 
-/** Until the agent has nothing more to do. Throws if the session has failed. */
-export async function followSession(context: Context, client: OwnerClient, id: string): Promise<void> {
+/** Until the agent has nothing more to do. Throws if the session has failed. `earlier` items are left out. */
+export async function followSession(
+  context: Context,
+  client: OwnerClient,
+  id: string,
+  earlier: readonly Item[] = [],
+): Promise<void> {
   const working = { ...(await findSession(client, id)), state: SessionState.WORKING };
   console.log(oneLine(`Started ${working.agentLabel} as session ${id}. It goes on if you leave with Ctrl-C.`));
-  const printer = new Printer(context, client);
+  const printer = new Printer(context, client, earlier);
   const keys = context.interactive ? createInterface({ input: process.stdin }) : undefined;
   keys?.on("line", (line) => printer.typed(line));
   const watching = new AbortController();
-  const ending = awaitSession(client, id, (session) => !isBusy(session)).finally(() => watching.abort());
+  const ending = awaitSession(client, id, (session) => {
+    if (isBusy(session)) printer.phase(session);
+    return !isBusy(session);
+  }).finally(() => watching.abort());
   ending.catch(() => {});
   try {
     let view = emptyTimeline;

@@ -46,7 +46,7 @@ export function requestPreview(request: Request): string {
   return oneLine(actionText(request.action)[0]?.slice(0, 500) ?? "");
 }
 
-function riskLines(request: Request): string[] {
+export function riskLines(request: Request): string[] {
   const { risk, heldBecause, details } = request;
   const rated = risk ? [`Risk: ${levelWord(risk.level)}`, ...reasonTexts(request).map((text) => `- ${text}`)] : [];
   return [...rated, heldBecause, details?.undo?.text].flatMap((line) => (line ? `  ${oneLine(line)}` : []));

@@ -9,6 +9,12 @@ const TODO_MARKS: Partial<Record<Progress, string>> = {
   [Progress.FAILED]: "!",
 };
 
+/** A reply grows until something follows it, and a call until it has its result. */
+export function isFinal({ kind }: Item, isLast: boolean): boolean {
+  if (kind.case === "tool" || kind.case === "run") return kind.value.progress >= Progress.DONE;
+  return kind.case !== "reply" || !isLast;
+}
+
 function progressWord(progress: Progress, busy: boolean): string {
   if (progress === Progress.DONE) return "done";
   if (progress === Progress.FAILED) return "failed";

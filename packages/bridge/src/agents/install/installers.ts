@@ -30,15 +30,14 @@ export const INSTALLERS: readonly Installer[] = [
   kiroInstaller,
 ];
 
-/** Names that the command line reserves. */
-const PLANNED = ["codra"];
-
 export function findInstaller(name: string): Installer {
   const installer = INSTALLERS.find((candidate) => candidate.agent.name === name);
   if (installer) return installer;
-  if (AGENTS.some((agent) => agent.name === name)) {
+  const agent = AGENTS.find((known) => known.name === name);
+  if (agent?.driving?.builtIn) throw new Error(`"${name}" is built in, and needs no connecting. Run "compa agent".`);
+  if (agent) {
     throw new Error(`"${name}" is a command for an agent or editor to start. See "compa ${name} --help".`);
   }
-  const problem = PLANNED.includes(name) ? `"${name}" is not supported yet` : `There is no agent named "${name}"`;
-  throw new Error(`${problem}. Choose from: ${INSTALLERS.map((known) => known.agent.name).join(", ")}.`);
+  const names = INSTALLERS.map((known) => known.agent.name).join(", ");
+  throw new Error(`There is no agent named "${name}". Choose from: ${names}.`);
 }

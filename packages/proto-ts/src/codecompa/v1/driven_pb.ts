@@ -640,7 +640,7 @@ export const AvailabilitySchema: GenEnum<Availability> = /*@__PURE__*/
  */
 export const DrivenService: GenService<{
   /**
-   * Quick: it starts no agent.
+   * Quick: it opens no session.
    *
    * @generated from rpc codecompa.v1.DrivenService.ListAgents
    */

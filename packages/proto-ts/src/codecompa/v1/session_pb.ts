@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file codecompa/v1/session.proto.
  */
 export const file_codecompa_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIoIDCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50EiQKBmRyaXZlbhgPIAEoCzIULmNvZGVjb21wYS52MS5Ecml2ZW4SGQoRY2FuX2NvbnRpbnVlX2hlcmUYECABKAgi5gEKBkRyaXZlbhIrCgdwcm9jZXNzGAEgASgOMhouY29kZWNvbXBhLnYxLkFnZW50UHJvY2VzcxIPCgdtb2RlX2lkGAIgASgJEhAKCG1vZGVsX2lkGAMgASgJEg0KBW1vZGVsGAQgASgJEhcKD2FwcHJvdmVzX2l0c2VsZhgFIAEoCBIiCgV1c2FnZRgGIAEoCzITLmNvZGVjb21wYS52MS5Vc2FnZRIZChFjb250cm9sc19yZXZpc2lvbhgHIAEoDRIOCgZicmFuY2gYCCABKAkSFQoNY2FuX2hhbmRfb3ZlchgJIAEoCCKAAQoFVXNhZ2USFAoMaW5wdXRfdG9rZW5zGAEgASgBEhUKDW91dHB1dF90b2tlbnMYAiABKAESFAoMY29udGV4dF91c2VkGAMgASgBEhQKDGNvbnRleHRfc2l6ZRgEIAEoARIMCgRjb3N0GAUgASgBEhAKCGN1cnJlbmN5GAYgASgJIhUKBVBob3RvEgwKBGRhdGEYASABKAwiKQoKQXR0YWNobWVudBIMCgRuYW1lGAEgASgJEg0KBXBob3RvGAIgASgIIigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJpCghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCKXAQoIRm9sbG93VXASKAoIZGVsaXZlcnkYASABKA4yFi5jb2RlY29tcGEudjEuRGVsaXZlcnkSIgoCYnkYAiABKAsyFi5jb2RlY29tcGEudjEuQW5zd2VyZXISDgoGcmVhc29uGAMgASgJEi0KC2F0dGFjaG1lbnRzGAQgAygLMhguY29kZWNvbXBhLnYxLkF0dGFjaG1lbnQiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIiCgVQbGFjZRIKCgJhdBgBIAEoARINCgVvcmRlchgCIAEoASJ6ChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCRIjCgZiZWZvcmUYAyABKAsyEy5jb2RlY29tcGEudjEuUGxhY2USIgoFYWZ0ZXIYBCABKAsyEy5jb2RlY29tcGEudjEuUGxhY2UiVgoRTGlzdEl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5jb2RlY29tcGEudjEuSXRlbRIPCgdlYXJsaWVyGAIgASgJEg0KBWxhdGVyGAMgASgIIj4KD1JlYWRJdGVtUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkSDAoEZnJvbRgDIAEoDSIuChBSZWFkSXRlbVJlc3BvbnNlEgwKBHRleHQYASABKAkSDAoEbmV4dBgCIAEoDSI9Cg1TZWFyY2hSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEg8KB3Nlc3Npb24YAiABKAkSDAoEcGFnZRgDIAEoCSJECg5TZWFyY2hSZXNwb25zZRIfCgRoaXRzGAEgAygLMhEuY29kZWNvbXBhLnYxLkhpdBIRCgluZXh0X3BhZ2UYAiABKAkiTwoDSGl0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIKCgJhdBgDIAEoARIPCgdleGNlcnB0GAQgASgJEgwKBHBhZ2UYBSABKAkidQoTU2VuZEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBHRleHQYAiABKAkSCwoDa2V5GAMgASgJEiMKBnBob3RvcxgEIAMoCzITLmNvZGVjb21wYS52MS5QaG90bxINCgVmaWxlcxgFIAMoCSI4ChRTZW5kRm9sbG93VXBSZXNwb25zZRIgCgRpdGVtGAEgASgLMhIuY29kZWNvbXBhLnYxLkl0ZW0iNgoVQ2FuY2VsRm9sbG93VXBSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCSIYChZDYW5jZWxGb2xsb3dVcFJlc3BvbnNlIiMKEEludGVycnVwdFJlcXVlc3QSDwoHc2Vzc2lvbhgBIAEoCSITChFJbnRlcnJ1cHRSZXNwb25zZSp9CgxBZ2VudFByb2Nlc3MSHQoZQUdFTlRfUFJPQ0VTU19VTlNQRUNJRklFRBAAEhoKFkFHRU5UX1BST0NFU1NfU1RBUlRJTkcQARIZChVBR0VOVF9QUk9DRVNTX1JVTk5JTkcQAhIXChNBR0VOVF9QUk9DRVNTX0VOREVEEAMqrQEKDFNlc3Npb25TdGF0ZRIdChlTRVNTSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVU0VTU0lPTl9TVEFURV9XT1JLSU5HEAESGQoVU0VTU0lPTl9TVEFURV9XQUlUSU5HEAISFgoSU0VTU0lPTl9TVEFURV9ET05FEAMSGAoUU0VTU0lPTl9TVEFURV9GQUlMRUQQBBIWChJTRVNTSU9OX1NUQVRFX0dPTkUQBSp4CghQcm9ncmVzcxIYChRQUk9HUkVTU19VTlNQRUNJRklFRBAAEhQKEFBST0dSRVNTX1BFTkRJTkcQARIUChBQUk9HUkVTU19SVU5OSU5HEAISEQoNUFJPR1JFU1NfRE9ORRADEhMKD1BST0dSRVNTX0ZBSUxFRBAEKmYKCERlbGl2ZXJ5EhgKFERFTElWRVJZX1VOU1BFQ0lGSUVEEAASEwoPREVMSVZFUllfUVVFVUVEEAESFgoSREVMSVZFUllfREVMSVZFUkVEEAISEwoPREVMSVZFUllfRkFJTEVEEAMyqAUKDlNlc3Npb25TZXJ2aWNlEloKDVdhdGNoU2Vzc2lvbnMSIi5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1JlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlMAESWgoNV2F0Y2hUaW1lbGluZRIiLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVxdWVzdBojLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVzcG9uc2UwARJMCglMaXN0SXRlbXMSHi5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVxdWVzdBofLmNvZGVjb21wYS52MS5MaXN0SXRlbXNSZXNwb25zZRJJCghSZWFkSXRlbRIdLmNvZGVjb21wYS52MS5SZWFkSXRlbVJlcXVlc3QaHi5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXNwb25zZRJDCgZTZWFyY2gSGy5jb2RlY29tcGEudjEuU2VhcmNoUmVxdWVzdBocLmNvZGVjb21wYS52MS5TZWFyY2hSZXNwb25zZRJVCgxTZW5kRm9sbG93VXASIS5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVxdWVzdBoiLmNvZGVjb21wYS52MS5TZW5kRm9sbG93VXBSZXNwb25zZRJbCg5DYW5jZWxGb2xsb3dVcBIjLmNvZGVjb21wYS52MS5DYW5jZWxGb2xsb3dVcFJlcXVlc3QaJC5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXNwb25zZRJMCglJbnRlcnJ1cHQSHi5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVxdWVzdBofLmNvZGVjb21wYS52MS5JbnRlcnJ1cHRSZXNwb25zZWIGcHJvdG8z", [file_codecompa_v1_request]);
+  fileDesc("Chpjb2RlY29tcGEvdjEvc2Vzc2lvbi5wcm90bxIMY29kZWNvbXBhLnYxIqYDCgdTZXNzaW9uEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEhMKC2FnZW50X2xhYmVsGAMgASgJEhEKCXdvcmtzcGFjZRgEIAEoCRINCgV0aXRsZRgFIAEoCRIpCgVzdGF0ZRgGIAEoDjIaLmNvZGVjb21wYS52MS5TZXNzaW9uU3RhdGUSEAoIYWN0aXZpdHkYByABKAkSEgoKdXBkYXRlZF9hdBgIIAEoARITCgtjYW5ub3Rfc2VuZBgJIAEoCRIYChBjYW5ub3RfaW50ZXJydXB0GAogASgJEhAKCHN0b3BwaW5nGAsgASgIEhIKCndhdGNoX29ubHkYDCABKAkSDAoEbW9kZRgNIAEoCRIwCgxhbm5vdW5jZW1lbnQYDiABKAsyGi5jb2RlY29tcGEudjEuQW5ub3VuY2VtZW50EiQKBmRyaXZlbhgPIAEoCzIULmNvZGVjb21wYS52MS5Ecml2ZW4SGQoRY2FuX2NvbnRpbnVlX2hlcmUYECABKAgSIgoFcGhhc2UYESABKAsyEy5jb2RlY29tcGEudjEuUGhhc2UiQAoFUGhhc2USDAoEbmFtZRgBIAEoCRINCgVzdGVwcxgCIAEoDRIMCgRkb25lGAMgASgNEgwKBHN0ZXAYBCABKAki5gEKBkRyaXZlbhIrCgdwcm9jZXNzGAEgASgOMhouY29kZWNvbXBhLnYxLkFnZW50UHJvY2VzcxIPCgdtb2RlX2lkGAIgASgJEhAKCG1vZGVsX2lkGAMgASgJEg0KBW1vZGVsGAQgASgJEhcKD2FwcHJvdmVzX2l0c2VsZhgFIAEoCBIiCgV1c2FnZRgGIAEoCzITLmNvZGVjb21wYS52MS5Vc2FnZRIZChFjb250cm9sc19yZXZpc2lvbhgHIAEoDRIOCgZicmFuY2gYCCABKAkSFQoNY2FuX2hhbmRfb3ZlchgJIAEoCCKAAQoFVXNhZ2USFAoMaW5wdXRfdG9rZW5zGAEgASgBEhUKDW91dHB1dF90b2tlbnMYAiABKAESFAoMY29udGV4dF91c2VkGAMgASgBEhQKDGNvbnRleHRfc2l6ZRgEIAEoARIMCgRjb3N0GAUgASgBEhAKCGN1cnJlbmN5GAYgASgJIhUKBVBob3RvEgwKBGRhdGEYASABKAwiKQoKQXR0YWNobWVudBIMCgRuYW1lGAEgASgJEg0KBXBob3RvGAIgASgIIigKDEFubm91bmNlbWVudBIKCgJhdBgBIAEoARIMCgR0ZXh0GAIgASgJIs0DCgRJdGVtEgoKAmlkGAEgASgJEgoKAmF0GAIgASgBEg0KBW9yZGVyGAMgASgBEhAKCHN1YmFnZW50GAQgASgJEgwKBHRleHQYBSABKAkSEwoLZnVsbF9sZW5ndGgYBiABKA0SFAoMY29udGludWVzX2F0GAcgASgNEiYKBnByb21wdBgIIAEoCzIULmNvZGVjb21wYS52MS5Qcm9tcHRIABIoCgVyZXBseRgJIAEoCzIXLmNvZGVjb21wYS52MS5BZ2VudFRleHRIABImCgR0b29sGAogASgLMhYuY29kZWNvbXBhLnYxLlRvb2xDYWxsSAASJAoFdG9kb3MYCyABKAsyEy5jb2RlY29tcGEudjEuVG9kb3NIABIoCgNydW4YDCABKAsyGS5jb2RlY29tcGEudjEuU3ViYWdlbnRSdW5IABIsCgdyZXF1ZXN0GA0gASgLMhkuY29kZWNvbXBhLnYxLlJlcXVlc3RJdGVtSAASKwoJZm9sbG93X3VwGA4gASgLMhYuY29kZWNvbXBhLnYxLkZvbGxvd1VwSAASJgoGbm90aWNlGA8gASgLMhQuY29kZWNvbXBhLnYxLk5vdGljZUgAQgYKBGtpbmQiCAoGUHJvbXB0IgsKCUFnZW50VGV4dCJ7CghUb29sQ2FsbBINCgV0aXRsZRgBIAEoCRIkCgZhY3Rpb24YAiABKAsyFC5jb2RlY29tcGEudjEuQWN0aW9uEigKCHByb2dyZXNzGAMgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzEhAKCHBpY3R1cmVzGAQgAygJIioKBVRvZG9zEiEKBWl0ZW1zGAEgAygLMhIuY29kZWNvbXBhLnYxLlRvZG8iPgoEVG9kbxIMCgR0ZXh0GAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIkYKC1N1YmFnZW50UnVuEg0KBXRpdGxlGAEgASgJEigKCHByb2dyZXNzGAIgASgOMhYuY29kZWNvbXBhLnYxLlByb2dyZXNzIjUKC1JlcXVlc3RJdGVtEiYKB3JlcXVlc3QYASABKAsyFS5jb2RlY29tcGEudjEuUmVxdWVzdCKXAQoIRm9sbG93VXASKAoIZGVsaXZlcnkYASABKA4yFi5jb2RlY29tcGEudjEuRGVsaXZlcnkSIgoCYnkYAiABKAsyFi5jb2RlY29tcGEudjEuQW5zd2VyZXISDgoGcmVhc29uGAMgASgJEi0KC2F0dGFjaG1lbnRzGAQgAygLMhguY29kZWNvbXBhLnYxLkF0dGFjaG1lbnQiGQoGTm90aWNlEg8KB3Byb2JsZW0YASABKAgiFgoUV2F0Y2hTZXNzaW9uc1JlcXVlc3QiUQoVV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlEicKCHNlc3Npb25zGAEgAygLMhUuY29kZWNvbXBhLnYxLlNlc3Npb24SDwoHcmVtb3ZlZBgCIAMoCSI3ChRXYXRjaFRpbWVsaW5lUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBmN1cnNvchgCIAEoCSJqChVXYXRjaFRpbWVsaW5lUmVzcG9uc2USDgoGY3Vyc29yGAEgASgJEg0KBXJlc2V0GAIgASgIEiEKBWl0ZW1zGAMgAygLMhIuY29kZWNvbXBhLnYxLkl0ZW0SDwoHZWFybGllchgEIAEoCSIiCgVQbGFjZRIKCgJhdBgBIAEoARINCgVvcmRlchgCIAEoASJ6ChBMaXN0SXRlbXNSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEcGFnZRgCIAEoCRIjCgZiZWZvcmUYAyABKAsyEy5jb2RlY29tcGEudjEuUGxhY2USIgoFYWZ0ZXIYBCABKAsyEy5jb2RlY29tcGEudjEuUGxhY2UiVgoRTGlzdEl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5jb2RlY29tcGEudjEuSXRlbRIPCgdlYXJsaWVyGAIgASgJEg0KBWxhdGVyGAMgASgIIj4KD1JlYWRJdGVtUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBGl0ZW0YAiABKAkSDAoEZnJvbRgDIAEoDSIuChBSZWFkSXRlbVJlc3BvbnNlEgwKBHRleHQYASABKAkSDAoEbmV4dBgCIAEoDSI9Cg1TZWFyY2hSZXF1ZXN0Eg0KBXF1ZXJ5GAEgASgJEg8KB3Nlc3Npb24YAiABKAkSDAoEcGFnZRgDIAEoCSJECg5TZWFyY2hSZXNwb25zZRIfCgRoaXRzGAEgAygLMhEuY29kZWNvbXBhLnYxLkhpdBIRCgluZXh0X3BhZ2UYAiABKAkiTwoDSGl0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCRIKCgJhdBgDIAEoARIPCgdleGNlcnB0GAQgASgJEgwKBHBhZ2UYBSABKAkidQoTU2VuZEZvbGxvd1VwUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEgwKBHRleHQYAiABKAkSCwoDa2V5GAMgASgJEiMKBnBob3RvcxgEIAMoCzITLmNvZGVjb21wYS52MS5QaG90bxINCgVmaWxlcxgFIAMoCSI4ChRTZW5kRm9sbG93VXBSZXNwb25zZRIgCgRpdGVtGAEgASgLMhIuY29kZWNvbXBhLnYxLkl0ZW0iNgoVQ2FuY2VsRm9sbG93VXBSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDAoEaXRlbRgCIAEoCSIYChZDYW5jZWxGb2xsb3dVcFJlc3BvbnNlIiMKEEludGVycnVwdFJlcXVlc3QSDwoHc2Vzc2lvbhgBIAEoCSITChFJbnRlcnJ1cHRSZXNwb25zZSp9CgxBZ2VudFByb2Nlc3MSHQoZQUdFTlRfUFJPQ0VTU19VTlNQRUNJRklFRBAAEhoKFkFHRU5UX1BST0NFU1NfU1RBUlRJTkcQARIZChVBR0VOVF9QUk9DRVNTX1JVTk5JTkcQAhIXChNBR0VOVF9QUk9DRVNTX0VOREVEEAMqrQEKDFNlc3Npb25TdGF0ZRIdChlTRVNTSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVU0VTU0lPTl9TVEFURV9XT1JLSU5HEAESGQoVU0VTU0lPTl9TVEFURV9XQUlUSU5HEAISFgoSU0VTU0lPTl9TVEFURV9ET05FEAMSGAoUU0VTU0lPTl9TVEFURV9GQUlMRUQQBBIWChJTRVNTSU9OX1NUQVRFX0dPTkUQBSp4CghQcm9ncmVzcxIYChRQUk9HUkVTU19VTlNQRUNJRklFRBAAEhQKEFBST0dSRVNTX1BFTkRJTkcQARIUChBQUk9HUkVTU19SVU5OSU5HEAISEQoNUFJPR1JFU1NfRE9ORRADEhMKD1BST0dSRVNTX0ZBSUxFRBAEKmYKCERlbGl2ZXJ5EhgKFERFTElWRVJZX1VOU1BFQ0lGSUVEEAASEwoPREVMSVZFUllfUVVFVUVEEAESFgoSREVMSVZFUllfREVMSVZFUkVEEAISEwoPREVMSVZFUllfRkFJTEVEEAMyqAUKDlNlc3Npb25TZXJ2aWNlEloKDVdhdGNoU2Vzc2lvbnMSIi5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1JlcXVlc3QaIy5jb2RlY29tcGEudjEuV2F0Y2hTZXNzaW9uc1Jlc3BvbnNlMAESWgoNV2F0Y2hUaW1lbGluZRIiLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVxdWVzdBojLmNvZGVjb21wYS52MS5XYXRjaFRpbWVsaW5lUmVzcG9uc2UwARJMCglMaXN0SXRlbXMSHi5jb2RlY29tcGEudjEuTGlzdEl0ZW1zUmVxdWVzdBofLmNvZGVjb21wYS52MS5MaXN0SXRlbXNSZXNwb25zZRJJCghSZWFkSXRlbRIdLmNvZGVjb21wYS52MS5SZWFkSXRlbVJlcXVlc3QaHi5jb2RlY29tcGEudjEuUmVhZEl0ZW1SZXNwb25zZRJDCgZTZWFyY2gSGy5jb2RlY29tcGEudjEuU2VhcmNoUmVxdWVzdBocLmNvZGVjb21wYS52MS5TZWFyY2hSZXNwb25zZRJVCgxTZW5kRm9sbG93VXASIS5jb2RlY29tcGEudjEuU2VuZEZvbGxvd1VwUmVxdWVzdBoiLmNvZGVjb21wYS52MS5TZW5kRm9sbG93VXBSZXNwb25zZRJbCg5DYW5jZWxGb2xsb3dVcBIjLmNvZGVjb21wYS52MS5DYW5jZWxGb2xsb3dVcFJlcXVlc3QaJC5jb2RlY29tcGEudjEuQ2FuY2VsRm9sbG93VXBSZXNwb25zZRJMCglJbnRlcnJ1cHQSHi5jb2RlY29tcGEudjEuSW50ZXJydXB0UmVxdWVzdBofLmNvZGVjb21wYS52MS5JbnRlcnJ1cHRSZXNwb25zZWIGcHJvdG8z", [file_codecompa_v1_request]);
 
 /**
  * @generated from message codecompa.v1.Session
@@ -119,6 +119,13 @@ export type Session = Message<"codecompa.v1.Session"> & {
    * @generated from field: bool can_continue_here = 16;
    */
   canContinueHere: boolean;
+
+  /**
+   * Absent unless the agent reports one. It stays as it was when a turn is cut short.
+   *
+   * @generated from field: codecompa.v1.Phase phase = 17;
+   */
+  phase?: Phase | undefined;
 };
 
 /**
@@ -127,6 +134,42 @@ export type Session = Message<"codecompa.v1.Session"> & {
  */
 export const SessionSchema: GenMessage<Session> = /*@__PURE__*/
   messageDesc(file_codecompa_v1_session, 0);
+
+/**
+ * @generated from message codecompa.v1.Phase
+ */
+export type Phase = Message<"codecompa.v1.Phase"> & {
+  /**
+   * "idle", "research", "plan", "await_approval", "execute", "verify" or "done".
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Of the agent's newest list of steps: how many there are and are done, and the one under way.
+   *
+   * @generated from field: uint32 steps = 2;
+   */
+  steps: number;
+
+  /**
+   * @generated from field: uint32 done = 3;
+   */
+  done: number;
+
+  /**
+   * @generated from field: string step = 4;
+   */
+  step: string;
+};
+
+/**
+ * Describes the message codecompa.v1.Phase.
+ * Use `create(PhaseSchema)` to create a new message.
+ */
+export const PhaseSchema: GenMessage<Phase> = /*@__PURE__*/
+  messageDesc(file_codecompa_v1_session, 1);
 
 /**
  * @generated from message codecompa.v1.Driven
@@ -191,7 +234,7 @@ export type Driven = Message<"codecompa.v1.Driven"> & {
  * Use `create(DrivenSchema)` to create a new message.
  */
 export const DrivenSchema: GenMessage<Driven> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 1);
+  messageDesc(file_codecompa_v1_session, 2);
 
 /**
  * Zero is not reported.
@@ -241,7 +284,7 @@ export type Usage = Message<"codecompa.v1.Usage"> & {
  * Use `create(UsageSchema)` to create a new message.
  */
 export const UsageSchema: GenMessage<Usage> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 2);
+  messageDesc(file_codecompa_v1_session, 3);
 
 /**
  * A JPEG, PNG, GIF or WebP of at most 5 MB.
@@ -260,7 +303,7 @@ export type Photo = Message<"codecompa.v1.Photo"> & {
  * Use `create(PhotoSchema)` to create a new message.
  */
 export const PhotoSchema: GenMessage<Photo> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 3);
+  messageDesc(file_codecompa_v1_session, 4);
 
 /**
  * What came with a follow-up.
@@ -286,7 +329,7 @@ export type Attachment = Message<"codecompa.v1.Attachment"> & {
  * Use `create(AttachmentSchema)` to create a new message.
  */
 export const AttachmentSchema: GenMessage<Attachment> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 4);
+  messageDesc(file_codecompa_v1_session, 5);
 
 /**
  * @generated from message codecompa.v1.Announcement
@@ -310,7 +353,7 @@ export type Announcement = Message<"codecompa.v1.Announcement"> & {
  * Use `create(AnnouncementSchema)` to create a new message.
  */
 export const AnnouncementSchema: GenMessage<Announcement> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 5);
+  messageDesc(file_codecompa_v1_session, 6);
 
 /**
  * One thing in a timeline. A later item with the same id replaces it.
@@ -424,7 +467,7 @@ export type Item = Message<"codecompa.v1.Item"> & {
  * Use `create(ItemSchema)` to create a new message.
  */
 export const ItemSchema: GenMessage<Item> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 6);
+  messageDesc(file_codecompa_v1_session, 7);
 
 /**
  * @generated from message codecompa.v1.Prompt
@@ -437,7 +480,7 @@ export type Prompt = Message<"codecompa.v1.Prompt"> & {
  * Use `create(PromptSchema)` to create a new message.
  */
 export const PromptSchema: GenMessage<Prompt> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 7);
+  messageDesc(file_codecompa_v1_session, 8);
 
 /**
  * @generated from message codecompa.v1.AgentText
@@ -450,7 +493,7 @@ export type AgentText = Message<"codecompa.v1.AgentText"> & {
  * Use `create(AgentTextSchema)` to create a new message.
  */
 export const AgentTextSchema: GenMessage<AgentText> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 8);
+  messageDesc(file_codecompa_v1_session, 9);
 
 /**
  * @generated from message codecompa.v1.ToolCall
@@ -476,6 +519,13 @@ export type ToolCall = Message<"codecompa.v1.ToolCall"> & {
    * @generated from field: codecompa.v1.Progress progress = 3;
    */
   progress: Progress;
+
+  /**
+   * The ids of the pictures that it returned. See PictureService.
+   *
+   * @generated from field: repeated string pictures = 4;
+   */
+  pictures: string[];
 };
 
 /**
@@ -483,7 +533,7 @@ export type ToolCall = Message<"codecompa.v1.ToolCall"> & {
  * Use `create(ToolCallSchema)` to create a new message.
  */
 export const ToolCallSchema: GenMessage<ToolCall> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 9);
+  messageDesc(file_codecompa_v1_session, 10);
 
 /**
  * @generated from message codecompa.v1.Todos
@@ -500,7 +550,7 @@ export type Todos = Message<"codecompa.v1.Todos"> & {
  * Use `create(TodosSchema)` to create a new message.
  */
 export const TodosSchema: GenMessage<Todos> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 10);
+  messageDesc(file_codecompa_v1_session, 11);
 
 /**
  * @generated from message codecompa.v1.Todo
@@ -522,7 +572,7 @@ export type Todo = Message<"codecompa.v1.Todo"> & {
  * Use `create(TodoSchema)` to create a new message.
  */
 export const TodoSchema: GenMessage<Todo> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 11);
+  messageDesc(file_codecompa_v1_session, 12);
 
 /**
  * @generated from message codecompa.v1.SubagentRun
@@ -544,7 +594,7 @@ export type SubagentRun = Message<"codecompa.v1.SubagentRun"> & {
  * Use `create(SubagentRunSchema)` to create a new message.
  */
 export const SubagentRunSchema: GenMessage<SubagentRun> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 12);
+  messageDesc(file_codecompa_v1_session, 13);
 
 /**
  * @generated from message codecompa.v1.RequestItem
@@ -563,7 +613,7 @@ export type RequestItem = Message<"codecompa.v1.RequestItem"> & {
  * Use `create(RequestItemSchema)` to create a new message.
  */
 export const RequestItemSchema: GenMessage<RequestItem> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 13);
+  messageDesc(file_codecompa_v1_session, 14);
 
 /**
  * @generated from message codecompa.v1.FollowUp
@@ -597,7 +647,7 @@ export type FollowUp = Message<"codecompa.v1.FollowUp"> & {
  * Use `create(FollowUpSchema)` to create a new message.
  */
 export const FollowUpSchema: GenMessage<FollowUp> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 14);
+  messageDesc(file_codecompa_v1_session, 15);
 
 /**
  * A word from us or from a tool: a turn that failed or was interrupted, a notification.
@@ -616,7 +666,7 @@ export type Notice = Message<"codecompa.v1.Notice"> & {
  * Use `create(NoticeSchema)` to create a new message.
  */
 export const NoticeSchema: GenMessage<Notice> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 15);
+  messageDesc(file_codecompa_v1_session, 16);
 
 /**
  * @generated from message codecompa.v1.WatchSessionsRequest
@@ -629,7 +679,7 @@ export type WatchSessionsRequest = Message<"codecompa.v1.WatchSessionsRequest"> 
  * Use `create(WatchSessionsRequestSchema)` to create a new message.
  */
 export const WatchSessionsRequestSchema: GenMessage<WatchSessionsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 16);
+  messageDesc(file_codecompa_v1_session, 17);
 
 /**
  * @generated from message codecompa.v1.WatchSessionsResponse
@@ -653,7 +703,7 @@ export type WatchSessionsResponse = Message<"codecompa.v1.WatchSessionsResponse"
  * Use `create(WatchSessionsResponseSchema)` to create a new message.
  */
 export const WatchSessionsResponseSchema: GenMessage<WatchSessionsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 17);
+  messageDesc(file_codecompa_v1_session, 18);
 
 /**
  * @generated from message codecompa.v1.WatchTimelineRequest
@@ -677,7 +727,7 @@ export type WatchTimelineRequest = Message<"codecompa.v1.WatchTimelineRequest"> 
  * Use `create(WatchTimelineRequestSchema)` to create a new message.
  */
 export const WatchTimelineRequestSchema: GenMessage<WatchTimelineRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 18);
+  messageDesc(file_codecompa_v1_session, 19);
 
 /**
  * @generated from message codecompa.v1.WatchTimelineResponse
@@ -713,7 +763,7 @@ export type WatchTimelineResponse = Message<"codecompa.v1.WatchTimelineResponse"
  * Use `create(WatchTimelineResponseSchema)` to create a new message.
  */
 export const WatchTimelineResponseSchema: GenMessage<WatchTimelineResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 19);
+  messageDesc(file_codecompa_v1_session, 20);
 
 /**
  * An item's `at` and `order`.
@@ -737,7 +787,7 @@ export type Place = Message<"codecompa.v1.Place"> & {
  * Use `create(PlaceSchema)` to create a new message.
  */
 export const PlaceSchema: GenMessage<Place> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 20);
+  messageDesc(file_codecompa_v1_session, 21);
 
 /**
  * @generated from message codecompa.v1.ListItemsRequest
@@ -773,7 +823,7 @@ export type ListItemsRequest = Message<"codecompa.v1.ListItemsRequest"> & {
  * Use `create(ListItemsRequestSchema)` to create a new message.
  */
 export const ListItemsRequestSchema: GenMessage<ListItemsRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 21);
+  messageDesc(file_codecompa_v1_session, 22);
 
 /**
  * @generated from message codecompa.v1.ListItemsResponse
@@ -804,7 +854,7 @@ export type ListItemsResponse = Message<"codecompa.v1.ListItemsResponse"> & {
  * Use `create(ListItemsResponseSchema)` to create a new message.
  */
 export const ListItemsResponseSchema: GenMessage<ListItemsResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 22);
+  messageDesc(file_codecompa_v1_session, 23);
 
 /**
  * @generated from message codecompa.v1.ReadItemRequest
@@ -833,7 +883,7 @@ export type ReadItemRequest = Message<"codecompa.v1.ReadItemRequest"> & {
  * Use `create(ReadItemRequestSchema)` to create a new message.
  */
 export const ReadItemRequestSchema: GenMessage<ReadItemRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 23);
+  messageDesc(file_codecompa_v1_session, 24);
 
 /**
  * @generated from message codecompa.v1.ReadItemResponse
@@ -857,7 +907,7 @@ export type ReadItemResponse = Message<"codecompa.v1.ReadItemResponse"> & {
  * Use `create(ReadItemResponseSchema)` to create a new message.
  */
 export const ReadItemResponseSchema: GenMessage<ReadItemResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 24);
+  messageDesc(file_codecompa_v1_session, 25);
 
 /**
  * @generated from message codecompa.v1.SearchRequest
@@ -888,7 +938,7 @@ export type SearchRequest = Message<"codecompa.v1.SearchRequest"> & {
  * Use `create(SearchRequestSchema)` to create a new message.
  */
 export const SearchRequestSchema: GenMessage<SearchRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 25);
+  messageDesc(file_codecompa_v1_session, 26);
 
 /**
  * @generated from message codecompa.v1.SearchResponse
@@ -912,7 +962,7 @@ export type SearchResponse = Message<"codecompa.v1.SearchResponse"> & {
  * Use `create(SearchResponseSchema)` to create a new message.
  */
 export const SearchResponseSchema: GenMessage<SearchResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 26);
+  messageDesc(file_codecompa_v1_session, 27);
 
 /**
  * @generated from message codecompa.v1.Hit
@@ -953,7 +1003,7 @@ export type Hit = Message<"codecompa.v1.Hit"> & {
  * Use `create(HitSchema)` to create a new message.
  */
 export const HitSchema: GenMessage<Hit> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 27);
+  messageDesc(file_codecompa_v1_session, 28);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpRequest
@@ -996,7 +1046,7 @@ export type SendFollowUpRequest = Message<"codecompa.v1.SendFollowUpRequest"> & 
  * Use `create(SendFollowUpRequestSchema)` to create a new message.
  */
 export const SendFollowUpRequestSchema: GenMessage<SendFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 28);
+  messageDesc(file_codecompa_v1_session, 29);
 
 /**
  * @generated from message codecompa.v1.SendFollowUpResponse
@@ -1013,7 +1063,7 @@ export type SendFollowUpResponse = Message<"codecompa.v1.SendFollowUpResponse"> 
  * Use `create(SendFollowUpResponseSchema)` to create a new message.
  */
 export const SendFollowUpResponseSchema: GenMessage<SendFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 29);
+  messageDesc(file_codecompa_v1_session, 30);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpRequest
@@ -1035,7 +1085,7 @@ export type CancelFollowUpRequest = Message<"codecompa.v1.CancelFollowUpRequest"
  * Use `create(CancelFollowUpRequestSchema)` to create a new message.
  */
 export const CancelFollowUpRequestSchema: GenMessage<CancelFollowUpRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 30);
+  messageDesc(file_codecompa_v1_session, 31);
 
 /**
  * @generated from message codecompa.v1.CancelFollowUpResponse
@@ -1048,7 +1098,7 @@ export type CancelFollowUpResponse = Message<"codecompa.v1.CancelFollowUpRespons
  * Use `create(CancelFollowUpResponseSchema)` to create a new message.
  */
 export const CancelFollowUpResponseSchema: GenMessage<CancelFollowUpResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 31);
+  messageDesc(file_codecompa_v1_session, 32);
 
 /**
  * @generated from message codecompa.v1.InterruptRequest
@@ -1065,7 +1115,7 @@ export type InterruptRequest = Message<"codecompa.v1.InterruptRequest"> & {
  * Use `create(InterruptRequestSchema)` to create a new message.
  */
 export const InterruptRequestSchema: GenMessage<InterruptRequest> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 32);
+  messageDesc(file_codecompa_v1_session, 33);
 
 /**
  * @generated from message codecompa.v1.InterruptResponse
@@ -1078,7 +1128,7 @@ export type InterruptResponse = Message<"codecompa.v1.InterruptResponse"> & {
  * Use `create(InterruptResponseSchema)` to create a new message.
  */
 export const InterruptResponseSchema: GenMessage<InterruptResponse> = /*@__PURE__*/
-  messageDesc(file_codecompa_v1_session, 33);
+  messageDesc(file_codecompa_v1_session, 34);
 
 /**
  * @generated from enum codecompa.v1.AgentProcess

@@ -1,0 +1,80 @@
+import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
+import stringWidth from "fast-string-width";
+
+export interface Keys {
+  /** The first character of a line was typed. */
+  began(): void;
+  /** Lines that were pasted together come as one. */
+  entered(text: string): void;
+  /** Ctrl-C on an empty line. */
+  interrupted(): void;
+  closed(): void;
+}
+
+/** As readline draws it: a line that just fills its last row is followed by an empty one. */
+function rowsOf(text: string, columns: number): number {
+  return text.split("\n").reduce((rows, line) => rows + 1 + Math.floor(stringWidth(line) / (columns || Infinity)), 0);
+}
+
+/** The terminal's ordinary scrollback, with a few changing rows and a line to type in at its foot. */
+export class Console {
+  readonly #line: Interface;
+  #isOpen = true;
+
+  constructor(keys: Keys) {
+    const line = createInterface({ input: process.stdin, output: process.stdout, prompt: "" });
+    this.#line = line;
+    const pasted: string[] = [];
+    // Before readline's own listener, which puts the character in the line.
+    process.stdin.prependListener("keypress", () => line.line === "" && pasted.length === 0 && keys.began());
+    line.on("line", (text) => {
+      // Enter leaves the foot in the scrollback. Whoever takes the line prints what is to stay.
+      moveCursor(process.stdout, 0, -rowsOf(line.getPrompt() + text, process.stdout.columns));
+      line.prompt();
+      if (pasted.push(text) === 1) setImmediate(() => this.#isOpen && keys.entered(pasted.splice(0).join("\n")));
+    });
+    line.on("SIGINT", () => {
+      if (line.line === "") return keys.interrupted();
+      line.write(null, { ctrl: true, name: "e" });
+      line.write(null, { ctrl: true, name: "u" });
+    });
+    line.on("close", () => {
+      this.#erase();
+      this.#isOpen = false;
+      keys.closed();
+    });
+  }
+
+  get columns(): number {
+    return Math.max(20, process.stdout.columns || 80);
+  }
+
+  get rows(): number {
+    return process.stdout.rows || 24;
+  }
+
+  /** Adds `lines` to the scrollback, and replaces the foot, whose last row is the prompt. What is typed stays. */
+  show(lines: string[], foot: string[]): void {
+    const prompt = foot.join("\n");
+    if (!this.#isOpen || (lines.length === 0 && prompt === this.#line.getPrompt())) return;
+    if (lines.length > 0) {
+      const rows = this.#erase();
+      // readline will go up by as many rows as its last prompt had.
+      process.stdout.write(`${lines.join("\n")}\n${"\n".repeat(rows)}`);
+    }
+    this.#line.setPrompt(prompt);
+    this.#line.prompt(true);
+  }
+
+  close(): void {
+    if (this.#isOpen) this.#line.close();
+  }
+
+  #erase(): number {
+    const { rows } = this.#line.getCursorPos();
+    moveCursor(process.stdout, 0, -rows);
+    cursorTo(process.stdout, 0);
+    clearScreenDown(process.stdout);
+    return rows;
+  }
+}
