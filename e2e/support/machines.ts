@@ -1,24 +1,14 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { onTestFinished } from "vitest";
+import { ipOn, newNamespace } from "./network.ts";
+
+export { ipOn, onMachine } from "./network.ts";
 
 let cables = 0;
 
-/** A program and its arguments, to run on a machine. A machine is the id of a process in its network namespace. */
-export function onMachine(machine, program, args) {
-  return ["nsenter", [`--target=${machine}`, "--net", program, ...args]];
-}
-
-export function ipOn(machine, words) {
-  execFileSync(...onMachine(machine, "ip", words.split(" ")), { stdio: "inherit" });
-}
-
 /** A network namespace with loopback alone. It ends with the test, and its cables with it. */
 export async function newMachine() {
-  const holder = spawn("unshare", ["--net", "sh", "-c", "echo; exec cat"], { stdio: ["pipe", "pipe", "inherit"] });
+  const holder = await newNamespace();
   onTestFinished(() => holder.kill());
-  await once(holder.stdout, "data");
-  ipOn(holder.pid, "link set lo up");
   return holder.pid;
 }
 

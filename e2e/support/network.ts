@@ -9,13 +9,29 @@ const ip = (words, ...before) => {
   execFileSync(program, args, { stdio: "inherit" });
 };
 
+/** A program and its arguments, to run on a machine. A machine is the id of a process in its network namespace. */
+export function onMachine(machine, program, args) {
+  return ["nsenter", [`--target=${machine}`, "--net", program, ...args]];
+}
+
+export function ipOn(machine, words) {
+  execFileSync(...onMachine(machine, "ip", words.split(" ")), { stdio: "inherit" });
+}
+
+/** The process that holds a new network namespace with loopback alone. It ends when this process does. */
+export async function newNamespace() {
+  const holder = spawn("unshare", ["--net", "sh", "-c", "echo; exec cat"], { stdio: ["pipe", "pipe", "inherit"] });
+  await once(holder.stdout, "data");
+  ipOn(holder.pid, "link set lo up");
+  return holder;
+}
+
 /**
  * Turns this empty network namespace into a computer on a Wi-Fi with no internet, and makes a second one for the
  * phone. Returns the id of the process that holds the phone's namespace; it ends when this process does.
  */
 export async function buildNetwork() {
-  const phone = spawn("unshare", ["--net", "sh", "-c", "echo; exec cat"], { stdio: ["pipe", "pipe", "inherit"] });
-  await once(phone.stdout, "data");
+  const phone = await newNamespace();
   ip("link set lo up");
   // A container bridge comes first in the list of interfaces, as it does on many developers' machines.
   ip("link add docker0 type bridge");
@@ -27,7 +43,7 @@ export async function buildNetwork() {
   ip(`link add wlan0 type veth peer name wlan1 netns ${phone.pid}`);
   ip(`address add ${COMPUTER_ADDRESS}/24 dev wlan0`);
   ip("link set wlan0 up");
-  for (const words of ["link set lo up", `address add ${PHONE_ADDRESS}/24 dev wlan1`, "link set wlan1 up"]) {
+  for (const words of [`address add ${PHONE_ADDRESS}/24 dev wlan1`, "link set wlan1 up"]) {
     ip(words, "nsenter", `--target=${phone.pid}`, "--net");
   }
   return phone.pid;

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, readdirSync, statSync, truncateSync } from "node:fs";
 import type { Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
 import { type Database, openSqlite } from "@compa/local/sqlite";
@@ -16,6 +16,15 @@ function makePrivate({ dir, journal }: Home): void {
   chmodSync(dir, 0o700);
 }
 
+/** SQLite would open the lock for reading without a word, and then hold nothing. */
+function checkWritable(path: string): void {
+  try {
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+  } catch (error) {
+    throw cannotUse(path, error);
+  }
+}
+
 /**
  * Takes the one-bridge lock, or returns undefined if another process has it. Closing the result releases it.
  *
@@ -24,6 +33,7 @@ function makePrivate({ dir, journal }: Home): void {
  */
 export async function takeLock(home: Home): Promise<Database | undefined> {
   makePrivate(home);
+  for (const path of [home.dir, home.lock]) checkWritable(path);
   const database = await openSqlite(home.lock);
   try {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");

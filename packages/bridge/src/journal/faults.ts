@@ -25,6 +25,6 @@ export function describeFault(error: unknown): string | undefined {
 }
 
 export function cannotUse(file: string, error: unknown): Error {
-  const next = describeFault(error) ?? "Check that it is yours, and that the disk has room.";
+  const next = describeFault(error) ?? "Check that it is yours, and that you may write to it.";
   return new Error(`Cannot use ${file}: ${error instanceof Error ? error.message : error}. ${next}`);
 }
