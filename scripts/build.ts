@@ -95,6 +95,7 @@ const results = await Promise.allSettled([
   buildChunks("packages/cli/src/program.ts", "cli"),
   buildChunks("packages/cli/src/mcp/main.ts", "mcp"),
   buildChunks("packages/relay/src/main.ts", "relay"),
+  buildChunks("packages/agent/src/main.ts", "agent"),
 ]);
 const inputs = results.flatMap((result) => {
   if (result.status === "fulfilled") return Object.keys(result.value.inputs);

@@ -1,5 +1,6 @@
 // The `compa` executable. It only picks a bundle, so that a hook or a bridge pays for no code but its own.
 import { join } from "node:path";
+import type * as AgentProgram from "@compa/agent/main";
 import { version } from "../../../../package.json";
 import type * as BridgeProgram from "../bridge-process.ts";
 import { installationAt } from "../installation.ts";
@@ -27,6 +28,10 @@ async function runCommand(): Promise<void> {
   const plainBridge = command === "bridge" && /^(?:--port[ =](\d{1,5}))?$/.exec(rest.join(" "));
   if (plainBridge && Number(plainBridge[1] ?? 0) <= 65_535) {
     return runBridge(plainBridge[1] === undefined ? undefined : Number(plainBridge[1]));
+  }
+  if (command === "agent" && rest.join(" ") === "--acp") {
+    const options = { version, sweeper: installation.sweeper, env: process.env };
+    return loadBundle<typeof AgentProgram>(join(__dirname, "agent")).serveAcp(options);
   }
   return loadBundle<typeof CommandLine>(join(__dirname, "cli")).run(installation, runBridge);
 }
