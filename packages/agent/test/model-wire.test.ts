@@ -149,8 +149,8 @@ describe.each(PROVIDERS)("$model", (wire) => {
   });
 
   test("a 429 is tried again after the time that it names", async () => {
-    const { model } = await connect([wire.limited], { model: wire.model });
-    await ask({ ...model, step: (request) => model.step({ ...request, tools: [] }) }).step;
+    const { model } = await connect([{ text: "Loaded." }, wire.limited], { model: wire.model });
+    await ask(model).step;
     const start = performance.now();
     const { step, heard } = ask(model);
     await step;

@@ -6,8 +6,6 @@ import { COMPATIBLE, type Provider, SERVER_KEY, VENDORS, type Vendor } from "./p
 import { type Patience, remoteModel } from "./remote-model.ts";
 import type { Route } from "./route.ts";
 
-export { hideKeys, withoutKeys } from "./keys.ts";
-
 /** Its message says how to set one up. */
 export class NoModel extends Error {}
 
