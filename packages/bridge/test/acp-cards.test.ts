@@ -93,6 +93,17 @@ test("a denial's note is the next prompt, once the turn has ended", async () => 
   expect((await rig.prompted()).text).toBe("Use b.txt");
 });
 
+test("an agent that takes notes gets one with the denial, and its phase shows", async () => {
+  const { bridge, rig, turn } = await working();
+  rig.update({ sessionUpdate: "session_info_update", _meta: { "compa/phase": "verify" } });
+  const asked = rig.ask({ ...CLAUDE, _meta: { "compa/takesNote": true } });
+  await bridge.answer(await rig.card(), "deny", { text: "Use b.txt" });
+  expect((await asked.reply()).result._meta).toEqual({ "compa/note": "Use b.txt" });
+  await turn.end();
+  expect(rig.agent.heard.filter(({ method }) => method === "session/prompt")).toHaveLength(1);
+  expect((await bridge.session(rig.session)).phase.name).toBe("verify");
+});
+
 test("a request is merged with its call's updates, and one that says nothing cannot be allowed", async () => {
   const { rig, answered } = await working();
   rig.update({ sessionUpdate: "tool_call", toolCallId: "m", title: "mcp__shop__refund", rawInput: { order: 7 } });

@@ -1,7 +1,7 @@
 import { pictureType } from "@compa/local/files/picture";
+import type { Database } from "@compa/local/sqlite";
 import { PictureService } from "@compa/proto/picture";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { Database } from "../journal/sqlite.ts";
 import type { Api } from "../server/api.ts";
 import { readPicture } from "./picture-store.ts";
 import type { Sessions } from "./sessions.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Database } from "../journal/sqlite.ts";
+import type { Database } from "@compa/local/sqlite";
 
 const MAX_PER_SESSION = 200;
 const MAX_SESSION_BYTES = 64 * 1024 * 1024;

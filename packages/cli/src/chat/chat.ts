@@ -65,7 +65,7 @@ export class Chat {
     });
   }
 
-  send(text: string): void {
+  #send(text: string): void {
     // In turn, or a second line would start a second session.
     this.#work = this.#work.then(() =>
       this.#parts.say(text).then(
@@ -76,16 +76,20 @@ export class Chat {
   }
 
   #entered(line: string): void {
-    const card = this.#aimedAt;
     if (line === "") return;
-    if (!card) return this.send(line);
-    if (card !== this.#card) return this.#tell("That request was settled while you typed, so nothing was sent.");
-    if (performance.now() - this.#cardShownAt < STEADY_MS) return this.#tell("This request is new. Read it first.");
-    const taken = card.take(line, this.#console.columns);
-    if (!taken) return this.#tell(`That is no answer. ${card.hint}`);
-    if ("rows" in taken) return this.#draw([...marked(">", line, this.#console.columns, "bold"), ...taken.rows]);
+    if (!this.#aimedAt) this.#send(line);
+    else if (this.#aimedAt !== this.#card) this.#tell("That request was settled while you typed, so nothing was sent.");
+    else if (performance.now() - this.#cardShownAt < STEADY_MS) this.#tell("This request is new. Read it first.");
+    else this.#answer(this.#aimedAt, line);
+  }
+
+  #answer(card: Card, line: string): void {
+    const { columns } = this.#console;
     const { id: requestId, digest } = card.request;
-    this.#call(this.#parts.client.inbox.answer({ ...taken.answer, requestId, digest, key: randomUUID() }));
+    const taken = card.take(line, columns);
+    if (!taken) this.#tell(`That is no answer. ${card.hint}`);
+    else if ("rows" in taken) this.#draw([...marked(">", line, columns, "bold"), ...taken.rows]);
+    else this.#call(this.#parts.client.inbox.answer({ ...taken.answer, requestId, digest, key: randomUUID() }));
   }
 
   #interrupted(): void {
