@@ -9,6 +9,7 @@ import { callOnce } from "@compa/local/call";
 import { findHome } from "@compa/local/home";
 
 export const PORT = 8765;
+const ENDED_BY_SIGNAL = 128;
 
 interface Ran {
   code: number;
@@ -62,7 +63,7 @@ export class Computer {
     return new Promise((resolve) => {
       const options = { cwd: this.workspace, maxBuffer: 2 ** 29 };
       execFile(process.execPath, [this.compa, ...args], options, (error, stdout, stderr) =>
-        resolve({ code: error ? Number(error.code) : 0, stdout, stderr }),
+        resolve({ code: error ? Number(error.code ?? ENDED_BY_SIGNAL) : 0, stdout, stderr }),
       );
     });
   }

@@ -83,9 +83,10 @@ export class Scene {
   /** The chain verifies, and agrees with what every asker and phone has seen so far. */
   async audit(): Promise<void> {
     const closed = this.ledger.closed();
-    const { code, stderr } = await this.computer.run("log", "verify");
-    equal(code, 0, `The audit chain does not verify: ${stderr}`);
-    this.ledger.check(closed, JSON.parse((await this.computer.run("log", "--json")).stdout));
+    const [verdict, log] = [await this.computer.run("log", "verify"), await this.computer.run("log", "--json")];
+    equal(verdict.code, 0, `The audit chain does not verify: ${verdict.stderr}`);
+    equal(log.code, 0, `The audit cannot be read: ${log.stderr}`);
+    this.ledger.check(closed, JSON.parse(log.stdout));
   }
 
   /** Stops the asking. Every asker must get its answer, and every phone must end with an empty inbox. */

@@ -1,5 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { rowsOf } from "@compa/local/sqlite";
 import { expect, test } from "vitest";
 import { openDatabase } from "../src/journal/database.ts";
 import { MIGRATIONS } from "../src/journal/migrations.ts";
@@ -58,4 +62,15 @@ test("the log holds no command and no answer", async () => {
 test("a database in memory leaves no file", async () => {
   (await openDatabase(":memory:")).close();
   expect(existsSync(":memory:")).toBe(false);
+});
+
+test("rows that are being read keep their statement from the garbage collector", async () => {
+  const database = await openDatabase(":memory:");
+  const statement = new WeakRef(database.prepare("SELECT 1 AS number UNION SELECT 2"));
+  const rows = rowsOf(statement.deref());
+  await setImmediate();
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  expect(statement.deref()).toBeDefined();
+  expect([...rows]).toEqual([{ number: 1 }, { number: 2 }]);
 });

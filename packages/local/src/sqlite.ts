@@ -12,6 +12,15 @@ export async function openSqlite(file: string, { fullText = false, readOnly = fa
   return new DatabaseSync(file, { readOnly });
 }
 
+const iterated = new WeakMap<object, Statement>();
+
+/** In place of `iterate`: the package's iterator lets its statement be collected, and the process then crashes. */
+export function rowsOf<Row>(statement: Statement, ...values: (string | number)[]): Iterable<Row> {
+  const rows = statement.iterate(...values);
+  iterated.set(rows, statement);
+  return rows;
+}
+
 export function transaction<T>(database: Database, work: () => T): T {
   database.exec("BEGIN IMMEDIATE");
   try {

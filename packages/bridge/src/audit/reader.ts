@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { equals } from "@bufbuild/protobuf";
 import type { Home } from "@compa/local/home";
-import { type Database, openSqlite } from "@compa/local/sqlite";
+import { type Database, openSqlite, rowsOf } from "@compa/local/sqlite";
 import { type Request, StatusSchema } from "@compa/proto/request";
 import { toRequest } from "../inbox/request-store.ts";
 import { checkNotNewer } from "../journal/database.ts";
@@ -62,7 +62,7 @@ export async function* readDecisions(home: Home, last?: number): AsyncGenerator<
     if (!database) return;
     const first = "coalesce((SELECT number FROM decisions ORDER BY number DESC LIMIT 1 OFFSET ?), 0)";
     const query = database.prepare(`${DECISIONS} WHERE number > ${first} ORDER BY number`);
-    const rows: Iterable<Row> = query.iterate(last ?? Number.MAX_SAFE_INTEGER);
+    const rows = rowsOf<Row>(query, last ?? Number.MAX_SAFE_INTEGER);
     for (const row of rows) yield { number: row.number, hash: row.hash, request: readRequest(row, row.settling) };
   } catch (error) {
     throw explained(error, home);
@@ -94,7 +94,7 @@ async function verify(home: Home): Promise<Verdict> {
   const problems: string[] = [];
   let last = CHAIN_START;
   const query = database?.prepare(`${DECISIONS} ORDER BY number`);
-  const rows: Iterable<Row> = query?.iterate() ?? [];
+  const rows = query ? rowsOf<Row>(query) : [];
   for (const row of rows) {
     const agreesWithHead = row.number !== head?.number || row.hash === head.hash;
     if (row.number > last.number + 1) problems.push(missing(last.number + 1, row.number - 1));

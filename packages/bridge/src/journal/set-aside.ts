@@ -12,10 +12,12 @@ import {
 import { basename, join } from "node:path";
 import type { Home } from "@compa/local/home";
 import { SET_ASIDE_NOTE } from "@compa/local/set-aside";
-import { type Database, openSqlite, transaction } from "@compa/local/sqlite";
+import { type Database, openSqlite, rowsOf, transaction } from "@compa/local/sqlite";
 import { checkNotNewer, checkWhole, openDatabase, openReader, SIDE_FILES } from "./database.ts";
 import { isDamage } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
+
+type Row = Record<string, string | number | Uint8Array | null>;
 
 interface Part {
   name: string;
@@ -53,7 +55,7 @@ function copyPart(from: Database, to: Database, part: Part): Part {
       const { count } = to.prepare("SELECT count(*) AS count FROM pragma_table_info(?)").get(table);
       const insert = to.prepare(`INSERT INTO ${table} VALUES (${Array(count).fill("?")})`);
       const select = from.prepare(`SELECT * FROM ${table}`);
-      for (const row of select.iterate()) insert.run(...Object.values<never>(row));
+      for (const row of rowsOf<Row>(select)) insert.run(...Object.values(row));
     }
   });
   return part;
