@@ -110,6 +110,12 @@ test("with no Node, an editor's entry starts the proxy and the MCP server", asyn
   expect(server.stdout, server.stderr).toContain('"serverInfo"');
 });
 
+test("doctor follows the batch file to the bridge", async () => {
+  const { stdout } = await start({ command: EDITOR, args: [PROGRAM, "doctor"] }, { NODE_OPTIONS });
+  expect(stdout).toContain("A test call as claude-code reached the bridge");
+  expect(stdout).toContain("is in your profile");
+});
+
 test("the bridge drives an agent and keeps its log", async () => {
   const following = compa("run", "--command", `"${PROFILE}\\tools\\gemini.cmd"`, "1 times.json");
   await allowNext();

@@ -8,7 +8,7 @@ const DEADLINE_MS = 15_000;
 const ALWAYS = ["--no-config", "--hidden", "--no-require-git", "--iglob=!.git", "--null", "--no-messages"];
 
 /** It also ends with 2 for a file that it could not read, which is no failure. */
-const PATTERN_FAULT = /^(?:error: |rg: (?=the literal|compiled regex|pattern contains))(.*)/m;
+const PATTERN_FAULT = /^(?:error: |rg: (?=the literal|compiled regex|pattern contains|error parsing glob))(.*)/m;
 
 function stopped(): ConnectError {
   return new ConnectError("The search was stopped. Try again.", Code.Canceled);
@@ -113,6 +113,9 @@ export async function ripgrep({ workspace, file, options, signal, take }: Run): 
       const fault = code === 2 && PATTERN_FAULT.exec(complaint);
       if (fault) reject(new ConnectError(`That pattern cannot be used: ${fault[1]}.`, Code.InvalidArgument));
       else if (code === null) reject(stopped());
+      // As when Windows cannot load it. That must not pass for a search that found nothing.
+      else if (code > 2)
+        reject(new ConnectError(`${program} failed with ${code}. Try it in a terminal.`, Code.Internal));
       else resolve({ timedOut: false });
     });
   });

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { join, sep } from "node:path";
 import type { Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
 import { setAsideNotes } from "@compa/local/set-aside";
@@ -9,7 +10,12 @@ import { type Finding, ok, problem, warning } from "./finding.ts";
 function checkHome(home: Home): Finding[] {
   if (!existsSync(home.dir)) return [ok("home", `${home.dir} will be made at the first start.`)];
   // Windows has no such modes, and a profile folder is private there.
-  const paths = PLATFORM.posix ? [home.dir, home.ownerToken, home.askToken].filter((path) => existsSync(path)) : [];
+  if (!PLATFORM.posix) {
+    return home.dir.toLowerCase().startsWith(join(homedir(), sep).toLowerCase())
+      ? [ok("home", `${home.dir} is in your profile.`)]
+      : [warning("home", `${home.dir} is outside your profile, where other users may read it. Check its permissions.`)];
+  }
+  const paths = [home.dir, home.ownerToken, home.askToken].filter((path) => existsSync(path));
   const faults = paths.flatMap((path) => {
     const { uid, mode } = statSync(path);
     if (uid !== process.getuid?.()) {
