@@ -133,7 +133,8 @@ export async function sweep(family: Family): Promise<void> {
 export function startWatchdog(sweeper: string, { mark, root }: Family, input?: Writable | number): ChildProcess {
   const script = ["-c", 'read -r root; read -r _; exec "$@" "$root"', "sh", process.execPath, sweeper, mark];
   const watchdog = spawn("/bin/sh", script, {
-    env: { ...process.env, ...OWN_NODE_ENV },
+    // Only what Node needs to start. The rest may hold a key.
+    env: { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH, ...OWN_NODE_ENV },
     detached: true,
     cwd: "/",
     stdio: withoutTerminals(["pipe", "ignore", "ignore", input] as const),

@@ -73,6 +73,7 @@ export class Commands {
   }
 
   async close(): Promise<void> {
+    if (this.#isClosed) return;
     this.#isClosed = true;
     await Promise.allSettled([...this.#started].map(async (starting) => (await starting).stop()));
     const sandbox = await this.#sandbox?.catch(() => undefined);

@@ -18,7 +18,7 @@ export class Hosts {
   }
 
   get isAsking(): boolean {
-    return this.#waiting > 0;
+    return this.#running !== undefined && this.#waiting > 0;
   }
 
   /** An answer holds for the rest of the command. */

@@ -10,6 +10,8 @@ export interface Launch {
   program: string;
   args: string[];
   env: NodeJS.ProcessEnv;
+  /** The program stays as the parent of the command, whose processes all end at once when it does. */
+  supervises?: boolean;
 }
 
 export interface Command {
@@ -25,7 +27,6 @@ const UNATTENDED = {
   MANPAGER: "cat",
   GH_PAGER: "cat",
   AWS_PAGER: "",
-  LESS: "-dEFX",
   EDITOR: "false",
   VISUAL: "false",
   GIT_EDITOR: "true",
@@ -38,11 +39,15 @@ const UNATTENDED = {
   npm_config_update_notifier: "false",
 };
 
+/** On a terminal these wait for a key, whatever their input is. */
+const NO_PAGERS =
+  'less() { local a; for a; do shift; [[ $a == [-+]* ]] || set -- "$@" "$a"; done; cat "$@"; }; more() { less "$@"; }; export -f less more';
+
 /** The command travels in a variable, so that no layer around it has to quote it. */
-export const RUN_COMMAND = 'eval "unset CODRA_COMMAND; $CODRA_COMMAND"';
+export const RUN_COMMAND = `${NO_PAGERS}; eval "unset CODRA_COMMAND; $CODRA_COMMAND"`;
 
 /** node-pty leaves every other terminal of this process open in a child. */
-const CLOSE_INHERITED = 'for fd in /dev/fd/*; do fd=${fd##*/}; [ "$fd" -gt 2 ] && eval "exec $fd>&-"; done';
+const CLOSE_INHERITED = `for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt 2 ] && eval "exec $fd>&-"; done`;
 /** The kernel copies output far faster when it need not turn each \n into \r\n. */
 const PLAIN_TERMINAL = "/bin/stty -opost -echo 2>/dev/null";
 

@@ -28,15 +28,21 @@ export class Run {
   readonly #pty: IPty;
   readonly #descriptor: number;
   readonly #family: Family;
+  readonly #supervises: boolean;
   #socket: Socket | undefined;
   #hasExited = false;
 
-  constructor(spawnPty: typeof spawn, { program, args, env }: Launch, { workspace, sweeper }: Site) {
+  constructor(
+    spawnPty: typeof spawn,
+    { program, args, env, supervises = false }: Launch,
+    { workspace, sweeper }: Site,
+  ) {
     // The bridge looks for its mark as a prefix, so it too finds what carries this one.
     const mark = env[MARK_VARIABLE] ? `${env[MARK_VARIABLE]}.${randomUUID()}` : newMark();
     const options = { ...SIZE, name: "dumb", cwd: workspace, env: { ...env, [MARK_VARIABLE]: mark } };
     const pty = spawnPty(program, args, PLATFORM.posix ? { ...options, encoding: null } : options);
     this.#pty = pty;
+    this.#supervises = supervises;
     this.#descriptor = Reflect.get(pty, "fd");
     this.#family = { mark, root: pty.pid };
     pty.onData((chunk: string | Buffer) => this.output.add(typeof chunk === "string" ? Buffer.from(chunk) : chunk));
@@ -57,7 +63,7 @@ export class Run {
     });
   }
 
-  /** Ends a prompt or a pager that reads the terminal itself, as Ctrl-D would. */
+  /** Ends a prompt that reads the terminal itself, as Ctrl-D would. */
   endInput(): void {
     try {
       if (this.#socket && !this.#socket.destroyed) writeSync(this.#descriptor, END_OF_INPUT);
@@ -69,9 +75,8 @@ export class Run {
   async stop(): Promise<void> {
     if (!this.#hasExited) {
       const seen = await membersOf(this.#family);
-      // bubblewrap would take the others with it at once.
-      const others = seen.filter(({ pid }) => pid !== this.#pty.pid);
-      signalAll(others.length > 0 ? others : seen, "SIGTERM");
+      const commands = seen.filter(({ pid }) => !this.#supervises || pid !== this.#pty.pid);
+      signalAll(commands.length > 0 ? commands : seen, "SIGTERM");
       if (seen.length > 0) await Promise.race([this.ended, sleep(GRACE_MS, undefined, { ref: false })]);
       await sweep({ ...this.#family, seen, root: this.#hasExited ? undefined : this.#pty.pid });
     }

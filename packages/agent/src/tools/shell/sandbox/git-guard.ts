@@ -1,18 +1,21 @@
 // What in a workspace a command may not change, since git, an editor or an agent would later run it outside the sandbox.
 import { randomBytes } from "node:crypto";
 import {
+  closeSync,
+  constants,
   mkdirSync,
+  openSync,
   readdirSync,
   readlinkSync,
   realpathSync,
   renameSync,
-  rmSync,
   symlinkSync,
   watch,
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { PLATFORM } from "@compa/local/platform";
 import { attempt, foldersUp, readText, status } from "@compa/risk/disk";
 import { checkoutOf } from "@compa/risk/node";
 import { SETTINGS } from "@compa/risk/paths";
@@ -63,9 +66,7 @@ export class GitGuard {
     const restore = (): void => {
       for (const [path, target] of this.#pinned) {
         if (target ? attempt(() => readlinkSync(path)) === target : !status(path)) continue;
-        // A link that was replaced may be the person's doing, so what is there is kept.
-        attempt(() => (target ? renameSync(path, asideOf(path)) : rmSync(path, { recursive: true })));
-        if (target) attempt(() => symlinkSync(target, path));
+        if (!attempt(() => this.#putBack(path, target))) continue;
         undone.add(`A change to ${path} was undone: commands may not change what git runs.`);
       }
     };
@@ -76,6 +77,22 @@ export class GitGuard {
       restore();
       return [...undone, ...this.#checkNewRepository()];
     };
+  }
+
+  /** What is there is kept under another name, since it may be the person's doing. */
+  #putBack(path: string, target: string | undefined): boolean {
+    // The command could turn the folder into a link that leads out of the workspace, so it is held while it is used.
+    const descriptor = openSync(dirname(path), constants.O_DIRECTORY);
+    try {
+      const folder = PLATFORM.hasProc ? `/proc/self/fd/${descriptor}` : dirname(path);
+      if (!this.#isWritable(folder)) return false;
+      const held = join(folder, basename(path));
+      if (status(held)) renameSync(held, asideOf(held));
+      if (target) symlinkSync(target, held);
+      return true;
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   /** Nothing could be mounted on a repository that was not there yet. */

@@ -120,7 +120,7 @@ export async function openSandbox(site: Site, allowedHosts: string[], platform: 
       revoke();
       return endWatch();
     };
-    return { launch, release };
+    return { launch: { ...launch, supervises: platform.name === "linux" }, release };
   };
   return { confine, inside: walls.inside, close };
 }

@@ -2,7 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
-import { attempt } from "@compa/risk/disk";
+import { attempt, readText } from "@compa/risk/disk";
 import { SECRET_WORD } from "@compa/risk/paths";
 import { isSecret, isWithin } from "@compa/risk/places";
 import type { Site } from "../../tool.ts";
@@ -35,6 +35,12 @@ function isSecretVariable([name, value = ""]: [string, string | undefined]): boo
 
 export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter((variable) => !isSecretVariable(variable)));
+}
+
+/** What a command finds in the place of a secret file: nothing, but for the registries that npm should use. */
+export function standInFor(path: string): string {
+  const registries = path.endsWith("/.npmrc") && readText(path)?.match(/^(@[\w.-]+:)?registry *= *[^@\s]+$/gm);
+  return registries ? registries.join("\n") : "";
 }
 
 /** Real paths, all of which exist. The workspace's own files are not among them: its programs need its `.env`. */
