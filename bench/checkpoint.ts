@@ -16,12 +16,19 @@ const RUNS = 15;
 /** Until files are this old, git and we both read them rather than trust their times. */
 const SETTLING_MS = 2100;
 
+function file(workspace: string, number: number): string {
+  return join(workspace, `p${number % 50}`, `m${number % 2500}`, `f${number}.ts`);
+}
+
+export function changedFiles(workspace: string): string[] {
+  return Array.from({ length: CHANGED }, (_, number) => file(workspace, number * 4999));
+}
+
 /** From the hook that reports a prompt until the turn's checkpoint is listed, in a repository with 2,500 folders. */
 export async function checkpointRow({ home, env }: Pick<Rig, "home" | "env">, workspace: string): Promise<Row> {
-  const file = (number: number): string => join(workspace, `p${number % 50}`, `m${number % 2500}`, `f${number}.ts`);
   for (let number = 0; number < FILES; number++) {
-    if (number < 2500) mkdirSync(dirname(file(number)), { recursive: true });
-    writeFileSync(file(number), `export const value = ${number};\n`);
+    if (number < 2500) mkdirSync(dirname(file(workspace, number)), { recursive: true });
+    writeFileSync(file(workspace, number), `export const value = ${number};\n`);
   }
   await sleep(SETTLING_MS);
   const git = (...args: string[]) => promisify(execFile)("git", args, { cwd: workspace, env });
@@ -44,7 +51,7 @@ export async function checkpointRow({ home, env }: Pick<Rig, "home" | "env">, wo
     }
   }
   async function turn(): Promise<number> {
-    for (let number = 0; number < CHANGED; number++) appendFileSync(file(number * 4999), "// changed\n");
+    for (const path of changedFiles(workspace)) appendFileSync(path, "// changed\n");
     const prompt = `Turn at ${Date.now()}`;
     const time = await timed(() => report("UserPromptSubmit", prompt));
     await report("Stop", prompt);

@@ -1,12 +1,14 @@
 // `npm run bench`: measures the installed package against the least that Node could do. docs/performance.md explains.
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { agentRows } from "./agent.ts";
 import { checkpointRow } from "./checkpoint.ts";
 import { diffRow } from "./diff.ts";
 import { diffScreenRow } from "./diff-screen.ts";
 import { extensionRows } from "./extension.ts";
 import { feedRow, reconnectRow } from "./feed.ts";
 import { firstLoadRow, installRow, memoryRow, startRow } from "./footprint.ts";
+import { indexRow } from "./index.ts";
 import { formatRow, isMet, type Row } from "./measure.ts";
 import { runBesidePeers } from "./peers/run.ts";
 import { relayLoadRow, relayRows } from "./relay.ts";
@@ -39,6 +41,7 @@ try {
   console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
   print(installRow(rig));
   print(await riskRow());
+  print(...(await agentRows(rig)));
 
   const bridge = await rig.startBridge();
   const floor = await rig.startFloor();
@@ -55,7 +58,7 @@ try {
   device.close();
   print(await feedRow(rig), await reconnectRow(rig));
   const large = join(rig.folder, "large");
-  print(await checkpointRow(rig, large), await searchRow(rig, large));
+  print(await checkpointRow(rig, large), await searchRow(rig, large), await indexRow(rig, large));
   print(await diffRow(rig), await diffScreenRow(rig));
   await Promise.all([stop(bridge), stop(floor)]);
 

@@ -40,7 +40,6 @@ function checkWritable(place: Place, { workspace }: Site): void {
 }
 
 function decoded(bytes: Buffer): string | undefined {
-  if (isBinary(bytes)) return undefined;
   return attempt(() => new TextDecoder(utf16Of(bytes), { fatal: true, ignoreBOM: true }).decode(bytes));
 }
 
@@ -87,6 +86,7 @@ export async function prepareChange(
   if (/[\\/]$/.test(given)) throw new ToolError(`${given} names a folder. Name a file; its folders are made for it.`);
   const version = seen.get(path);
   const old = (await present(place, version))?.bytes;
+  if (old && isBinary(old)) throw new ToolError(`${name} is binary: it has a NUL byte. Change it with the shell.`);
   const before = old && decoded(old);
   if (old && before === undefined) {
     throw new ToolError(`${name} is not UTF-8 or UTF-16 text, so a change would damage it. Use the shell.`);

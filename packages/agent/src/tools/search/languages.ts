@@ -32,7 +32,7 @@ const DECLARATIONS: Readonly<Record<string, string[]>> = {
   "sh bash zsh": [declared("function"), String.raw`^${NAME} ?\(\)`],
   proto: [declared("message|service|enum|rpc")],
   sql: [
-    String.raw`^(?:CREATE|create) (?:[A-Za-z]+ ){0,3}?(?:TABLE|VIEW|FUNCTION|table|view|function) (?:IF NOT EXISTS |if not exists )?${NAME}`,
+    `^(?:CREATE|create) (?:[A-Za-z]+ ){0,3}?(?:TABLE|VIEW|FUNCTION|table|view|function) (?:IF NOT EXISTS |if not exists )?${NAME}`,
   ],
   "md mdx": ["^#{1,2} (.{1,80})"],
 };

@@ -22,10 +22,10 @@ const QUERIES = {
   matching: `SELECT files.path, files.symbols, -bm25(words, 6, 4, 1) AS score FROM words JOIN files ON id = words.rowid
     WHERE words MATCH ?1 AND (?2 = '' OR substr(files.path, 1, length(?2)) = ?2) ORDER BY score DESC LIMIT ?3`,
   paths: "SELECT path FROM files WHERE substr(path, 1, length(?1)) = ?1",
-  // An import is known only by its stem, so the files that share one share its uses.
+  // An import is known only by its stem, so a stem that many files have says little of each.
   central: `WITH uses AS (SELECT stem, count(*) AS n FROM imports GROUP BY stem),
       sharing AS (SELECT stem, count(*) AS n FROM files WHERE symbols != '[]' GROUP BY stem)
-    SELECT path, symbols, coalesce(1.0 * uses.n / sharing.n, 0) AS score
+    SELECT path, symbols, coalesce(1.0 * uses.n / (sharing.n * sharing.n), 0) AS score
     FROM files LEFT JOIN uses USING (stem) LEFT JOIN sharing USING (stem)
     WHERE symbols != '[]' AND substr(path, 1, length(?1)) = ?1 ORDER BY score DESC, length(path), path LIMIT ?2`,
 };
