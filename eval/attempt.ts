@@ -14,7 +14,7 @@ const COMPA = join(import.meta.dirname, "../dist/compa.cjs");
 const GRACE_MS = 15_000;
 const DENIAL = "This is an unattended run. Only edits in the workspace, and commands with no network, are allowed.";
 
-export interface Conditions {
+interface Conditions {
   env: NodeJS.ProcessEnv;
   /** The contents of the scratch home's codra.json. */
   settings: object;

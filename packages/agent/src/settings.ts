@@ -1,7 +1,7 @@
 // The user's settings. They come from COMPA_HOME and the environment, and never from a workspace.
 import { readFileSync, statSync } from "node:fs";
 import type { McpServer } from "@agentclientprotocol/sdk";
-import type { Home } from "@compa/local/home.ts";
+import type { Home } from "@compa/local/home";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
 
@@ -65,7 +65,11 @@ const schema = z.strictObject(
     maxTokens: whole(1).default(5_000_000),
     maxRepairs: whole(0).default(3),
     allowedHosts: z
-      .array(text.toLowerCase().regex(/^(?:\*\.)?[\w-]+(?:\.[\w-]+)*$/, "must be a host's name, such as *.example.com"))
+      .array(
+        text
+          .toLowerCase()
+          .regex(/^(?:\*\.)?[\w-]+(?:\.[\w-]+)*(?::\d+)?$/, "must be a host's name, such as *.example.com"),
+      )
       .default([]),
     mcpServers: z.record(z.string(), server).default({}),
   },

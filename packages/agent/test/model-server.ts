@@ -12,7 +12,7 @@ interface Heard {
   headers: IncomingHttpHeaders;
 }
 
-export interface ModelServer {
+interface ModelServer {
   /** For CODRA_BASE_URL. */
   url: string;
   /** The steps that are left. Push to add more. */

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Route } from "./route.ts";
 import { BadStream } from "./transport.ts";
 
-export type Failure =
+type Failure =
   | { kind: "overflow"; contextSize?: number }
   | { kind: "no-pictures" }
   | { kind: "stale-reasoning" }
@@ -23,7 +23,7 @@ const LATER = "Try again later.";
 const OVERFLOW =
   /prompt (?:is )?too long|request_too_large|context[_ ](?:length|window)[_ ]exceeded|exceeds? (?:the )?(?:available )?context|maximum (?:context|prompt) length|input token count.{0,40}exceeds|greater than the context length/i;
 /** Anthropic's, OpenAI's and vLLM's, Google's and llama.cpp's ways to name the limit. */
-const LIMIT = /(?:tokens > |length is |tokens allowed \(|context size \()(\d+)/;
+const LIMIT = /(?:tokens > |length is |tokens allowed \(|context size \()(\d{4,})/;
 const NO_MONEY =
   /insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_exceeded|spend_limit_reached|billing_error|credit balance is too low|specified (?:workspace )?API usage limits/i;
 /** Google says "check your plan and billing" of every limit, and only the quota's id tells them apart. */

@@ -2,7 +2,6 @@
 import { randomUUID } from "node:crypto";
 import type {
   LanguageModelV3FinishReason,
-  LanguageModelV3ReasoningPart,
   LanguageModelV3StreamPart,
   LanguageModelV3TextPart,
   LanguageModelV3ToolCall,
@@ -17,7 +16,9 @@ import { BadStream } from "./transport.ts";
 /** Several times what any model may write at once. */
 const MAX_CHARACTERS = 2_000_000;
 
-type Words = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
+interface Words extends Omit<LanguageModelV3TextPart, "type"> {
+  type: "text" | "reasoning";
+}
 
 function usageOf({ inputTokens: input, outputTokens: output }: LanguageModelV3Usage, price?: Price): Usage {
   const cachedReadTokens = input.cacheRead ?? 0;
