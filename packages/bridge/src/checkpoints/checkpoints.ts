@@ -84,7 +84,7 @@ export class Checkpoints {
   async beforeAction(subject: Subject): Promise<void> {
     if (!changesFiles(subject)) return;
     const { action, rating } = subject;
-    const title = titleFrom(action.kind === "shell" ? action.command : (rating.reasons[0]?.text ?? ""));
+    const title = (): string => titleFrom(action.kind === "shell" ? action.command : (rating.reasons[0]?.text ?? ""));
     const patience = new AbortController();
     const protecting = this.turns.protect(subject, title, patience.signal).catch(this.#report);
     await atMost(this.#parts.agentWaitMs ?? AGENT_WAIT_MS, protecting, () => patience.abort());

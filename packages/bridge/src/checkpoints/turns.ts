@@ -96,7 +96,7 @@ export class Turns {
   }
 
   /** Resolves when the action's files are saved. `patience` aborts if the agent goes on before that. */
-  async protect(subject: Subject, title: string, patience: AbortSignal): Promise<void> {
+  async protect(subject: Subject, title: () => string, patience: AbortSignal): Promise<void> {
     if (!this.wouldSave(subject)) return;
     const begun = await this.#inOrder(subject, () => this.#turnFor(subject));
     if (!begun) return;
@@ -114,7 +114,12 @@ export class Turns {
     if (patience.aborted) markLate();
     if (turn) await this.#taking.get(turn.id);
     if (patience.aborted || !(isDestructive(subject) || (await this.#lacks(store, turn, named)))) return;
-    const action = this.#begin(subject, store, { kind: CheckpointKind.ACTION, title, parent: turn?.id }, named);
+    const action = this.#begin(
+      subject,
+      store,
+      { kind: CheckpointKind.ACTION, title: title(), parent: turn?.id },
+      named,
+    );
     waitingFor.push(action);
     await this.#taking.get(action.id);
   }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import {
@@ -43,7 +43,7 @@ export function askerKey(key: string, content: string | Uint8Array): string {
 }
 
 export function requestId(session: string, key: string): string {
-  return createHash("sha256").update(`${session}\0${key}`).digest("hex").slice(0, 16);
+  return hash("sha256", `${session}\0${key}`).slice(0, 16);
 }
 
 export function checkCommandLength({ kind }: Action): void {
@@ -58,7 +58,7 @@ export function openRequest(id: string, { waitMs, ...draft }: Draft, now: number
   if (shown.length > MAX_REQUEST_BYTES) {
     throw new ConnectError("The request is larger than 14 MiB. Answer it at the computer.", Code.ResourceExhausted);
   }
-  request.digest = createHash("sha256").update(shown).digest("base64url");
+  request.digest = hash("sha256", shown, "base64url");
   request.status = create(StatusSchema, { state: State.PENDING });
   return request;
 }

@@ -7,7 +7,7 @@ import { Changes } from "./changes.ts";
 import { describeFault } from "./faults.ts";
 import type { Settings } from "./settings.ts";
 
-const BATCH_MS = 20;
+const BATCH_MS = 100;
 
 export type Event = WatchResponse["event"];
 
@@ -62,9 +62,7 @@ export class Journal {
   }
 
   /** Runs `work` in one durable transaction. Feeds wake in a later microtask, so the caller goes first. */
-  commit(work?: (append: Append) => void): void {
-    const batch = this.#batch;
-    this.#batch = [];
+  commit(work: (append: Append) => void): void {
     let head = this.#head;
     const entries: Entry[] = [];
     const append: Append = (entry) => {
@@ -74,22 +72,13 @@ export class Journal {
       this.#insert.run(++head, at, event.case ?? "", workspace, session, body);
       return head;
     };
-    try {
-      transaction(this.#database, () => {
-        for (const batched of batch) batched(append);
-        work?.(append);
-      });
-    } catch (error) {
-      // They wait for room on the disk. After any other failure they may be its cause.
-      if (describeFault(error)) this.#batch = batch;
-      throw error;
-    }
+    transaction(this.#database, () => work(append));
     this.#head = head;
     this.#lastCommit = entries;
     this.changes.announce();
   }
 
-  /** For entries that a crash may lose: they join the next commit instead of waiting for the disk themselves. */
+  /** For entries that a crash may lose: they share a later commit, for which no request or answer waits. */
   commitSoon(work: (append: Append) => void): void {
     this.#batch.push(work);
     this.#batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
@@ -98,9 +87,16 @@ export class Journal {
   flush(): void {
     clearTimeout(this.#batchTimer);
     this.#batchTimer = undefined;
+    const batch = this.#batch;
+    if (batch.length === 0) return;
+    this.#batch = [];
     try {
-      if (this.#batch.length > 0) this.commit();
+      this.commit((append) => {
+        for (const work of batch) work(append);
+      });
     } catch (error) {
+      // They wait for room on the disk. After any other failure they may be its cause.
+      if (describeFault(error)) this.#batch = batch;
       this.#log.error("Could not write to the journal", error);
     }
   }

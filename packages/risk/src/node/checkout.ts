@@ -5,7 +5,7 @@ import { attempt, foldersUp, native, readText, status } from "./disk.ts";
 import { pointedAt } from "./repository.ts";
 
 function real(path: string): string | undefined {
-  return attempt(() => posixPath(realpathSync(native(path))));
+  return status(path) && attempt(() => posixPath(realpathSync.native(native(path))));
 }
 
 /** Anyone can write a `.git` file that names a repository, so the repository must name this folder too. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { ToolCall } from "./payload.ts";
 
 const CALLS_KEPT = 1000;
@@ -21,9 +21,7 @@ interface Call {
 const isOpen = (call: Call): boolean => !call.ended;
 
 function fingerprint({ tool_name, tool_input }: ToolCall): string {
-  return createHash("sha256")
-    .update(JSON.stringify([tool_name, tool_input]))
-    .digest("base64");
+  return hash("sha256", JSON.stringify([tool_name, tool_input]), "base64");
 }
 
 /**
@@ -46,7 +44,7 @@ export class Calls {
     const call =
       this.#calls.find((known) => id && known.id === id) ??
       this.#calls.find((known) => !known.id && known.fingerprint === print && isOpen(known)) ??
-      this.#add(toolCall, at);
+      this.#add(toolCall, at, print);
     call.id = id;
     call.ended = true;
     call.ownResult ||= ownResult;
@@ -72,20 +70,20 @@ export class Calls {
   /** Pairs a permission request with its call, and returns a test of whether that call has surely ended. */
   asked(toolCall: ToolCall, at: number): () => boolean {
     const print = fingerprint(toolCall);
-    const alike = this.#calls.filter((call) => call.fingerprint === print && isOpen(call));
+    const alike = this.#calls.filter((call) => isOpen(call) && call.fingerprint === print);
     const unasked = alike.filter((call) => !call.asked);
     if (unasked.length === 1 && unasked[0]) unasked[0].asked = true;
     if (unasked.length > 0) return () => !unasked.some(isOpen);
 
     // Results are handed to such calls oldest first, which may be wrong, so they count as ended only all together.
     const twins = alike.find((call) => !call.id)?.twins ?? new Set();
-    twins.add(Object.assign(this.#add({ ...toolCall, tool_use_id: undefined }, at), { asked: true, twins }));
+    twins.add(Object.assign(this.#add({ ...toolCall, tool_use_id: undefined }, at, print), { asked: true, twins }));
     return () => twins.size === 0;
   }
 
-  #add(toolCall: ToolCall, startedAt: number): Call {
+  #add(toolCall: ToolCall, startedAt: number, print = fingerprint(toolCall)): Call {
     const runsSubagent = SUBAGENT_TOOLS.has(toolCall.tool_name ?? "");
-    const call: Call = { id: toolCall.tool_use_id, fingerprint: fingerprint(toolCall), runsSubagent, startedAt };
+    const call: Call = { id: toolCall.tool_use_id, fingerprint: print, runsSubagent, startedAt };
     const dropped = this.#calls.push(call) > CALLS_KEPT ? this.#calls.shift() : undefined;
     dropped?.twins?.delete(dropped);
     return call;
