@@ -2,12 +2,21 @@
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { type BuildOptions, build, type Metafile, transform } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from "esbuild";
 import { compileChunk, packBundle, SYSTEM } from "../packages/cli/src/bin/chunk.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = join(import.meta.dirname, "..");
 const DIST = join(ROOT, "dist");
+
+/** Zod names all its translations in one object, which would put 300 kB of them in every bundle and in memory. */
+const ENGLISH_ONLY: Plugin = {
+  name: "english-only",
+  setup(bundler) {
+    const contents = 'export { default as en } from "./en.js";';
+    bundler.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents }));
+  },
+};
 
 const COMMON = {
   absWorkingDir: ROOT,
@@ -17,6 +26,7 @@ const COMMON = {
   // Some libraries' CommonJS builds are UMD, which cannot be bundled or tree-shaken.
   mainFields: ["module", "main"],
   external: ["@lydell/node-pty", "@photostructure/sqlite", "@vscode/ripgrep"],
+  plugins: [ENGLISH_ONLY],
   legalComments: "none",
   metafile: true,
   write: false,
@@ -32,9 +42,21 @@ async function replaceFile(path: string, text: string | Buffer, mode = 0o644): P
   await rename(draft, path);
 }
 
-/** All functions are compiled, not only the outermost as V8 would by itself. It takes a tenth off the start. */
-function codeCache(path: string, code: string): Buffer {
-  setFlagsFromString("--no-lazy");
+/** The names of a chunk and of all that load with it. */
+function loadedWith(path: string, outputs: Metafile["outputs"], names = new Set<string>()): Set<string> {
+  names.add(basename(path));
+  for (const { path: next, kind, external } of outputs[path]?.imports ?? []) {
+    if (kind === "import-statement" && !external && !names.has(basename(next))) loadedWith(next, outputs, names);
+  }
+  return names;
+}
+
+/**
+ * With `whole`, all functions are compiled, and not only the outermost as V8 would by itself. That takes a tenth off
+ * the start, and twice the room of the source.
+ */
+function codeCache(path: string, code: string, whole: boolean): Buffer {
+  if (whole) setFlagsFromString("--no-lazy");
   const script = compileChunk(path, code);
   // The cache records the flags in force, and is ignored unless they are those of the process that loads it.
   setFlagsFromString("--lazy");
@@ -69,6 +91,7 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
     outExtension: { ".js": ".cjs" },
   });
   const chunks: Parameters<typeof packBundle>[1] = [];
+  const atStart = loadedWith(`dist/${name}/main.cjs`, metafile.outputs);
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
       ...COMPACT,
@@ -77,7 +100,8 @@ async function buildChunks(entry: string, name: string): Promise<Metafile> {
       supported: { "dynamic-import": false },
       banner: '"use strict";',
     });
-    chunks.push({ name: `./${basename(path)}`, source: Buffer.from(code), compiled: codeCache(path, code) });
+    const compiled = codeCache(path, code, atStart.has(basename(path)));
+    chunks.push({ name: `./${basename(path)}`, source: Buffer.from(code), compiled });
   }
   await replaceFile(`${folder}.bundle`, packBundle(SYSTEM, chunks));
   return metafile;
