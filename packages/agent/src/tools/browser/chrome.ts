@@ -53,7 +53,7 @@ const FLAGS = [
   "--disable-renderer-backgrounding",
   "--disable-search-engine-choice-screen",
   "--disable-sync",
-  "--disable-features=AutofillServerCommunication,BackForwardCache,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns,WebUIReloadButton",
+  "--disable-features=AutofillServerCommunication,BackForwardCache,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns,WebUIOmniboxAimPopup,WebUIOmniboxPopup,WebUIReloadButton",
 ];
 
 const PREFERENCES = {

@@ -49,7 +49,7 @@ export class Listeners {
       session.send("Log.enable"),
       // A file that was just edited must not come from the cache.
       session.send("Network.setCacheDisabled", { cacheDisabled: true }),
-      session.send("Network.enable", { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 }),
+      session.send("Network.enable", { maxPostDataSize: 1024 }),
     ];
   }
 

@@ -20,6 +20,8 @@ export interface Tab {
   id: string;
   session: CDPSession;
   isLoading: boolean;
+  /** Its renderer has taken the set-up. */
+  ready?: Promise<unknown>;
 }
 
 /** For a command to something that may have gone, or that does not know it. */
@@ -85,6 +87,8 @@ export class Tabs {
     else await this.connection.send("Target.createTarget", { url: "about:blank" });
     const tab = this.current;
     if (!tab) throw new Error("Chrome opened no tab.");
+    // Chromium 156's renderer often crashes if its first page comes sooner.
+    await tab.ready;
     await tab.session.send("Emulation.setDeviceMetricsOverride", this.viewport);
     for (const log of [this.errors, this.notes]) log.take();
     return tab;
@@ -97,18 +101,23 @@ export class Tabs {
   #adopt({ sessionId, targetInfo: { type, subtype, targetId } }: Protocol.Target.AttachedToTargetEvent): void {
     const session = this.connection.session(sessionId);
     if (!session) return;
-    const isTab = type === "page" && !subtype;
-    if (isTab) this.#addTab({ id: targetId, session, isLoading: false });
-    if (isTab || type === "iframe") this.#answerDialogs(session);
-    if (isTab || type === "iframe" || type.endsWith("worker")) {
+    const tab: Tab | undefined = type === "page" && !subtype ? { id: targetId, session, isLoading: false } : undefined;
+    if (tab) this.#addTab(tab);
+    if (tab || type === "iframe") this.#answerDialogs(session);
+    if (tab || type === "iframe" || type.endsWith("worker")) {
       session.on("Target.attachedToTarget", (event) => this.#adopt(event));
       // The connection itself is told of service workers.
       const filter = [{ type: "service_worker", exclude: true }, {}];
-      regardless(...this.listeners.install(session), session.send("Target.setAutoAttach", { ...ATTACH, filter }));
+      const commands = [
+        ...this.listeners.install(session),
+        session.send("Target.setAutoAttach", { ...ATTACH, filter }),
+      ];
+      const ready = Promise.allSettled(commands);
+      if (tab) tab.ready = ready;
     }
     // Commands are taken in order, and a waiting worker answers some of those above only once it runs.
     regardless(session.send("Runtime.runIfWaitingForDebugger"));
-    if (isTab && this.#tabs.length > MAX_TABS) this.#close(targetId);
+    if (tab && this.#tabs.length > MAX_TABS) this.#close(targetId);
   }
 
   #addTab(tab: Tab): void {
@@ -122,7 +131,6 @@ export class Tabs {
     session.on("Page.frameStoppedLoading", setLoading(false));
     session.on("Inspector.targetCrashed", () => this.onLost("The page crashed."));
     regardless(
-      session.send("Inspector.enable"),
       session.send("Emulation.setDeviceMetricsOverride", this.viewport),
       session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
     );

@@ -11,6 +11,7 @@ import {
   ListToolsResultSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
+import * as core from "zod/v4/core";
 import { type Running, type Site, ToolError } from "../tool.ts";
 import { type Line, lineTo, TOO_LARGE } from "./transport.ts";
 
@@ -31,12 +32,20 @@ interface Connection {
   line: Line;
   /** Aborted, with the reason, when it is lost. */
   lost: AbortController;
+  isChecking?: boolean;
   ended?: Promise<void>;
 }
 
+const isTimeout = (error: unknown) => error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+/** Its code is also the one that many servers give their own errors. */
+const isClosed = (error: unknown) => error instanceof McpError && error.message.endsWith("-32000: Connection closed");
+/** An error that is not the protocol's is the transport's, as when the server has forgotten the session. */
+const isLoss = (error: unknown) => isClosed(error) || !(error instanceof McpError || error instanceof core.$ZodError);
+
 function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  if (error instanceof McpError && error.code === ErrorCode.ConnectionClosed) return "it has ended";
+  if (error instanceof core.$ZodError) return `its reply is not valid MCP: ${core.prettifyError(error)}`;
+  if (isClosed(error)) return "it has ended";
   if ("code" in error && error.code === "ENOENT") return "its command was not found";
   if ("code" in error && (error.code === 401 || error.code === 403))
     return `it answered ${error.code}, so check its headers`;
@@ -96,21 +105,21 @@ export class Server {
       );
     } catch (error) {
       signal.throwIfAborted();
-      // Any other error is the transport's, as when the server has forgotten the session.
-      if (!(error instanceof McpError)) void this.#drop(connection, reasonOf(error));
+      if (isLoss(error)) void this.#drop(connection, reasonOf(error));
       const unsure = "The call may or may not have been carried out.";
       if (connection.lost.signal.aborted)
         throw this.#failure(
           connection,
           `was lost: ${connection.lost.signal.reason}. ${unsure} The next call connects again.`,
         );
-      if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
+      if (isTimeout(error)) {
+        void this.#check(connection);
         throw this.#failure(
           undefined,
           `did not finish in ${(stop.signal.aborted ? callMs : silenceMs) / 1000} s, and was told to stop. ${unsure}`,
         );
       }
-      throw this.#failure(undefined, `refused the call: ${reasonOf(error)}`);
+      throw this.#failure(undefined, `failed the call: ${reasonOf(error)}`);
     } finally {
       clearTimeout(timer);
       for (const cause of causes) cause.removeEventListener("abort", onAbort);
@@ -155,21 +164,25 @@ export class Server {
   #newConnection(): Connection {
     const client = new Client({ name: "codra", version: "1" });
     const connection = { client, line: lineTo(this.config, this.site), lost: new AbortController() };
-    let isChecking = false;
     // Later, so that the error of a request that failed comes first and gives the reason.
     client.onclose = () => setImmediate(() => this.#drop(connection, "it has ended"));
     client.onerror = async ({ message }) => {
       if (message.includes(TOO_LARGE) || message.includes("exceeded maximum size"))
         return this.#drop(connection, TOO_LARGE);
       // Over HTTP, a stream that breaks is the only sign of a server that died in a call.
-      if (isChecking || !("url" in this.config) || !client.getServerVersion()) return;
-      isChecking = true;
-      await client
-        .ping()
-        .catch((error: unknown) => (error instanceof McpError ? undefined : this.#drop(connection, reasonOf(error))));
-      isChecking = false;
+      if ("url" in this.config && client.getServerVersion()) await this.#check(connection);
     };
     return connection;
+  }
+
+  /** Drops a connection on which nothing answers. Even a refusal is an answer. */
+  async #check(connection: Connection): Promise<void> {
+    if (connection.isChecking) return;
+    connection.isChecking = true;
+    await connection.client.ping({ timeout: this.limits.startMs }).catch((error: unknown) => {
+      if (isLoss(error) || isTimeout(error)) void this.#drop(connection, reasonOf(error));
+    });
+    connection.isChecking = false;
   }
 
   #drop(connection: Connection, why: string): Promise<void> {
