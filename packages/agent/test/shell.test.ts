@@ -26,6 +26,7 @@ describe("output", () => {
     const raw =
       "\x1b]0;title\x07\x1b[1;31mred\x1b[0m\r\n10%\r100%\n⠙\x1b[1G\x1b[0K\n\x1b]8;;http://a\x1b\\link\x1b]8;;\x1b\\\tb\bc\x07";
     expect(plainText(raw)).toBe("red\n100%\n\nlink\tc");
+    expect(plainText(`${"\n".repeat(48)}ready`)).toBe("\nready");
   });
 
   test("no control character survives, however the bytes are cut", () => {

@@ -11,6 +11,8 @@ const TO_LINE_START = new RegExp(`${ESC}\\[[01]?G`, "g");
 const ERASE_LINE = new RegExp(`\\r${ESC}\\[0?K|${ESC}\\[2K`, "g");
 const SEQUENCE = new RegExp(`${ESC}(?:[\\]PX^_][^\\x07${ESC}\\n]*\\x07?|\\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)`, "g");
 const RUBBED_OUT = /[^\b][\b]/gu;
+/** How Vite and others clear the screen. */
+const BLANK_SCREEN = /\n{20,}/g;
 const CONTROL = /(?!\t)\p{Cc}/gu;
 
 function asLastDrawn(line: string): string {
@@ -21,7 +23,7 @@ function asLastDrawn(line: string): string {
 /** Without escape sequences and control characters. Of a line that was redrawn, such as a progress bar, the last. */
 export function plainText(raw: string): string {
   const marked = raw.replaceAll(ERASE_MARK, "").replace(TO_LINE_START, "\r").replace(ERASE_LINE, ERASE_MARK);
-  return marked.replace(SEQUENCE, "").split("\n").map(asLastDrawn).join("\n");
+  return marked.replace(SEQUENCE, "").split("\n").map(asLastDrawn).join("\n").replace(BLANK_SCREEN, "\n");
 }
 
 /** Whole lines, unless that would lose most of it. Never half of a surrogate pair. */

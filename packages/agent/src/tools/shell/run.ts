@@ -13,7 +13,7 @@ import type { Site } from "../tool.ts";
 import type { Launch } from "./launch.ts";
 import { Output } from "./output.ts";
 
-const SIZE = { cols: 200, rows: 500 };
+const SIZE = { cols: 200, rows: 50 };
 /** For a server to let go of its files and ports. */
 const GRACE_MS = 1000;
 const END_OF_INPUT = "\x04";

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Writable } from "node:stream";
 import { promisify } from "node:util";
 import { PLATFORM, type Platform } from "@compa/local/platform";
 import { quoted } from "@compa/local/quoted";
@@ -20,8 +21,11 @@ const TRIAL_MS = 20_000;
 /** The usual places of these are read-only. */
 const CACHES = ["npm_config_cache", "YARN_CACHE_FOLDER", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE"];
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy"];
-/** It waits for our end of a pipe to close, so the folder also goes after a kill -9. */
-const REMOVE_AT_END = 'read -r _; chmod -R u+rwx "$0"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }';
+/**
+ * It waits for our end of a pipe to close, so the folder also goes after a kill -9. It leaves its parent, since the
+ * bridge kills all that descends from an agent.
+ */
+const REMOVE_AT_END = '(read -r _ <&3; chmod -R u+rwx "$0"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }) &';
 
 export interface Confined {
   launch: Launch;
@@ -76,20 +80,21 @@ export async function openSandbox(site: Site, allowedHosts: string[], platform: 
   const folder = mkdtempSync(`${sessionsFolder()}/`);
   const temp = join(folder, "tmp");
   mkdirSync(temp);
-  const env = { PATH: trustedPath(site) };
+  const env = { PATH: `/usr/bin:/bin:${trustedPath(site)}` };
   const remover = spawn("/bin/sh", ["-c", REMOVE_AT_END, folder], {
     cwd: "/",
     env,
     detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
+    stdio: ["ignore", "ignore", "ignore", "pipe"],
   });
-  const removed = once(remover, "exit").catch(() => {});
+  const removed = once(remover, "close").catch(() => {});
   const proxy = new HostProxy(allowedHosts);
   let opened: Walls | undefined;
   const close = async (): Promise<void> => {
     proxy.close();
     await opened?.close?.();
-    remover.stdin.on("error", () => {}).end();
+    const pipe = remover.stdio[3];
+    if (pipe instanceof Writable) pipe.on("error", () => {}).end();
     await removed;
   };
   try {
