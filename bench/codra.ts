@@ -6,12 +6,12 @@ import { client, ndJsonStream, type SessionUpdate } from "@agentclientprotocol/s
 import { scriptedServer } from "../e2e/support/model-script.mjs";
 import type { Rig } from "./rig.ts";
 
-export interface Heard {
+interface Heard {
   at: number;
   update: SessionUpdate;
 }
 
-export interface Codra {
+interface Codra {
   /** One turn, in which an instant model plays `steps`. Gives the agent's updates, each with when it came. */
   play(steps: object[]): Promise<Heard[]>;
   stop(): Promise<void>;

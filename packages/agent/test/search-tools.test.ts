@@ -116,11 +116,13 @@ test("two sessions share an index, and one waits while the other writes", async 
   const query = { query: "cart" };
   const [mine, theirs] = await Promise.all([call("search", query), other.call("search", query)]);
   expect([pathsIn(mine), theirs]).toEqual([["src/cart.ts", "src/page.ts"], mine]);
+  const index = new Index(site);
+  const { signal } = new AbortController();
+  await index.ask(() => {}, signal, 20_000);
   const writer = await openSqlite(indexFile(site));
   writer.exec("BEGIN IMMEDIATE; DELETE FROM files WHERE path = 'src/page.ts'");
   put({ "src/z.ts": "cart" });
-  const index = new Index(site);
-  const waiting = await index.ask((store) => store.paths("src/"), new AbortController().signal, 300);
+  const waiting = await index.ask((store) => store.paths("src/"), signal, 150);
   expect(waiting.notes).toEqual([expect.stringContaining("still being built")]);
   writer.exec("COMMIT");
   writer.close();
@@ -150,14 +152,15 @@ test("an index that is damaged, or was left half written, is made whole", async 
 });
 
 test("a long first build answers with what it has, and goes on by itself", async () => {
-  const files = Array.from({ length: 150 }, (_, number) => [`f${number}.ts`, "const someName = 1;\n".repeat(200)]);
+  skipAhead();
+  const files = Array.from({ length: 400 }, (_, number) => [`f${number}.ts`, "const someName = 1;\n".repeat(200)]);
   const { site } = project(Object.fromEntries(files));
   const index = new Index(site);
   onTestFinished(() => index.close());
   const count = () =>
     index.ask((store) => store.paths("").length, new AbortController().signal, 0).catch(() => undefined);
   const answers: Awaited<ReturnType<typeof count>>[] = [];
-  await expect.poll(async () => answers[answers.push(await count()) - 1]?.value, { interval: 1 }).toBe(150);
-  const partial = answers.find((answer) => answer && answer.value > 0 && answer.value < 150);
+  await expect.poll(async () => answers[answers.push(await count()) - 1]?.value, { interval: 1 }).toBe(400);
+  const partial = answers.find((answer) => answer && answer.value > 0 && answer.value < 400);
   expect(partial?.notes).toEqual([expect.stringContaining("still being built")]);
 });

@@ -10,6 +10,8 @@ import { gitKit } from "../src/tools/git/kit.ts";
 import { searchKit } from "../src/tools/search/kit.ts";
 import type { Showing, Site } from "../src/tools/tool.ts";
 
+const UNFINISHED = /index is still being built/;
+
 type Files = Record<string, string | Buffer>;
 
 interface Prepared {
@@ -35,7 +37,14 @@ export function toolsAt(site: Site) {
       run: async () => tool.tell(await run({ signal, progress() {}, permit: async () => false })).text,
     };
   }
-  return { prepare, close, call: async (name: string, input?: object) => (await prepare(name, input)).run() };
+  /** On a slow machine the index may answer before it is whole. */
+  async function call(name: string, input?: object): Promise<string> {
+    const text = await (await prepare(name, input))
+      .run()
+      .catch((error) => (UNFINISHED.test(error.message) ? error.message : Promise.reject(error)));
+    return UNFINISHED.test(text) ? call(name, input) : text;
+  }
+  return { prepare, close, call };
 }
 
 /** A scratch project, with a folder beside it that nothing may change. */
@@ -54,7 +63,8 @@ export function project(files: Files = {}, compaHome = "../compa") {
   }
   for (const folder of [workspace, outside]) mkdirSync(folder);
   put({ ...files, "../.gitconfig": "[user]\nname = Ada\nemail = ada@example.com\n[init]\ndefaultBranch = main\n" });
-  const git = (...args: string[]): string => execFileSync("git", args, { cwd: workspace, env, encoding: "utf8" });
+  const git = (...args: string[]): string =>
+    execFileSync("git", args, { cwd: workspace, env, encoding: "utf8", stdio: "pipe" });
   function commitAll(message = "First"): void {
     git("init", "-q");
     git("add", "-A");

@@ -24,7 +24,7 @@ export interface Changed {
 
 /** A git directory may have any name: `.git` can be a link or a file that points to it. */
 function isInGitDirectory(path: string, workspace: string): boolean {
-  if (path === workspace) return false;
+  if (path.length <= workspace.length) return false;
   const has = (name: string): boolean => existsSync(join(dirname(path), name));
   return (has("HEAD") && has("objects") && has("refs")) || isInGitDirectory(dirname(path), workspace);
 }

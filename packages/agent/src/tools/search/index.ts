@@ -75,7 +75,7 @@ export class Index {
       signal.removeEventListener("abort", stop);
       stop();
     });
-    if (!this.#open) throw new ToolError("The index is not ready. Use grep, or try again later.");
+    if (!this.#open) throw new ToolError("The index is still being built. Use grep, or try again later.");
     const { store, refresher } = this.#open;
     const notes = [
       ...(isCurrent ? [] : [`[The index is still being built, and has ${refresher.indexed} files. grep sees all.]`]),
