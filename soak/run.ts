@@ -34,7 +34,7 @@ const { names, size, keep } = readArguments();
 const copy = new Rig();
 const rigs = [copy];
 process.on("exit", () => {
-  if (!keep) for (const rig of rigs) rig.remove();
+  for (const rig of keep ? [copy] : rigs) rig.remove();
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 

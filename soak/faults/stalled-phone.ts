@@ -51,7 +51,7 @@ export const stalledPhone: Fault = async (scene, { holdMs }) => {
     let count = 0;
     for (const end = performance.now() + holdMs; performance.now() < end; count++) {
       await scene.ask((_, account) => asScript(computer, account, { reason: REASON })).done;
-      await sleep(50);
+      await sleep(100);
     }
     return (count * REASON.length) / 1e6;
   }
