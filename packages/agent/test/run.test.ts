@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
+import { Secrecy } from "../src/run/secrecy.ts";
 import { ALLOW, call, deny, KEY, plan, scene, start, write } from "./codra.ts";
 
 const READ = call("read_file", { path: "a.txt" });
@@ -128,7 +129,6 @@ describe("a run", () => {
     const everything = [codra.text(), JSON.stringify([codra.updates, codra.asked]), where.heard(), stored.join("")];
     for (const text of [...everything, where.read("out.txt")]) expect(text).toContain("[key hidden]");
     expect(everything.join("")).not.toContain(KEY);
-    const { Secrecy } = await import("../src/run/secrecy.ts");
     const secrecy = new Secrecy(where.env);
     const [ready, held] = secrecy.split(`It is ${KEY.slice(0, 9)}`);
     expect(ready + secrecy.split(`${held}${KEY.slice(9)} `)[0]).toBe("It is [key hidden] ");
@@ -161,19 +161,16 @@ describe("over ACP", () => {
     expect(await Promise.all([stalled, codra.prompt("Three")])).toEqual(["cancelled", "end_turn"]);
   });
 
-  test("photos, links and attached text reach the model, and a photo that it refuses is not sent again", async () => {
-    const where = await scene([{ status: 400, body: { error: { message: "No images" } } }]);
+  test("photos, links and attached text reach the model", async () => {
+    const where = await scene([]);
     const codra = await start(where);
     const file = join(where.workspace, "a b.txt");
-    const failing = codra.prompt([
+    await codra.prompt([
       { type: "image", mimeType: "image/png", data: "iVBORw0KGgo=" },
       { type: "resource_link", name: "a", uri: `${pathToFileURL(file)}#L1:2` },
       { type: "resource", resource: { uri: "zed:///notes", text: "Unsaved words" } },
     ]);
-    await expect(failing).rejects.toThrow("No images");
     for (const part of ["iVBORw0KGgo=", `${file}#L1:2`, "Unsaved words"]) expect(where.heard()).toContain(part);
-    expect(await codra.prompt("Again")).toBe("end_turn");
-    expect(where.heard()).not.toContain("iVBORw0KGgo=");
     await expect(codra.prompt(" ")).rejects.toThrow("The prompt is empty");
   });
 
@@ -215,6 +212,18 @@ describe("over ACP", () => {
     await expect(codra.load(sessionId)).rejects.toThrow("A newer Code Compa");
     await expect(codra.load("../..")).rejects.toThrow("no such session");
     expect(existsSync(join(folder, "run.db"))).toBe(true);
+  });
+
+  test("a model's error ends the turn in words, and the next prompt goes on under the plan", async () => {
+    const where = await scene([
+      plan(),
+      { status: 401, body: { error: { message: `Bad key ${KEY}` } } },
+      write("b.txt", "b"),
+    ]);
+    const codra = await start(where);
+    await expect(codra.prompt()).rejects.toThrow("Bad key [key hidden]");
+    await codra.prompt("Go on");
+    expect(codra.kinds()).toEqual(["switch_mode", "edit"]);
   });
 
   test("with no model, a new session fails with how to set one up", async () => {

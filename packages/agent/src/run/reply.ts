@@ -1,6 +1,6 @@
 // One reply of the model: streamed to the person, counted, stored, and made to fit by compaction.
 import { randomUUID } from "node:crypto";
-import type { ModelMessage } from "ai";
+import { isTooDeep } from "@compa/local/nesting";
 import { compact, isNearlyFull } from "../model/compaction.ts";
 import { ContextOverflow, type Model, type Step, type Usage } from "../model/model.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -25,13 +25,6 @@ export interface ReplyParts {
   signal: AbortSignal;
 }
 
-function withoutPhotos(message: ModelMessage | undefined): ModelMessage | undefined {
-  if (message?.role !== "user" || typeof message.content === "string") return undefined;
-  if (!message.content.some(({ type }) => type === "image")) return undefined;
-  const gone = { type: "text", text: "[A photo, which could not be sent]" } as const;
-  return { role: "user", content: message.content.map((part) => (part.type === "image" ? gone : part)) };
-}
-
 export class Replies {
   readonly #parts: ReplyParts;
   /** Read once for each prompt. */
@@ -43,18 +36,14 @@ export class Replies {
   }
 
   async next(tools: readonly Tool[]): Promise<Step> {
-    const { model, thread, budget, signal } = this.#parts;
+    const { model, thread, budget } = this.#parts;
     budget.takeStep();
     if (isNearlyFull(model, this.#lastUsage, thread.messages)) await this.#compact();
     for (let compactions = 0; ; compactions++) {
       try {
         return await this.#stream(tools);
       } catch (error) {
-        if (signal.aborted || error instanceof Stop) throw error;
-        if (!(error instanceof ContextOverflow)) {
-          this.#dropPhotos();
-          throw error;
-        }
+        if (!(error instanceof ContextOverflow)) throw error;
         if (compactions === MAX_COMPACTIONS_IN_A_ROW) {
           const advice = 'Start a new session, or check "contextSize" in codra.json.';
           throw new Stop("max_tokens", `This conversation does not fit the model, even when summarised. ${advice}`);
@@ -90,6 +79,7 @@ export class Replies {
     try {
       const request = { system: this.#system, messages: thread.messages, tools, signal, onText, onRetry };
       step = await unlessAborted(model.step(request), signal);
+      signal.throwIfAborted();
       show(reply.held);
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
@@ -100,6 +90,9 @@ export class Replies {
     if (step.calls.length > MAX_CALLS_PER_STEP) {
       const why = `the model made more than ${MAX_CALLS_PER_STEP} calls at once`;
       throw new Stop("max_turn_requests", `Stopped, because ${why}. None was run. Say how to go on.`);
+    }
+    if (step.calls.some(({ input }) => isTooDeep(input))) {
+      throw new Stop("max_turn_requests", "Stopped, because the model's call is nested too deeply. Say how to go on.");
     }
     // Providers refuse a history with an empty message in it.
     if (step.text.trim() || step.calls.length > 0) thread.save({ message: step.message });
@@ -124,15 +117,5 @@ export class Replies {
     this.#spend(usage);
     this.#lastUsage = undefined;
     instructions.forget();
-  }
-
-  /** A model that takes no pictures would otherwise refuse every later prompt of the session too. */
-  #dropPhotos(): void {
-    const { thread, person } = this.#parts;
-    const { messages } = thread;
-    const plain = withoutPhotos(messages.at(-1));
-    if (!plain) return;
-    thread.save({ history: messages.with(-1, plain) });
-    person.notice("The photos were left out of the conversation, in case the model cannot take them.");
   }
 }

@@ -45,18 +45,6 @@ export function finished(call: ToolCall, { text, failed, picture }: Told): ToolC
   return { ...call, status: failed ? "failed" : "completed", content };
 }
 
-/** Some servers refuse two messages in a row from one role. */
-function joined(last: ModelMessage | undefined, message: ModelMessage): ModelMessage | undefined {
-  if (last?.role === "tool" && message.role === "tool") {
-    return { role: "tool", content: [...last.content, ...message.content] };
-  }
-  if (last?.role !== "user" || message.role !== "user") return undefined;
-  const parts = [last, message].flatMap(({ content }) =>
-    typeof content === "string" ? [{ type: "text" as const, text: content }] : content,
-  );
-  return { role: "user", content: parts };
-}
-
 export class Thread {
   readonly #stored: StoredSession;
   readonly #person: Person;
@@ -154,9 +142,10 @@ export class Thread {
       .slice(answered);
   }
 
+  /** The results of one reply's calls are stored one by one, and sent as one message. */
   #append(message: ModelMessage): void {
-    const both = joined(this.#messages.at(-1), message);
-    if (both) this.#messages.pop();
-    this.#messages.push(both ?? message);
+    const last = this.#messages.at(-1);
+    if (last?.role !== "tool" || message.role !== "tool") this.#messages.push(message);
+    else this.#messages.splice(-1, 1, { role: "tool", content: [...last.content, ...message.content] });
   }
 }

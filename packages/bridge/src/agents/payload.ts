@@ -1,11 +1,7 @@
 import { MAX_NESTING } from "@compa/local/limits";
+import { isTooDeep } from "@compa/local/nesting";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { ZodMiniType } from "zod/mini";
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
-}
 
 export function unreadablePayload(why: string): ConnectError {
   return new ConnectError(`The agent's payload ${why}. Answer at the computer.`, Code.InvalidArgument);
@@ -21,7 +17,7 @@ export function parsePayload(text: string): unknown {
 }
 
 export function checkNesting(payload: unknown): unknown {
-  if (isDeeperThan(MAX_NESTING, payload)) throw unreadablePayload(`is nested more than ${MAX_NESTING} levels deep`);
+  if (isTooDeep(payload)) throw unreadablePayload(`is nested more than ${MAX_NESTING} levels deep`);
   return payload;
 }
 
