@@ -20,7 +20,7 @@ const SHOP = `<title>Shop</title><h1>Tea <em>shop</em></h1><p hidden>Unseen</p>
 <p style="position:relative"><button>Under</button><span style="position:absolute;inset:0">Banner</span></p>
 <div id=host></div><iframe style="margin-top:900px" srcdoc="<button onclick='this.after(&quot;Framed&quot;)'>In frame</button>"></iframe>
 <a href=/popup target=_blank>Help</a> <a href=/file>Save</a> <a href=file:///etc/hostname>Disk</a>
-<a href=chrome://version>Version</a> <a href=mailto:a@shop.test>Mail</a> <input type=file title=Upload>
+<a href=chrome://version>Version</a> <a href=mailto:a@shop.test>Mail</a> <a href=editor://open>Editor</a> <input type=file title=Upload>
 <button onclick="print(); out.textContent = 'Printed'">Print</button>
 <script>
   host.attachShadow({ mode: "open" }).innerHTML = "<span style='cursor:pointer' onclick='this.after(1234)'>In shadow</span>";
@@ -40,8 +40,8 @@ test("the browser reads a page, acts on exactly what its card named, and keeps t
     "/file": (response) => response.writeHead(200, { "content-disposition": "attachment; filename=a.sh" }).end("x"),
     "/to-file": (response) => response.writeHead(302, { location: "file:///etc/hostname" }).end(),
     "/private": (response) => response.writeHead(401, { "www-authenticate": "Basic realm=x" }).end("Sign in"),
-    "/long": `<canvas id=c width=1200 height=4000></canvas><script>
-      const noise = new ImageData(1200, 4000); noise.data.forEach((_, at) => (noise.data[at] = Math.random() * 256));
+    "/long": `<canvas id=c width=1200 height=800></canvas><script>
+      const noise = new ImageData(1200, 800); noise.data.forEach((_, at) => (noise.data[at] = Math.random() * 256));
       c.getContext("2d").putImageData(noise, 0, 0);
       for (let n = 0; n < 3000; n++) { document.write("<p>Row " + n); if (n < 100) console.error(n + "x".repeat(999)); }</script>`,
   });
@@ -99,20 +99,21 @@ test("the browser reads a page, acts on exactly what its card named, and keeps t
   expect((await click("In shadow")).lines).toContain("1234");
   expect((await click("In frame")).lines).toContain("Framed");
   expect((await click("Print")).lines).toContain("Printed");
-  expect((await click("Upload")).notes.join()).toContain("None can be chosen");
 
   const until = async (first, words) => {
     let text = (await first).text;
-    await expect
-      .poll(async () => (text.includes(words) ? text : (text += (await browser.call("snapshot")).text)))
-      .toContain(words);
+    const seen = async () => {
+      if (!text.includes(words)) text += (await browser.call("snapshot")).text;
+      return text;
+    };
+    await expect.poll(seen).toContain(words);
   };
+  await until(click("Upload"), "None can be chosen");
   await until(click("Help"), "In the popup");
   await until(browser.call("click", { ref: refOf(await browser.call("snapshot"), "Done") }), "Tea shop");
   await until(click("Save"), "A download was refused: a.sh");
-  for (const link of ["Disk", "Version"])
-    expect((await click(link)).text).toContain("Not allowed to load local resource");
-  await click("Mail");
+  for (const link of ["Disk", "Version"]) await until(click(link), "Not allowed to load local resource");
+  await until(click("Mail"), "this was blocked: mailto:a@shop.test");
   await expect(browser.call("open", { url: `${local}/to-file` })).rejects.toThrow("ERR_UNSAFE_REDIRECT");
   await expect(browser.call("open", { url: `${local}/file` })).rejects.toThrow("it is a download");
   expect((await browser.call("open", { url: `${local}/private` })).text).toContain("401 Unauthorized");
@@ -120,6 +121,7 @@ test("the browser reads a page, acts on exactly what its card named, and keeps t
   const again = await browser.call("open", { url: local, viewport: "phone" });
   await expect(click("Order")).rejects.toThrow("is stale");
   expect((await browser.call("click", { ref: refOf(again, "In frame") })).lines).toContain("Framed");
+  await until(browser.call("click", { ref: refOf(again, "Editor") }), "this was blocked: editor://open");
 
   const long = await browser.call("open", { url: `${local}/long` });
   expect(long.text.length).toBeLessThan(22_000);
@@ -166,7 +168,7 @@ test("nothing reaches another host before a person allows it, however the page t
     "/lib.js": "document.write('From outside')",
   });
   const at = (way, scheme = "http") => `${scheme}://${host[way]}:${outside.port}/`;
-  let release;
+  const waiting = [];
   const local = await localSite({
     "/": `<link rel=preconnect href=${at("quiet")}><iframe src=${at("frame")}></iframe><img src=${at("linkLocal")}>
       <script type=speculationrules>{"prefetch":[{"urls":["${at("quiet")}"]}]}</script>
@@ -184,9 +186,8 @@ test("nothing reaches another host before a person allows it, however the page t
     "/script": `<script>location = "${at("script")}"</script>`,
     "/redirect": (response) => response.writeHead(302, { location: at("redirect") }).end(),
     "/late": `<script>new EventSource("/go").onmessage = () => { fetch("${at("late")}"); fetch("/tried"); }</script>`,
-    "/go": (response) =>
-      (release = () => response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n")),
-    "/tried": (response) => response.end((release = undefined)),
+    "/go": (response) => waiting.push(response),
+    "/tried": (response) => waiting.push(response.end()),
     "/yes": `<script src=${at("yes")}lib.js></script><script>new WebSocket("${at("yesSocket", "ws")}")</script>`,
     "/many": Array.from({ length: 30 }, (_, n) => `<iframe src=http://host${n}.invalid/></iframe>`).join(""),
   });
@@ -194,9 +195,11 @@ test("nothing reaches another host before a person allows it, however the page t
   const askedHosts = () => browser.asked.map((showing) => new URL(cardOf(showing).value.url).hostname).sort();
   const expectAsked = async (...names) => {
     const wanted = names.map((name) => host[name]).sort();
-    await expect
-      .poll(async () => (askedHosts().length < wanted.length && (await browser.call("snapshot")), askedHosts()))
-      .toEqual(wanted);
+    const askedSoFar = async () => {
+      if (browser.asked.length < wanted.length) await browser.call("snapshot");
+      return askedHosts();
+    };
+    await expect.poll(askedSoFar).toEqual(wanted);
     return browser.asked.splice(0);
   };
 
@@ -230,9 +233,9 @@ test("nothing reaches another host before a person allows it, however the page t
   await expectAsked("redirect");
 
   await browser.call("open", { url: `${local}/late` });
-  await expect.poll(() => release).toBeDefined();
-  release();
-  await expect.poll(() => release).toBeUndefined();
+  await expect.poll(() => waiting.length).toBe(1);
+  waiting[0].writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n");
+  await expect.poll(() => waiting.length).toBe(2);
   expect(browser.asked).toEqual([]);
   await expectAsked("late");
 

@@ -57,7 +57,7 @@ test("an address is http or https, or is refused with the next step", () => {
     " FILE:/x",
     "chrome://settings",
     "view-source:http://localhost",
-    "javascript:1",
+    "javascript:alert(1)",
     "data:,x",
     "/index.html",
     "C:\\a.html",

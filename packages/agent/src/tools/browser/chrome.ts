@@ -61,8 +61,11 @@ const PREFERENCES = {
   webrtc: { ip_handling_policy: "disable_non_proxied_udp" },
   // No prefetching or prerendering.
   net: { network_prediction_options: 2 },
-  // Chrome hands these to another program without a prompt.
-  policy: { url_blocklist: ["mailto:*", "news:*", "snews:*"] },
+  // Chrome hands mailto: to another program. For other schemes it shows a prompt, behind which the page gets no input.
+  policy: {
+    url_blocklist: ["*"],
+    url_allowlist: ["http", "https", "ws", "wss", "about", "blob", "data"].map((scheme) => `${scheme}:*`),
+  },
   printing: { enabled: false },
   safebrowsing: { enabled: false },
   credentials_enable_service: false,

@@ -3,7 +3,7 @@
 // each function may use only the others in `SOURCE`, and may declare no named function, which a compiler may wrap.
 
 /** The elements that snapshots of one document have listed, each with the words that it was listed with. */
-export interface Listed {
+interface Listed {
   byRef: Map<string, { element: WeakRef<Element>; words: string }>;
   refs: WeakMap<Element, string>;
 }

@@ -129,6 +129,9 @@ export class Tabs {
     };
     session.on("Page.frameStartedLoading", setLoading(true));
     session.on("Page.frameStoppedLoading", setLoading(false));
+    session.on("Page.frameNavigated", ({ frame: { unreachableUrl: url } }) => {
+      if (url && !url.startsWith("http")) this.notes.add(`Only web pages open here, so this was blocked: ${url}`);
+    });
     session.on("Inspector.targetCrashed", () => this.onLost("The page crashed."));
     regardless(
       session.send("Emulation.setDeviceMetricsOverride", this.viewport),
