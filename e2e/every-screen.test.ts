@@ -2,7 +2,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import UPNG from "upng-js";
 import { expect, onTestFinished, test } from "vitest";
 import { SCREENS } from "../apps/mobile-expo/src/navigation.ts";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
@@ -10,13 +9,13 @@ import { WIDE } from "./app-scene.ts";
 import { playClaude } from "./app-session-scene.ts";
 import { COMMENT, edit, FIRST_EDIT, newShop, SECOND_EDIT, TASK } from "./shop-scene.ts";
 import { COMPA, firstLine, newComputer } from "./support/computer.ts";
+import { IMAGES, WRITING, writeImage } from "./support/docs-images.ts";
 import { newPhone } from "./support/phone.ts";
 import { startBridgeWithRelay, startHttpsRelay } from "./support/relay.ts";
 
 const ROOT = join(import.meta.dirname, "..");
-const IMAGES = join(ROOT, "docs/images");
-const WRITING = process.env.WRITE_SCREENSHOTS === "1";
-const COLOURS = 256;
+/** codra.test.ts takes these. */
+const OF_CODRA = ["codra.png", "codra-evidence.png"];
 const HOME = "/srv/dev";
 const SHOP = `${HOME}/shop`;
 const DISGUISE = `hostname "$0" && mount -t tmpfs tmpfs /srv && mkdir ${HOME} && mount --bind "$HOME" ${HOME} && HOME=${HOME} exec "$@"`;
@@ -46,11 +45,6 @@ async function startDisguised(computer, name, relay) {
     return firstLine(computer.start("unshare", ["--uts", "--mount", "sh", "-c", DISGUISE, name, ...bridge]).child);
   };
   await startBridgeWithRelay(computer, relay);
-}
-
-function smaller(png) {
-  const image = UPNG.decode(png);
-  return Buffer.from(UPNG.encode(UPNG.toRGBA8(image), image.width, image.height, COLOURS));
 }
 
 /** What a person does on one page. `taken` collects each picture's name and screen. */
@@ -83,7 +77,7 @@ function visitor(page, taken) {
       const shown = await page.locator("body").innerText();
       for (const own of [`${tmpdir()}/`, ROOT]) expect.soft(shown, name).not.toContain(own);
       taken.set(`${name}.png`, new URL(page.url()).searchParams.get("screen") ?? "inbox");
-      if (WRITING) writeFileSync(join(IMAGES, `${name}.png`), smaller(await page.screenshot()));
+      await writeImage(page, name);
     },
   };
 }
@@ -285,9 +279,10 @@ test("axe finds no fault on any screen, and the docs show each", { timeout: 600_
   await phone.shoot("computer", "Away");
 
   expect(new Set(taken.values())).toEqual(new Set(SCREENS));
-  if (WRITING) for (const name of readdirSync(IMAGES)) if (!taken.has(name)) rmSync(join(IMAGES, name));
-  expect(readdirSync(IMAGES).sort()).toEqual([...taken.keys()].sort());
+  const names = [...taken.keys(), ...OF_CODRA];
+  if (WRITING) for (const name of readdirSync(IMAGES)) if (!names.includes(name)) rmSync(join(IMAGES, name));
+  expect(readdirSync(IMAGES).sort()).toEqual(names.sort());
   const pages = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
   const docs = pages.map((name) => readFileSync(join(ROOT, "docs", name), "utf8")).join();
-  expect([...taken.keys()].filter((name) => !docs.includes(`images/${name}`))).toEqual([]);
+  expect(names.filter((name) => !docs.includes(`images/${name}`))).toEqual([]);
 });

@@ -34,7 +34,7 @@ function offers(options: z.infer<typeof agentOption>[], isPlan: boolean): Offer[
       // Our own word would hide how two of a kind differ, or how far a lasting one goes.
       const plain = alike.length === 1 ? (isPlan ? forPlan : label) : undefined;
       const scope = lasting ? `The agent decides what this covers, and for how long. It calls it: ${name}` : "";
-      const detail = scope || (isPlan && effect === Effect.ALLOW ? name : "");
+      const detail = scope || (isPlan && effect === Effect.ALLOW && name !== plain ? name : "");
       const ours = option(index === 0 ? id : `${id}-${index + 1}`, plain ?? name, effect, detail);
       return { ours: { ...ours, lasting }, theirs: optionId };
     });

@@ -41,7 +41,9 @@ export class Card {
     return [
       ...requestRows(this.request, columns),
       ...(first ? questionRows(first, columns) : []),
-      ...others.flatMap(({ id, label, detail }) => marked(" ", `${id}: ${detail || label}`, columns, "dim")),
+      ...others.flatMap(({ id, label, detail }) =>
+        marked(" ", `${id} (${label})${detail && `: ${detail}`}`, columns, "dim"),
+      ),
     ];
   }
 

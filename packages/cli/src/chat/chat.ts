@@ -114,10 +114,9 @@ export class Chat {
     const { session, items } = this.#watched;
     const { columns, rows: height } = this.#console;
     const { rows = [], live = [] } = session ? this.#transcript.news(items, session, columns) : {};
-    const phase = session && isBusy(session) ? this.#transcript.phase(session, columns) : [];
     this.#noticeRequest();
     const foot = [...live.slice(-Math.max(1, height - 8)), "", ...this.#status(columns), this.#card ? "? " : "> "];
-    this.#console.show([...rows, ...phase, ...more], foot);
+    this.#console.show([...rows, ...more], foot);
   }
 
   /** Shows the oldest pending request, in full. */

@@ -1,7 +1,7 @@
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
 import stringWidth from "fast-string-width";
 
-export interface Keys {
+interface Keys {
   /** The first character of a line was typed. */
   began(): void;
   /** Lines that were pasted together come as one. */
@@ -32,6 +32,13 @@ export class Console {
       moveCursor(process.stdout, 0, -rowsOf(line.getPrompt() + text, process.stdout.columns));
       line.prompt();
       if (pasted.push(text) === 1) setImmediate(() => this.#isOpen && keys.entered(pasted.splice(0).join("\n")));
+    });
+    // readline echoes pasted text without counting the rows that it takes, and would then redraw in the wrong place.
+    process.stdin.on("data", (chunk) => {
+      if (chunk.length === 1 || !this.#isOpen) return;
+      const { rows, cols } = line.getCursorPos();
+      if (cols === 0 && line.cursor === line.line.length) process.stdout.write(" \r");
+      Reflect.set(line, "prevRows", rows);
     });
     line.on("SIGINT", () => {
       if (line.line === "") return keys.interrupted();

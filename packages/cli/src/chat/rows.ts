@@ -53,8 +53,7 @@ function actionRows(action: Action | undefined, workspace: string, columns: numb
   ];
 }
 
-export function phaseRow(phase: Phase | undefined, columns: number): string {
-  const label = phaseLabel(phase);
+export function phaseRow(label: string, columns: number): string {
   return styled("cyan", `── ${label} ${"─".repeat(Math.max(0, Math.min(columns, 72) - label.length - 5))}`);
 }
 

@@ -1,6 +1,6 @@
 import { describeOutcome, isBusy } from "@compa/client";
 import { phaseLabel } from "@compa/client/phase-words";
-import { type Request, State } from "@compa/proto/request";
+import { type Action, type Request, State } from "@compa/proto/request";
 import { Delivery, type Item, Progress, type Session } from "@compa/proto/session";
 import { styled } from "../terminal/style.ts";
 import { isFinal, itemDetail } from "../terminal/timeline-text.ts";
@@ -22,36 +22,37 @@ export class Transcript {
   readonly #printed = new Map<string, string>();
   /** The titles of the requests whose cards were printed, until their calls end. */
   readonly #asked = new Set<string>();
+  /** By request. A timeline's copy has no action, without which a plan would read as "allowed". */
+  readonly #plans = new Map<string, Action>();
   #phase = "";
 
-  cardPrinted({ title }: Request): void {
+  cardPrinted({ id, title, action }: Request): void {
     this.#asked.add(title);
+    if (action?.kind.case === "plan") this.#plans.set(id, action);
   }
 
   news(items: readonly Item[], session: Session, columns: number): News {
     const news: News = { rows: [], live: [] };
+    const [before, phase] = [this.#phase, isBusy(session) ? phaseLabel(session.phase) : ""];
+    this.#phase = phase;
     const last = items.findLast(({ kind }) => kind.case !== "followUp" || kind.value.delivery !== Delivery.QUEUED);
     for (const item of items) {
-      const hasEnded = !isBusy(session) || isFinal(item, item === last);
+      // A reply belongs to the phase that it began in.
+      const hasEnded = !isBusy(session) || isFinal(item, item === last && (!before || before === phase));
       if (item.kind.case === "reply") this.#reply(item, hasEnded, columns, news);
       else if (hasEnded) news.rows = news.rows.concat(this.#rows(item, session, columns));
     }
+    if (phase && phase !== before) news.rows.push("", phaseRow(phase, columns));
     return news;
   }
 
-  /** A rule across the screen, if the phase is a new one. */
-  phase({ phase }: Session, columns: number): string[] {
-    const [before, label] = [this.#phase, phaseLabel(phase)];
-    this.#phase = label;
-    return label && label !== before ? ["", phaseRow(phase, columns)] : [];
-  }
-
   #reply({ id, text, fullLength }: Item, hasEnded: boolean, columns: number, news: News): void {
-    const from = this.#printed.get(id)?.length ?? 0;
+    const printed = this.#printed.get(id);
+    const from = printed?.length ?? text.search(/[^\r\n]|$/);
     const end = hasEnded ? text.length : Math.max(from, text.lastIndexOf("\n") + 1);
     if (end > from) {
       const lines = barred(text.slice(from, end).replace(/\r?\n$/, ""), columns, proseStyle);
-      news.rows = news.rows.concat(from === 0 ? [""] : [], lines);
+      news.rows = news.rows.concat(printed === undefined ? [""] : [], lines);
       this.#printed.set(id, text.slice(0, end));
     }
     if (end < text.length) news.live = barred(text.slice(end).slice(-LIVE_LENGTH), columns);
@@ -72,15 +73,15 @@ export class Transcript {
         if (!this.#isNew(id, "ended") || kind.value.action?.kind.case === "plan") return [];
         return toolRows(item, kind.value, workspace, this.#asked.delete(kind.value.title), columns);
       case "todos": {
-        // The foot shows each step as it comes, so the list is printed only when one has been finished.
-        const state = kind.value.items.map((todo) => `${todo.progress === Progress.DONE} ${todo.text}`).join();
-        const isUntouched = kind.value.items.every(({ progress }) => progress === Progress.PENDING);
-        return !isUntouched && this.#isNew(id, state) ? barred(itemDetail(item), columns, () => "cyan") : [];
+        const done = kind.value.items.filter(
+          (todo) => todo.progress === Progress.DONE && this.#isNew(`${id} ${todo.text}`, "done"),
+        );
+        return done.flatMap((todo) => marked("✓", `Step done: ${todo.text}`, columns, "cyan"));
       }
       case "request": {
         const { request } = kind.value;
         if (!request || request.status?.state === State.PENDING || !this.#isNew(id, "settled")) return [];
-        const outcome = `${request.title}: ${describeOutcome(request)} ${itemDetail(item).replaceAll("\n", " ")}`;
+        const outcome = `${request.title}: ${describeOutcome({ ...request, action: this.#plans.get(request.id) })} ${itemDetail(item).replaceAll("\n", " ")}`;
         return marked("·", outcome.trim(), columns, "dim");
       }
       case "followUp": {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { text as readText } from "node:stream/consumers";
 import { isBusy } from "@compa/client";
+import { MAX_COMMAND_BYTES } from "@compa/local/limits";
 import { AgentProcess } from "@compa/proto/session";
 import { Chat } from "../chat/chat.ts";
 import type { Context } from "../context.ts";
@@ -18,6 +18,15 @@ const AGENT = "codra";
 interface AgentOptions extends ModelOptions {
   continue?: boolean;
   session?: string;
+}
+
+async function pipedPrompt(): Promise<string> {
+  let text = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    text += chunk;
+    if (text.length > MAX_COMMAND_BYTES) throw new Error("The prompt is too long. Put it in a file, and name that.");
+  }
+  return text.replace(/^\ufeff/, "");
 }
 
 async function earlierSession(context: Context, options: AgentOptions): Promise<string | undefined> {
@@ -39,7 +48,7 @@ export async function agent(context: Context, given: string | undefined, options
   // A session that goes on keeps its model, unless another is named.
   let switches = id !== undefined && Object.keys(chosen).length > 0;
   const model = id === undefined || switches ? await checkModel(context, options) : undefined;
-  const prompt = given ?? (process.stdin.isTTY ? "" : await readText(process.stdin));
+  const prompt = given ?? (process.stdin.isTTY ? "" : await pipedPrompt());
   if (!context.interactive && !prompt.trim()) {
     throw new Error('Give a prompt in quotes or on stdin: compa agent "Fix the failing test".');
   }
