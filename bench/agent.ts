@@ -1,12 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { Readable, Writable } from "node:stream";
-import { client, ndJsonStream } from "@agentclientprotocol/sdk";
 import { findHome } from "@compa/local/home";
+import { startCodra } from "./codra.ts";
 import { percentile, type Row } from "./measure.ts";
 import type { Rig } from "./rig.ts";
 
@@ -36,6 +32,7 @@ export async function agentRows(rig: Pick<Rig, "folder" | "compa" | "env">): Pro
   const times: number[] = [];
   let steps = 0;
   let answeredAt = 0;
+  // The scripted server parses each request, which with a long history would count as our time.
   const model = createServer((request, response) => {
     request.resume().on("end", () => {
       if (request.method !== "POST") return response.writeHead(404).end();
@@ -45,26 +42,9 @@ export async function agentRows(rig: Pick<Rig, "folder" | "compa" | "env">): Pro
       return response.setHeader("content-type", "text/event-stream").end(body);
     });
   });
-  await once(model.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${(model.address() as AddressInfo).port}`;
-  const env = { ...rig.env, COMPA_HOME: home.dir, CODRA_BASE_URL: url };
-  const child = spawn(process.execPath, [rig.compa, "agent", "--acp"], { env, stdio: ["pipe", "pipe", "inherit"] });
-
-  let completed = 0;
-  try {
-    const output = Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>;
-    const { agent } = client()
-      .onNotification("session/update", ({ params: { update } }) => {
-        if (update.sessionUpdate === "tool_call_update" && update.status === "completed") completed++;
-      })
-      .connect(ndJsonStream(Writable.toWeb(child.stdin), output));
-    await agent.request("initialize", { protocolVersion: 1 });
-    const { sessionId } = await agent.request("session/new", { cwd, mcpServers: [] });
-    await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "Read them all" }] });
-  } finally {
-    child.kill();
-    model.close().closeAllConnections();
-  }
+  const codra = await startCodra({ compa: rig.compa, env: { ...rig.env, COMPA_HOME: home.dir } }, cwd, model);
+  const heard = await codra.play([]).finally(codra.stop);
+  const completed = heard.filter(({ update }) => "status" in update && update.status === "completed").length;
   if (completed !== READS) throw new Error(`The agent read ${completed} of ${READS} files.`);
   const row = (name: string, samples: number[]): Row => ({
     name,

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Readable, Writable } from "node:stream";
 import { client, ndJsonStream, type SessionUpdate } from "@agentclientprotocol/sdk";
@@ -17,10 +18,10 @@ interface Codra {
   stop(): Promise<void>;
 }
 
-/** The installed package's agent, with a session in `workspace`. */
-export async function startCodra(rig: Pick<Rig, "compa" | "env">, workspace: string): Promise<Codra> {
+/** The installed package's agent, with a session in `workspace`. An `own` model takes the scripted one's place. */
+export async function startCodra(rig: Pick<Rig, "compa" | "env">, workspace: string, own?: Server): Promise<Codra> {
   const script: object[] = [];
-  const model = scriptedServer(script, () => {});
+  const model = own ?? scriptedServer(script, () => {});
   await once(model.listen(0, "127.0.0.1"), "listening");
   const env = { ...rig.env, CODRA_BASE_URL: `http://127.0.0.1:${(model.address() as AddressInfo).port}` };
   const child = spawn(process.execPath, [rig.compa, "agent", "--acp"], { env, stdio: ["pipe", "pipe", "inherit"] });

@@ -63,7 +63,7 @@ describe("a run", () => {
   });
 
   test.each([
-    ["with no checks", [plan(), FINISH], "The plan has no checks"],
+    ["with no checks", [plan(), FINISH], "All tests pass!\n\n**Not verified.** The plan has no checks"],
     ["whose check is denied", [plan({ checks: ["true"] }), FINISH], "Not run: `true` (denied)"],
     ["that is abandoned", [plan({ checks: ["true"] }), call("abandon", { reason: "No way" })], "and said: No way"],
   ])("a plan %s is not verified", async (_, script, words) => {
@@ -132,6 +132,19 @@ describe("a run", () => {
     const secrecy = new Secrecy(where.env);
     const [ready, held] = secrecy.split(`It is ${KEY.slice(0, 9)}`);
     expect(ready + secrecy.split(`${held}${KEY.slice(9)} `)[0]).toBe("It is [key hidden] ");
+  });
+});
+
+describe("a file that holds the key", () => {
+  test("can be edited around it, but never has it replaced by its mask", async () => {
+    const around = call("edit_file", { path: "a.txt", oldText: "one", newText: "two" });
+    const where = await scene([READ, plan(), write("a.txt", "[key hidden]\ntwo\n"), around], {
+      "a.txt": `${KEY}\none\n`,
+    });
+    const codra = await start(where);
+    await codra.prompt();
+    expect(where.read("a.txt")).toBe(`${KEY}\ntwo\n`);
+    expect(codra.kinds()).toEqual(["switch_mode", "edit"]);
   });
 });
 

@@ -1,6 +1,6 @@
 // The person, as an ACP client stands for them.
 import type { AgentContext, ClientCapabilities, SessionUpdate } from "@agentclientprotocol/sdk";
-import { NOTE_KEY, TAKES_NOTE_KEY } from "@compa/local/acp-meta";
+import { NOTE_KEY, PHASE_KEY, TAKES_NOTE_KEY } from "@compa/local/acp-meta";
 import { cutText } from "@compa/local/cut-text";
 import { unlessAborted } from "../run/abort.ts";
 import type { Person } from "../run/person.ts";
@@ -14,15 +14,24 @@ function wordsIn(value: unknown): string | undefined {
 }
 
 export function acpPerson(client: AgentContext, can: ClientCapabilities, sessionId: string, secrecy: Secrecy): Person {
+  /** The message that was shown last, unless a call or a prompt has come since. */
+  let openMessage: string | null | undefined;
+  /** A client that ignores ids runs two messages together. */
+  const setApart = (update: SessionUpdate): SessionUpdate => {
+    const isNewTurn = update._meta?.[PHASE_KEY] === "research" || update.sessionUpdate === "user_message_chunk";
+    if (isNewTurn || update.sessionUpdate === "tool_call") openMessage = undefined;
+    if (update.sessionUpdate !== "agent_message_chunk" || update.content.type !== "text") return update;
+    const follows = openMessage !== undefined && openMessage !== update.messageId;
+    openMessage = update.messageId;
+    return follows ? { ...update, content: { type: "text", text: `\n\n${update.content.text}` } } : update;
+  };
   const show = (update: SessionUpdate): Promise<void> =>
-    client.notify("session/update", { sessionId, update: secrecy.hide(update) }).catch(() => {});
+    client.notify("session/update", { sessionId, update: secrecy.hide(setApart(update)) }).catch(() => {});
   return {
     show,
 
     notice(text) {
-      void show(
-        can.session?.notices ? { sessionUpdate: "notice", severity: "info", title: text } : said(`\n\n${text}\n\n`),
-      );
+      void show(can.session?.notices ? { sessionUpdate: "notice", severity: "info", title: text } : said(text));
     },
 
     async consent(call, signal) {

@@ -126,7 +126,7 @@ export class Session {
     const unknown = this.#unknown;
     this.#unknown = undefined;
     if (unknown === undefined) return;
-    await thread.say(`Codra stopped during this call, so its outcome is unknown. It was not run again: ${unknown}\n\n`);
+    await thread.say(`Codra stopped during this call, so its outcome is unknown. It was not run again: ${unknown}`);
   }
 
   #settle(): void {

@@ -1,6 +1,7 @@
 // Keeps the models' keys out of child processes, and out of all that is stored or shown.
 import { SERVER_KEY, VENDORS } from "./providers.ts";
 
+export const KEY_MASK = "[key hidden]";
 const NAMES = new Set([SERVER_KEY, "ANTHROPIC_AUTH_TOKEN", ...VENDORS.flatMap((vendor) => vendor.keyVariables)]);
 /** A shorter value is a placeholder for a local server, such as "ollama", and is an ordinary word elsewhere. */
 const SHORTEST_KEY = 8;
@@ -24,5 +25,5 @@ export function withoutKeys(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 export function hideKeys(text: string, env: NodeJS.ProcessEnv): string {
-  return keysIn(env).reduce((rest, key) => rest.replaceAll(key, "[key hidden]"), text);
+  return keysIn(env).reduce((rest, key) => rest.replaceAll(key, KEY_MASK), text);
 }

@@ -120,6 +120,9 @@ export class Gate {
     if (Buffer.byteLength(JSON.stringify(showing)) > MAX_CARD_BYTES) {
       return "This call is too large to show to the person. Make it in smaller parts.";
     }
+    if (showing.content?.some((part) => part.type === "diff" && this.#parts.secrecy.isOverwritten(part))) {
+      return "This would replace a key in the file with the mask that you see for it. Edit around that line.";
+    }
     return this.#denials.bar(showing) ? BARRED : undefined;
   }
 

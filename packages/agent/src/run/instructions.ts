@@ -1,7 +1,7 @@
 // A project's AGENTS.md files. They guide the model, and have no say in what the gate allows.
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { isBinary, utf16Of } from "@compa/local/files/content";
+import { utf16Of } from "@compa/local/files/content";
 import { readRange, withFile } from "@compa/local/files/open-file";
 import { type Facts, rate } from "@compa/risk";
 import { foldersUp, native } from "@compa/risk/disk";
@@ -55,9 +55,8 @@ export class Instructions {
     if (!isWithin(posixPath(path), this.#root)) return "";
     if (rate({ kind: "read", path }, this.#root, this.#facts).level !== "low") return "";
     const bytes = await withFile(path, (file) => readRange(file, 0, MAX_BYTES + 1));
-    if (isBinary(bytes)) return "";
     const decoded = new TextDecoder(utf16Of(bytes)).decode(bytes.subarray(0, MAX_BYTES), { stream: true });
-    const text = decoded.replace(/\r\n?/g, "\n").trim();
+    const text = decoded.replace(/\r\n?/g, "\n").replaceAll("\0", "").trim();
     const rest = bytes.length > MAX_BYTES ? `\n[It goes on. Read the rest of ${path} if you need it.]` : "";
     const lead = `The project's ${NAME} for ${folder}. Follow it there, unless the person or a deeper one says otherwise:`;
     return text && `\n\n${lead}\n\n${text}${rest}`;

@@ -1,4 +1,5 @@
-import { hideKeys } from "../model/keys.ts";
+import type { Diff } from "@agentclientprotocol/sdk";
+import { hideKeys, KEY_MASK } from "../model/keys.ts";
 
 /** Longer than any key. */
 const MAX_HELD = 512;
@@ -20,6 +21,12 @@ export class Secrecy {
       if (typeof part !== "object" || part === null || Array.isArray(part)) return part;
       return Object.fromEntries(Object.entries(part).map(([name, inner]) => [hideKeys(name, this.#env), inner]));
     });
+  }
+
+  /** Whether an edit puts the mask where a key was. Its card would show no change there, and the key would be lost. */
+  isOverwritten({ oldText, newText }: Diff): boolean {
+    const old = oldText ?? "";
+    return hideKeys(old, this.#env) !== old && newText.split(KEY_MASK).length > old.split(KEY_MASK).length;
   }
 
   /** Splits streamed text into what can be shown now, and a last word that may be the start of a key. */

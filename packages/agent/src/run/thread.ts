@@ -102,8 +102,7 @@ export class Thread {
   }
 
   async say(text: string): Promise<void> {
-    // Some clients run messages together.
-    const update = said(`\n\n${text}`);
+    const update = said(text);
     this.save({ shown: [update] });
     await this.#person.show(update);
   }
