@@ -61,7 +61,6 @@ async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Pr
   onStop(() => database.close());
   const settings = new Settings(database);
   const journal = new Journal(database, settings, log);
-  onStop(() => journal.flush());
   const store = new RequestStore(database);
   const audit = new Audit(database, settings, home.auditHead, log);
   onStop(() => audit.flush());
@@ -93,6 +92,7 @@ async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Pr
   const holds = new Holds({ inbox, log, now, whereabouts });
   const sessionLog = new SessionLog(database, log);
   onStop(() => sessionLog.close());
+  onStop(() => journal.flush());
   const drive = (id: string): void => work.drive(id);
   const sessions: Sessions = new Sessions(
     { log: sessionLog, inbox, intake, checkpoints, holds, presence, now, drive },

@@ -68,6 +68,8 @@ describe("a rule made on a card", () => {
     await bridge.restart();
     await bridge.answer(first.request, "allow-always");
     expect(JSON.parse(await first.output).hookSpecificOutput.decision).toEqual({ behavior: "allow" });
+    const stored = async () => (await bridge.owner.inbox.getRequest({ id: first.request.id })).request.status;
+    await expect.poll(stored).toMatchObject({ delivered: true, answer: { optionId: "allow-always" } });
 
     const second = await askClaude(claudeAgent(bridge, { session: "another" }), "npm run build");
     expect(await second.output).toContain('"allow"');

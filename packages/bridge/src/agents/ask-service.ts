@@ -91,7 +91,7 @@ export function askService({
       const saving = reported?.session.turnSaved;
       if (!waited && !input.batch && saving !== reported?.before) await saving;
       yield { event: { case: "output", value: stdout }, errorOutput: stderr, exitCode };
-      if (!signal.aborted) for (const request of answered) inbox.markDelivered(request);
+      if (!signal.aborted) for (const { id } of answered) inbox.markDelivered(id);
     },
 
     async *ask(input, { signal }) {
@@ -102,7 +102,7 @@ export function askService({
       const settled = await settling.then((request) => request && intake.release(request, admitted));
       if (!settled?.status) return;
       yield { event: { case: "settled", value: settled.status } };
-      if (!signal.aborted) inbox.markDelivered(settled);
+      if (!signal.aborted) inbox.markDelivered(id);
     },
   };
 }

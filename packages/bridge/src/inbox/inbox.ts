@@ -111,11 +111,14 @@ export class Inbox {
   }
 
   /** The agent took the answer; or, with a `failure` sentence, it did not. */
-  markDelivered(request: Request, failure = ""): void {
-    if (!request.status?.answer || request.status.delivered) return;
-    const status = { ...request.status, delivered: !failure, reason: failure };
-    this.#journal.commitSoon((append) => this.#store.change(append, request, status, this.#now()));
-    this.#tell({ ...request, status });
+  markDelivered(id: string, failure = ""): void {
+    this.#journal.commitSoon((append) => {
+      const request = this.#store.get(id);
+      if (!request?.status?.answer || request.status.delivered) return;
+      const status = { ...request.status, delivered: !failure, reason: failure };
+      this.#store.change(append, request, status, this.#now());
+      this.#tell({ ...request, status });
+    });
   }
 
   #settle(request: Request, status: Status, first?: (append: Append) => void): void {

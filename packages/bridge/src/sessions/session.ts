@@ -201,8 +201,7 @@ export class Session implements Handle.SessionHandle {
   }
 
   delivered(requestId: string, failure?: string): void {
-    const request = this.#parts.inbox.find(requestId);
-    if (request) this.#parts.inbox.markDelivered(request, failure);
+    this.#parts.inbox.markDelivered(requestId, failure);
   }
 
   /** For the driver, which owns more of a session than an adapter does. */
