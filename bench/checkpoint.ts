@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { ownerClient } from "@compa/client/node";
-import { callUntilAnswered } from "@compa/local/call";
+import { callUntilAnswered } from "@compa/local/socket/call";
 import { Cover } from "@compa/proto/request";
 import { compare, type Row, timed } from "./measure.ts";
 import type { Rig } from "./rig.ts";

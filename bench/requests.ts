@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
-import { callUntilAnswered, newAskKey } from "@compa/local/call";
+import { callUntilAnswered, newAskKey } from "@compa/local/socket/call";
 import { compare, type Row, timed } from "./measure.ts";
 import { post, type Rig, type Server } from "./rig.ts";
 

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Connection, type ConnectionView, type Pairing, pair, parseOffer, type Runtime } from "@compa/client";
 import { nodeRuntime } from "@compa/client/node-runtime";
-import { callOnce } from "@compa/local/call";
 import { findHome, type Home } from "@compa/local/home";
+import { callOnce } from "@compa/local/socket/call";
 
 const ROOT = join(import.meta.dirname, "..");
 

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { findHome } from "@compa/local/home";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { onTestFinished } from "vitest";
 import { claudePayload } from "../packages/bridge/test/harness.ts";
 

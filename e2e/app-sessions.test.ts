@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { expect, test } from "vitest";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
 import WINDSURF from "../packages/bridge/test/payloads/windsurf/from-docs.json" with { type: "json" };

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { commandOf, listProcesses } from "@compa/local/processes";
+import { commandOf, listProcesses } from "@compa/local/processes/family";
 import { expect, test } from "vitest";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
 import { edit, FILES, FIRST_PLAN, NOTE, newWebShop, ROUNDED, read, SECOND_PLAN, SERVE, TASK } from "./codra-scene.ts";

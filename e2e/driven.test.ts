@@ -1,7 +1,7 @@
 // The real agents as the bridge runs them for `compa run`. Only the model is scripted.
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { SessionState } from "@compa/proto/session";
 import { expect, test } from "vitest";
 import { agentCommand } from "./support/desk.ts";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
 import { describe, expect, onTestFinished, test, vi } from "vitest";

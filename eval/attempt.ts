@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { NOTE_KEY } from "@compa/local/acp-meta";
+import { NOTE_KEY } from "@compa/local/contracts/acp-meta";
 import { isSolved, setUp, type Task, writeFiles } from "./task.ts";
 
 const COMPA = join(import.meta.dirname, "../dist/compa.cjs");

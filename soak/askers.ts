@@ -1,5 +1,5 @@
 // The ways in which a request is made. Each resolves with the answer that its agent would act on, if any.
-import { callHook, callUntilAnswered, newAskKey } from "@compa/local/call";
+import { callHook, callUntilAnswered, newAskKey } from "@compa/local/socket/call";
 import type { Computer } from "./computer.ts";
 import type { Account, Answer } from "./ledger.ts";
 

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { callOnce } from "@compa/local/call";
 import { findHome } from "@compa/local/home";
+import { callOnce } from "@compa/local/socket/call";
 
 export const PORT = 8765;
 const ENDED_BY_SIGNAL = 128;

@@ -1,7 +1,7 @@
 import { deepEqual, ok } from "node:assert/strict";
 import { readdirSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { commandOf, listProcesses } from "@compa/local/processes";
+import { commandOf, listProcesses } from "@compa/local/processes/family";
 import { percentile } from "../../bench/measure.ts";
 import { asScript } from "../askers.ts";
 import { attachedSession, drivenSession, passingDevice } from "../chores.ts";

@@ -17,7 +17,7 @@ import {
   type SessionUpdate,
   type Stream,
 } from "@agentclientprotocol/sdk";
-import { NOTE_KEY, PHASE_KEY } from "@compa/local/acp-meta";
+import { NOTE_KEY, PHASE_KEY } from "@compa/local/contracts/acp-meta";
 import { onTestFinished } from "vitest";
 import { serve } from "../src/acp/server.ts";
 import { startModelServer } from "./model-server.ts";

@@ -1,4 +1,4 @@
-import { PHASES } from "@compa/local/acp-meta";
+import { PHASES } from "@compa/local/contracts/acp-meta";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checksOf, FIRST_RUN, mayChange, next, type Plan, type Run, type RunEvent } from "../src/machine.ts";

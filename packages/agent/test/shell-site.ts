@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { commandOf, listProcesses } from "@compa/local/processes";
+import { commandOf, listProcesses } from "@compa/local/processes/family";
 import { onTestFinished } from "vitest";
 import { shellKit } from "../src/tools/shell/kit.ts";
 import type { Running, Site } from "../src/tools/tool.ts";

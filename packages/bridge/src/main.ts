@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { callOnce } from "@compa/local/call";
 import { findHome, type Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
+import { callOnce } from "@compa/local/socket/call";
 import { type BridgeOptions, startBridge } from "./bridge.ts";
 import type { Bridge } from "./life.ts";
 

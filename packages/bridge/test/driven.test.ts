@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { AgentProcess, Delivery, SessionState } from "@compa/proto/session";
 import { expect, onTestFinished, test } from "vitest";
 import { drivenRig, PATIENTLY } from "./driven-rig.ts";

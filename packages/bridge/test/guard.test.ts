@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { AskService } from "@compa/proto/ask";
 import { Level, State } from "@compa/proto/request";
 import { createClient } from "@connectrpc/connect";

@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ownerClient } from "@compa/client/node";
-import { callUntilAnswered } from "@compa/local/call";
 import { findHome, readToken } from "@compa/local/home";
-import { socketAddress } from "@compa/local/socket";
+import { socketAddress } from "@compa/local/socket/address";
+import { callUntilAnswered } from "@compa/local/socket/call";
 import { AskService } from "@compa/proto/ask";
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";

@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { readToken } from "@compa/local/home";
-import { socketAddress } from "@compa/local/socket";
+import { socketAddress } from "@compa/local/socket/address";
 import { CompanionService } from "@compa/proto/companion";
 import { DeviceService } from "@compa/proto/device";
 import { InboxService } from "@compa/proto/inbox";

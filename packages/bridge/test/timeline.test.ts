@@ -1,4 +1,4 @@
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { State } from "@compa/proto/request";
 import { Progress, SessionState } from "@compa/proto/session";
 import fc from "fast-check";

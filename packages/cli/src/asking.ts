@@ -1,6 +1,6 @@
 import { create, fromJson, type JsonObject, type MessageInitShape, toJson } from "@bufbuild/protobuf";
-import { callUntilAnswered, newAskKey } from "@compa/local/call";
 import type { Home } from "@compa/local/home";
+import { callUntilAnswered, newAskKey } from "@compa/local/socket/call";
 import { AskRequestSchema, AskResponseSchema } from "@compa/proto/ask";
 import type { Status } from "@compa/proto/request";
 

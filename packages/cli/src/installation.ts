@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { LaunchTarget } from "@compa/bridge/launcher";
-import { OWN_NODE_ENV } from "@compa/local/own-node";
+import { OWN_NODE_ENV } from "@compa/local/processes/own-node";
 
 /** This copy of the package. */
 export interface Installation {

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { SessionState } from "@compa/proto/session";
 import { expect, onTestFinished, test } from "vitest";
 import { firstLine, newComputer } from "../../../e2e/support/computer.ts";

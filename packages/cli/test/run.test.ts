@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownerClient } from "@compa/client/node";
 import { findHome } from "@compa/local/home";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { expect, test } from "vitest";
 import { COMPA, firstLine } from "../../../e2e/support/computer.ts";
 import { idleComputer, printed, runningComputer } from "./running.ts";

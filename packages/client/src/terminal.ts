@@ -1,11 +1,11 @@
-import { MAX_WAITING_INPUT } from "@compa/local/emulation";
+import { MAX_WAITING_INPUT } from "@compa/local/contracts/emulation";
 import { TerminalService } from "@compa/proto/terminal";
 import { Code } from "@connectrpc/connect";
 import type { Connection } from "./connection.ts";
 import { describeError, isOutOfReach } from "./errors.ts";
 import type { Stream } from "./streams.ts";
 
-export { restrain, SCROLLBACK_LINES } from "@compa/local/emulation";
+export { restrain, SCROLLBACK_LINES } from "@compa/local/contracts/emulation";
 
 const CHARACTERS_PER_WRITE = 16 * 1024;
 /** With this much given to the emulator and not yet drawn, the output is skipped until it has caught up. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { findHome } from "../src/home.ts";
 import { PLATFORM, platformOf } from "../src/platform.ts";
-import { claimSocketAddress, socketAddress } from "../src/socket.ts";
+import { claimSocketAddress, socketAddress } from "../src/socket/address.ts";
 
 function scratchHome(padding = "") {
   const dir = mkdtempSync(join(tmpdir(), `compa-${padding}`));

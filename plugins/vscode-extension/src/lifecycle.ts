@@ -10,7 +10,7 @@ import { newestCopy } from "@compa/cli/copies";
 import { readSessions } from "@compa/cli/session-lookup";
 import { ownerClient } from "@compa/client/node";
 import { PLATFORM } from "@compa/local/platform";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { AgentProcess, type Session, SessionState } from "@compa/proto/session";
 import { removeCopiesBefore } from "./program-copy.ts";
 

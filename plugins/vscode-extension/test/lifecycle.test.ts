@@ -5,7 +5,7 @@ import { findBridge, startBridge, stopBridge } from "@compa/cli/bridge-control";
 import { pointLauncher } from "@compa/cli/connecting";
 import { isNewer } from "@compa/cli/copies";
 import { findHome } from "@compa/local/home";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { expect, onTestFinished, test } from "vitest";
 import { Lifecycle } from "../src/lifecycle.ts";
 import { plainText } from "../src/plain-text.ts";

@@ -1,7 +1,7 @@
 // The person, as an ACP client stands for them.
 import type { AgentContext, ClientCapabilities, SessionUpdate } from "@agentclientprotocol/sdk";
-import { NOTE_KEY, PHASE_KEY, TAKES_NOTE_KEY } from "@compa/local/acp-meta";
-import { cutText } from "@compa/local/cut-text";
+import { NOTE_KEY, PHASE_KEY, TAKES_NOTE_KEY } from "@compa/local/contracts/acp-meta";
+import { cutText } from "@compa/local/text/cut-text";
 import { unlessAborted } from "../run/abort.ts";
 import type { Person } from "../run/person.ts";
 import type { Secrecy } from "../run/secrecy.ts";

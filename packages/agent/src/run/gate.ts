@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { relative, sep } from "node:path";
 import type { ToolCall } from "@agentclientprotocol/sdk";
-import { cutText } from "@compa/local/cut-text";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
+import { cutText } from "@compa/local/text/cut-text";
 import { type Facts, rate } from "@compa/risk";
 import * as z from "zod";
 import { mayChange } from "../machine.ts";

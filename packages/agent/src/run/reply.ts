@@ -1,6 +1,6 @@
 // One reply of the model: streamed to the person, counted, stored, and made to fit by compaction.
 import { randomUUID } from "node:crypto";
-import { isTooDeep } from "@compa/local/nesting";
+import { isTooDeep } from "@compa/local/limits";
 import { compact, isNearlyFull } from "../model/compaction.ts";
 import { ContextOverflow, type Model, type Step, type Usage } from "../model/model.ts";
 import type { Tool } from "../tools/tool.ts";

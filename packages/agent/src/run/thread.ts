@@ -1,7 +1,7 @@
 // One session's run and history. Every change is stored, then kept in memory, then shown.
 import { randomUUID } from "node:crypto";
 import type { ContentBlock, SessionUpdate, ToolCall } from "@agentclientprotocol/sdk";
-import { PHASE_KEY } from "@compa/local/acp-meta";
+import { PHASE_KEY } from "@compa/local/contracts/acp-meta";
 import type { ModelMessage, ToolResultPart } from "ai";
 import { next, type Run, type RunEvent } from "../machine.ts";
 import { type Call, OUR_MARK } from "../model/model.ts";

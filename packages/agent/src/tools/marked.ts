@@ -1,6 +1,6 @@
-import { MARK_VARIABLE } from "@compa/local/mark";
 import { PLATFORM } from "@compa/local/platform";
-import { newMark, startWatchdog, sweep } from "@compa/local/processes";
+import { newMark, startWatchdog, sweep } from "@compa/local/processes/family";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import type { Site } from "./tool.ts";
 
 export interface Marked {

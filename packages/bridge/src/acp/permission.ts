@@ -1,4 +1,4 @@
-import { NOTE_KEY, TAKES_NOTE_KEY } from "@compa/local/acp-meta";
+import { NOTE_KEY, TAKES_NOTE_KEY } from "@compa/local/contracts/acp-meta";
 import { type Action, Effect, type Option } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { readPayload } from "../agents/payload.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { MAX_PICTURE_BYTES, pictureType } from "@compa/local/files/picture";
-import { quoted } from "@compa/local/quoted";
+import { quoted } from "@compa/local/text/quoted";
 import type { Action } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { action, shellAction, textOf, toolAction, undrawnEdit } from "../agents/actions.ts";

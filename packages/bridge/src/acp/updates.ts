@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { PHASE_KEY, PHASES, type Phase } from "@compa/local/acp-meta";
+import { PHASE_KEY, PHASES, type Phase } from "@compa/local/contracts/acp-meta";
 import { Progress } from "@compa/proto/session";
 import * as z from "zod/mini";
 import type { Origin, SessionHandle, TurnEnd } from "../sessions/handle.ts";

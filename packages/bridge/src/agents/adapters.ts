@@ -1,5 +1,5 @@
 import type { Home } from "@compa/local/home";
-import { MARK_VARIABLE } from "@compa/local/mark";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import type { Sessions } from "../sessions/sessions.ts";

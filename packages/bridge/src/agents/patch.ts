@@ -1,6 +1,6 @@
 import { dirname, relative, resolve } from "node:path";
+import { pathWithin } from "@compa/local/files/paths";
 import type { Action } from "@compa/proto/request";
-import { pathWithin } from "../inbox/title.ts";
 import { action, undrawnEdit } from "./actions.ts";
 
 // One patch may add, change, move and delete several files.

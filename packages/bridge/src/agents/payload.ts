@@ -1,5 +1,4 @@
-import { MAX_NESTING } from "@compa/local/limits";
-import { isTooDeep } from "@compa/local/nesting";
+import { isTooDeep, MAX_NESTING } from "@compa/local/limits";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { ZodMiniType } from "zod/mini";
 

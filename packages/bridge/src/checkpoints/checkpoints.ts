@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import type { Database } from "@compa/local/sqlite";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { Cover, type UndoCover } from "@compa/proto/request";

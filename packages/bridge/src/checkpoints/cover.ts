@@ -1,10 +1,10 @@
 import { lstat, readdir } from "node:fs/promises";
 import { basename } from "node:path";
 import { create } from "@bufbuild/protobuf";
+import { pathWithin } from "@compa/local/files/paths";
 import { type Name, shown } from "@compa/local/git/name";
 import { Cover, type UndoCover, UndoCoverSchema } from "@compa/proto/request";
 import { native } from "@compa/risk/disk";
-import { pathWithin } from "../inbox/title.ts";
 import type { Subject } from "../policy/subject.ts";
 import { nameOf, onDisk } from "./names.ts";
 

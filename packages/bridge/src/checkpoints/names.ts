@@ -1,6 +1,6 @@
 import { sep } from "node:path";
+import { pathWithin } from "@compa/local/files/paths";
 import { type Name, shown } from "@compa/local/git/name";
-import { pathWithin } from "../inbox/title.ts";
 
 export function nameOf(root: string, path: string): Name | undefined {
   const within = pathWithin(root, path);

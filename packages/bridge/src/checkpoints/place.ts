@@ -1,17 +1,11 @@
-import { existsSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
-import { realFolder } from "@compa/local/files/real-folder";
-import { pathWithin } from "../inbox/title.ts";
+import { isFolder, pathWithin, realFolder } from "@compa/local/files/paths";
 
 const SHARED =
   /^(\/private)?\/(tmp|var(\/tmp)?|usr(\/local)?|etc|opt|s?bin|lib|boot|run|mnt(\/[a-z])?|media|Volumes|Library|System|Applications|root|(home|Users)(\/[^/]+)?|(dev|proc|sys)(\/(?!shm\/).*)?)$|^[a-z]:\\(Windows|Users(\\[^\\]+)?|Program Files[^\\]*)$/i;
 
 // Each allowed action waits for these few calls, and through the thread pool they take ten times as long.
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
-}
 
 /** Why a real path gets no checkpoints, or undefined if it does. */
 export function refusal(root: string, compaHome: string): string | undefined {

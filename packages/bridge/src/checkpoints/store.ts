@@ -1,14 +1,13 @@
 import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { realFolder } from "@compa/local/files/real-folder";
+import { isFolder, realFolder } from "@compa/local/files/paths";
 import { type GitCall, GitMissing, git, gitText } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
 import { PLATFORM } from "@compa/local/platform";
 import { inBatches } from "./batches.ts";
 import { capture, type Wishes } from "./capture.ts";
 import { ALWAYS_IGNORED } from "./ignoring.ts";
-import { isFolder } from "./place.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { TooManyFiles } from "./walk.ts";
 

@@ -1,6 +1,6 @@
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import { findHome } from "@compa/local/home";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Preferences } from "../upkeep/preferences.ts";

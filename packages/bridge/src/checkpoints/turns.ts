@@ -1,4 +1,4 @@
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import { GitMissing } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";

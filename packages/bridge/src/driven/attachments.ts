@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises"
 import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { create } from "@bufbuild/protobuf";
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import { type Attachment, AttachmentSchema, type Item, type Photo } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "../server/access.ts";

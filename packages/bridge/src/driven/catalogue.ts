@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "@compa/local/home";
-import { OWN_NODE_ENV } from "@compa/local/own-node";
+import { OWN_NODE_ENV } from "@compa/local/processes/own-node";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS, ANY_AGENT } from "../agents/agents.ts";

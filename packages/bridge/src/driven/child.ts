@@ -2,10 +2,10 @@ import type { ChildProcess } from "node:child_process";
 import { uptime } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pipesAlone } from "@compa/local/descriptors";
-import { MARK_VARIABLE } from "@compa/local/mark";
 import { PLATFORM } from "@compa/local/platform";
-import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
+import { pipesAlone } from "@compa/local/processes/descriptors";
+import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes/family";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import { maskSecrets } from "@compa/risk/mask";
 import crossSpawn from "cross-spawn";
 

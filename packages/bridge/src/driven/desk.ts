@@ -1,8 +1,8 @@
 // A session's way to a terminal and back.
 
 import { PLATFORM } from "@compa/local/platform";
-import { commandOf, listProcesses } from "@compa/local/processes";
-import { quoted } from "@compa/local/quoted";
+import { commandOf, listProcesses } from "@compa/local/processes/family";
+import { quoted } from "@compa/local/text/quoted";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { SessionRecord } from "../sessions/record.ts";
 import type { Drivable } from "./catalogue.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { sweep } from "@compa/local/processes";
+import { sweep } from "@compa/local/processes/family";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import { amendDriven, cutShort } from "../sessions/driven-session.ts";

@@ -1,6 +1,6 @@
 // The steps from a session with no process to one whose agent is ready for a prompt.
 import { randomUUID } from "node:crypto";
-import { isFolder } from "../checkpoints/place.ts";
+import { isFolder } from "@compa/local/files/paths";
 import { amendDriven } from "../sessions/driven-session.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Worktrees } from "../worktrees/worktrees.ts";

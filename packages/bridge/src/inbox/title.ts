@@ -1,12 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
+import { pathWithin } from "@compa/local/files/paths";
 import type { Action } from "@compa/proto/request";
-
-/** The path from the workspace, or undefined for one that is outside it. */
-export function pathWithin(workspace: string, path: string): string | undefined {
-  const from = relative(workspace, path);
-  return from === ".." || from.startsWith(`..${sep}`) || isAbsolute(from) ? undefined : from;
-}
 
 /** What an action wants, in one plain line. */
 export function titleOf({ kind }: Action, workspace: string, linkedTo = (_path: string): string => ""): string {

@@ -1,7 +1,7 @@
-import { type Errand, type Outcome, runErrandFor } from "@compa/local/errand";
-import { MARK_VARIABLE } from "@compa/local/mark";
 import { PLATFORM } from "@compa/local/platform";
-import { newMark, startWatchdog, sweep } from "@compa/local/processes";
+import { type Errand, type Outcome, runErrandFor } from "@compa/local/processes/errand";
+import { newMark, startWatchdog, sweep } from "@compa/local/processes/family";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import { maskSecrets } from "@compa/risk/mask";
 
 export function runErrand(program: string, args: string[], errand: Errand): Promise<Outcome> {

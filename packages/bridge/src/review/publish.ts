@@ -1,6 +1,6 @@
-import { requireSuccess } from "@compa/local/errand";
-import { refusal } from "@compa/local/git/refusal";
 import type { Repository } from "@compa/local/git/repository";
+import { requireSuccess } from "@compa/local/processes/errand";
+import { refusal } from "@compa/local/refusal";
 import type { OpenPullRequestRequest } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { runErrand } from "../repository/errand.ts";

@@ -1,7 +1,7 @@
 import { git, gitText } from "@compa/local/git/git";
 import { shown } from "@compa/local/git/name";
-import { refusal } from "@compa/local/git/refusal";
 import type { Repository } from "@compa/local/git/repository";
+import { refusal } from "@compa/local/refusal";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";

@@ -1,9 +1,10 @@
 import { pictureType } from "@compa/local/files/picture";
 import { commit, whyNoCommit } from "@compa/local/git/commit";
+import { rethrowGitFailure } from "@compa/local/git/failure";
 import { gitText } from "@compa/local/git/git";
 import { shown } from "@compa/local/git/name";
-import { explained, refusal } from "@compa/local/git/refusal";
 import { Repository, type Uncommitted } from "@compa/local/git/repository";
+import { refusal } from "@compa/local/refusal";
 import { ChangeRange, ReviewService } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { runErrand } from "../repository/errand.ts";
@@ -50,7 +51,7 @@ function changeCalls({ checkpoints, reach, sessions, now }: ReviewParts, listing
       const root = await reach.workspace(caller, session ? sessions.get(session, caller).workspace : workspace);
       return listings
         .list(root, session, range || (session ? ChangeRange.SESSION : ChangeRange.BRANCH))
-        .catch(explained);
+        .catch(rethrowGitFailure);
     },
     async readDiff(request, { caller }) {
       const { comparison, change } = await find(request, caller);
@@ -66,7 +67,7 @@ function changeCalls({ checkpoints, reach, sessions, now }: ReviewParts, listing
       const record = session ? sessions.get(session, caller).record : undefined;
       const source = { session, workspace: record?.workspace ?? comparison.root, agentLabel: record?.agentLabel ?? "" };
       const terms = { hunk: request.hunk, key: request.key.slice(0, MAX_KEY_LENGTH), at: now() };
-      return { undoId: await revert(checkpoints, { comparison, change, source, ...terms }).catch(explained) };
+      return { undoId: await revert(checkpoints, { comparison, change, source, ...terms }).catch(rethrowGitFailure) };
     },
   };
 }
@@ -94,7 +95,7 @@ function shippingCalls({ reach, worktrees, signal }: ReviewParts, listings: List
       if (!repository) throw refusal('This folder is in no git repository. Run "git init" there first.');
       return work(repository);
     });
-    return working.catch(explained);
+    return working.catch(rethrowGitFailure);
   }
 
   async function describe(repository: Repository) {
@@ -122,8 +123,10 @@ function shippingCalls({ reach, worktrees, signal }: ReviewParts, listings: List
 
   return {
     async getRepository({ workspace }, { caller }) {
-      const repository = await Repository.open(await reach.workspace(caller, workspace), signal).catch(explained);
-      return repository ? describe(repository).catch(explained) : {};
+      const repository = await Repository.open(await reach.workspace(caller, workspace), signal).catch(
+        rethrowGitFailure,
+      );
+      return repository ? describe(repository).catch(rethrowGitFailure) : {};
     },
     async commit({ workspace, message, paths, head, key }, { caller }) {
       const root = await reach.workspace(caller, workspace);

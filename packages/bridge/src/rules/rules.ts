@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { pathWithin } from "@compa/local/files/paths";
 import type { Home } from "@compa/local/home";
 import { type Facts, type Rating, rate } from "@compa/risk";
 import { checkoutOf, factsFor, native } from "@compa/risk/node";
 import { DECISIONS, decide, propose, type Rule, type Situation, sceneOf, type Verdict } from "@compa/risk/rules";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { pathWithin } from "../inbox/title.ts";
 import type { Source, Subject } from "../policy/subject.ts";
 import { type FiledRule, idOf, inWords, type Problem, problemInWords, RULE_AGENTS, ruleProblem } from "./rule.ts";
 import { RulesFile } from "./rules-file.ts";

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
+import { pathWithin } from "@compa/local/files/paths";
 import { Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { pathWithin } from "../inbox/title.ts";
 
 /** For a folder in one of our worktrees, the same folder in its repository. */
 export type OriginalOf = (folder: string) => string | undefined;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { Home } from "@compa/local/home";
-import { claimSocketAddress } from "@compa/local/socket";
+import { claimSocketAddress } from "@compa/local/socket/address";
 import { serveCall } from "@compa/serve/connect-http";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "./access.ts";

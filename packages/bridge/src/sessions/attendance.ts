@@ -1,4 +1,4 @@
-import { lastInputAt, terminalOf } from "@compa/local/terminal";
+import { lastInputAt, terminalOf } from "@compa/local/processes/terminal";
 import type { SessionFacts } from "./handle.ts";
 
 /** A prompt older than this is history that the agent reports again, and no sign of anyone at the desk. */

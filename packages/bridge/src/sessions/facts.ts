@@ -1,4 +1,4 @@
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import type { SessionFacts } from "./handle.ts";
 import { oneLine } from "./item-text.ts";
 import type { Liveness, SessionRecord } from "./record.ts";

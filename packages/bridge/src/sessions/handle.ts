@@ -1,4 +1,4 @@
-import type { Phase } from "@compa/local/acp-meta";
+import type { Phase } from "@compa/local/contracts/acp-meta";
 import type { Action, Option, Request } from "@compa/proto/request";
 import type { Progress } from "@compa/proto/session";
 import type { Asker } from "../inbox/holds.ts";

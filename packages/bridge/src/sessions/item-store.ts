@@ -1,6 +1,6 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
-import { cutText } from "@compa/local/cut-text";
 import type { Database, Statement } from "@compa/local/sqlite";
+import { cutText } from "@compa/local/text/cut-text";
 import { State } from "@compa/proto/request";
 import { Delivery, type Item, ItemSchema, type ListItemsRequest, type ListItemsResponse } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";

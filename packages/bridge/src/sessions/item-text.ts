@@ -1,4 +1,4 @@
-import { cutText } from "@compa/local/cut-text";
+import { cutText } from "@compa/local/text/cut-text";
 import type { Action, Hunk } from "@compa/proto/request";
 import { titleOf } from "../inbox/title.ts";
 

@@ -1,4 +1,4 @@
-import { restrain, SCROLLBACK_LINES } from "@compa/local/emulation";
+import { restrain, SCROLLBACK_LINES } from "@compa/local/contracts/emulation";
 import { SerializeAddon } from "@xterm/addon-serialize";
 import { Terminal } from "@xterm/headless";
 

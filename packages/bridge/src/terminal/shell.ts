@@ -3,11 +3,11 @@ import { existsSync, writeSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { closingTerminals, keepPrivate } from "@compa/local/descriptors";
-import { MAX_WAITING_INPUT } from "@compa/local/emulation";
-import { MARK_VARIABLE } from "@compa/local/mark";
+import { MAX_WAITING_INPUT } from "@compa/local/contracts/emulation";
 import { PLATFORM } from "@compa/local/platform";
-import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes";
+import { closingTerminals, keepPrivate } from "@compa/local/processes/descriptors";
+import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes/family";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import type { IPty, spawn } from "@lydell/node-pty";
 import type { Size } from "./screen.ts";
 

@@ -1,4 +1,4 @@
-import { eachPath, ripgrep } from "@compa/local/ripgrep";
+import { eachPath, ripgrep } from "@compa/local/files/ripgrep";
 import { checkQuery, type Scene } from "./search.ts";
 
 const MAX_FOUND = 50;

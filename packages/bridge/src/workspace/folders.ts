@@ -3,7 +3,7 @@ import { lstat, opendir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { checkUnmoved, readRange, withFile } from "@compa/local/files/open-file";
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import { EntryKind, type WorkspaceSchema } from "@compa/proto/workspace";
 import type { Reach } from "./reach.ts";
 

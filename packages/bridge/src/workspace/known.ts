@@ -1,10 +1,9 @@
 import { lstat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { realFolder } from "@compa/local/files/real-folder";
+import { pathWithin, realFolder } from "@compa/local/files/paths";
 import type { Database } from "@compa/local/sqlite";
 import { refusal } from "../checkpoints/place.ts";
-import { pathWithin } from "../inbox/title.ts";
 
 const MAX_KNOWN = 500;
 

@@ -1,10 +1,9 @@
 import { realpathSync } from "node:fs";
 import { lstat, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isFolder, pathWithin } from "@compa/local/files/paths";
 import type { Database } from "@compa/local/sqlite";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { isFolder } from "../checkpoints/place.ts";
-import { pathWithin } from "../inbox/title.ts";
 import type { Settings } from "../journal/settings.ts";
 import { type Caller, reaches } from "../server/access.ts";
 import type { SessionLog } from "../sessions/session-log.ts";

@@ -1,4 +1,4 @@
-import { eachLine, ripgrep } from "@compa/local/ripgrep";
+import { eachLine, ripgrep } from "@compa/local/files/ripgrep";
 import type { SearchFilesRequest } from "@compa/proto/workspace";
 import { Code, ConnectError } from "@connectrpc/connect";
 

@@ -1,9 +1,8 @@
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { explained } from "@compa/local/files/open-file";
-import { realFolder } from "@compa/local/files/real-folder";
+import { rethrowDiskFailure } from "@compa/local/files/open-file";
+import { isFolder, realFolder } from "@compa/local/files/paths";
 import { WorkspaceService } from "@compa/proto/workspace";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { isFolder } from "../checkpoints/place.ts";
 import type { Caller } from "../server/access.ts";
 import type { Api, CallContext, Handlers } from "../server/api.ts";
 import { findFiles } from "./find.ts";
@@ -45,7 +44,7 @@ function handlers(reach: Reach): Handlers<typeof WorkspaceService> {
     async browseFolders({ folder }, { caller }) {
       const here = await reach.workspace(caller, folder);
       const above = dirname(here);
-      const { folders, more } = await subfolders(reach, here).catch(explained);
+      const { folders, more } = await subfolders(reach, here).catch(rethrowDiskFailure);
       return {
         here: await describeFolder(here),
         parent: above !== here && (await reach.allows(caller, above)) ? above : "",
@@ -54,19 +53,19 @@ function handlers(reach: Reach): Handlers<typeof WorkspaceService> {
       };
     },
     async listFolder({ workspace, path }, { caller }) {
-      return listFolder(reach, await reach.workspace(caller, workspace), path).catch(explained);
+      return listFolder(reach, await reach.workspace(caller, workspace), path).catch(rethrowDiskFailure);
     },
     async readFile(request, { caller }) {
-      return readPage(await fileOf(request, caller), request).catch(explained);
+      return readPage(await fileOf(request, caller), request).catch(rethrowDiskFailure);
     },
     async writeFile(request, { caller }) {
-      return { version: await saveEdit(await fileOf(request, caller), request).catch(explained) };
+      return { version: await saveEdit(await fileOf(request, caller), request).catch(rethrowDiskFailure) };
     },
     async findFiles({ workspace, query }, context) {
-      return { paths: await findFiles(query, await sceneOf(workspace, context)).catch(explained) };
+      return { paths: await findFiles(query, await sceneOf(workspace, context)).catch(rethrowDiskFailure) };
     },
     async searchFiles(request, context) {
-      return searchFiles(request, await sceneOf(request.workspace, context)).catch(explained);
+      return searchFiles(request, await sceneOf(request.workspace, context)).catch(rethrowDiskFailure);
     },
     async addRoot(request) {
       if (!isAbsolute(request.folder) || !isFolder(request.folder)) {

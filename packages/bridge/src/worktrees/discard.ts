@@ -1,10 +1,10 @@
 import { lstat, readdir, rm } from "node:fs/promises";
 import { create } from "@bufbuild/protobuf";
-import { requireSuccess } from "@compa/local/errand";
 import { gitRecords } from "@compa/local/git/git";
 import { type Name, shown } from "@compa/local/git/name";
-import { counted } from "@compa/local/git/refusal";
 import type { Repository } from "@compa/local/git/repository";
+import { requireSuccess } from "@compa/local/processes/errand";
+import { counted } from "@compa/local/text/counted";
 import { type PreviewDiscardResponse, PreviewDiscardResponseSchema } from "@compa/proto/worktree";
 import { inBatches } from "../checkpoints/batches.ts";
 import { onDisk } from "../checkpoints/names.ts";

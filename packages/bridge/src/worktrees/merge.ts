@@ -1,6 +1,6 @@
-import { requireSuccess } from "@compa/local/errand";
-import { refusal } from "@compa/local/git/refusal";
 import { Repository } from "@compa/local/git/repository";
+import { requireSuccess } from "@compa/local/processes/errand";
+import { refusal } from "@compa/local/refusal";
 import { listed } from "../checkpoints/names.ts";
 import { runErrand } from "../repository/errand.ts";
 import { countUnmerged, type Standing } from "./standing.ts";

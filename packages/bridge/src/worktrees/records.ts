@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { pathWithin } from "../inbox/title.ts";
+import { pathWithin } from "@compa/local/files/paths";
 import type { Settings } from "../journal/settings.ts";
 
 export interface WorktreeRecord {

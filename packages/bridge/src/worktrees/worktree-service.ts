@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
-import { explained, refusal } from "@compa/local/git/refusal";
+import { rethrowGitFailure } from "@compa/local/git/failure";
+import { refusal } from "@compa/local/refusal";
 import { type Worktree, WorktreeSchema, WorktreeService } from "@compa/proto/worktree";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { batches } from "../checkpoints/batches.ts";
@@ -48,7 +49,8 @@ export function serveWorktrees(api: Api, worktrees: Worktrees, reach: Reach): vo
 
   api.add(WorktreeService, {
     async listWorktrees({ workspace }, { caller }) {
-      const only = workspace && (await worktrees.home(await reach.workspace(caller, workspace)).catch(explained));
+      const only =
+        workspace && (await worktrees.home(await reach.workspace(caller, workspace)).catch(rethrowGitFailure));
       const listed: Worktree[] = [];
       const records = worktrees.records.all.filter(({ repository }) => !workspace || repository === only);
       for (const batch of batches(records, READ_AT_ONCE)) {
@@ -67,7 +69,7 @@ export function serveWorktrees(api: Api, worktrees: Worktrees, reach: Reach): vo
       return worktrees
         .standing(await get(id, caller))
         .then(previewDiscard)
-        .catch(explained);
+        .catch(rethrowGitFailure);
     },
     async discardWorktree({ id, digest }, { caller }) {
       const record = await find(id, caller);
@@ -75,7 +77,7 @@ export function serveWorktrees(api: Api, worktrees: Worktrees, reach: Reach): vo
       return {};
     },
     async setSetup({ workspace, command }, { caller }) {
-      const repository = await worktrees.home(await reach.workspace(caller, workspace)).catch(explained);
+      const repository = await worktrees.home(await reach.workspace(caller, workspace)).catch(rethrowGitFailure);
       if (!repository) throw refusal("This folder is in no git repository. Run it in one.");
       if (command && (command.length > MAX_COMMAND_LENGTH || command.includes("\0"))) {
         throw new ConnectError(

@@ -1,13 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { requireSuccess } from "@compa/local/errand";
-import { realFolder } from "@compa/local/files/real-folder";
+import { pathWithin, realFolder } from "@compa/local/files/paths";
+import { rethrowGitFailure } from "@compa/local/git/failure";
 import { shown } from "@compa/local/git/name";
-import { explained, refusal } from "@compa/local/git/refusal";
 import { Repository } from "@compa/local/git/repository";
+import { requireSuccess } from "@compa/local/processes/errand";
+import { refusal } from "@compa/local/refusal";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { pathWithin } from "../inbox/title.ts";
 import type { Settings } from "../journal/settings.ts";
 import { runContained, runErrand } from "../repository/errand.ts";
 import { Queues } from "../repository/queues.ts";
@@ -57,7 +57,7 @@ export class Worktrees {
     onProgress: (line: string) => void,
     signal: AbortSignal,
   ): Promise<{ folder: string; branch: string }> {
-    const record = await this.#plan(workspace, words).catch(explained);
+    const record = await this.#plan(workspace, words).catch(rethrowGitFailure);
     const { branch, top, folder, repository, start } = record;
     // First, so that what a crash leaves is listed and can be discarded.
     this.records.add(record);
@@ -73,7 +73,7 @@ export class Worktrees {
       return { folder, branch };
     } catch (error) {
       await this.#inTurn(record, (standing) => this.#remove(standing)).catch(() => {});
-      return explained(error);
+      return rethrowGitFailure(error);
     } finally {
       this.#preparing.delete(branch);
     }
@@ -172,6 +172,6 @@ export class Worktrees {
   }
 
   #inTurn<T>(record: WorktreeRecord, work: (standing: Standing) => Promise<T>): Promise<T> {
-    return this.#queues.run(record.repository, async () => work(await this.standing(record))).catch(explained);
+    return this.#queues.run(record.repository, async () => work(await this.standing(record))).catch(rethrowGitFailure);
   }
 }

@@ -1,5 +1,5 @@
 import type { AskEnd, AskOutput, ProxyEvent } from "@compa/bridge/acp-events";
-import { newAskKey } from "@compa/local/call";
+import { newAskKey } from "@compa/local/socket/call";
 import { type Fields, fieldsOf, textIn } from "./message.ts";
 import type { OnLost, Race } from "./router.ts";
 

@@ -1,4 +1,4 @@
-import type { PluginLink } from "@compa/local/plugin-link";
+import type { PluginLink } from "@compa/local/socket/plugin-link";
 import { type Fields, fieldsOf, textIn } from "./message.ts";
 import type { Observer, OnLost, OnReply, Race, Router, Side } from "./router.ts";
 import { ProxiedSession } from "./session.ts";

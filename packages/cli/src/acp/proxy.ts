@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { PluginLink } from "@compa/local/plugin-link";
+import type { PluginLink } from "@compa/local/socket/plugin-link";
 import { Conversations } from "./conversations.ts";
 import { LinePipe, type LineReader } from "./line-pipe.ts";
 import { fieldsOf } from "./message.ts";

@@ -1,4 +1,4 @@
-import { newAskKey } from "@compa/local/call";
+import { newAskKey } from "@compa/local/socket/call";
 import type { Verdict } from "./line-pipe.ts";
 import { type Fields, fieldsOf, type Id, idOf } from "./message.ts";
 

@@ -1,6 +1,6 @@
 import type { ListenOutput, ProxyEvent, ProxyPayload } from "@compa/bridge/acp-events";
-import { newAskKey } from "@compa/local/call";
-import type { PluginLink } from "@compa/local/plugin-link";
+import { newAskKey } from "@compa/local/socket/call";
+import type { PluginLink } from "@compa/local/socket/plugin-link";
 import { type AgentRequest, Asks } from "./asks.ts";
 import { type Fields, fieldsOf, textIn } from "./message.ts";
 import type { OnLost, OnReply, Race, Router } from "./router.ts";

@@ -1,6 +1,6 @@
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { exitLike, startAgent } from "../acp/agent-process.ts";
 import { startProxy } from "../acp/proxy.ts";
 import type { Context } from "../context.ts";

@@ -1,8 +1,8 @@
 import { HOOK_ENVIRONMENT } from "@compa/bridge/hook-environment";
-import { callHook, newAskKey, Refusal } from "@compa/local/call";
-import { fitPayload } from "@compa/local/fit-payload";
 import { findHome } from "@compa/local/home";
-import { MARK_VARIABLE } from "@compa/local/mark";
+import { MARK_VARIABLE } from "@compa/local/processes/mark";
+import { callHook, newAskKey, Refusal } from "@compa/local/socket/call";
+import { fitPayload } from "@compa/local/socket/fit-payload";
 
 // Whatever goes wrong, a hook prints nothing and exits 0: to an agent, any other exit is an error or a denial.
 // The exception is an action that the guard holds, for which the bridge names what to print.

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { McpEvent, McpOutcome, McpPayload } from "@compa/bridge/mcp-events";
 import { isNoBridge, NO_BRIDGE } from "@compa/client/node/failures";
-import { callUntilAnswered, newAskKey } from "@compa/local/call";
 import type { Home } from "@compa/local/home";
+import { callUntilAnswered, newAskKey } from "@compa/local/socket/call";
 
 const FIRST_CONTACT_MS = 10_000;
 const GOODBYE_MS = 1000;

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { OWN_NODE_ENV } from "@compa/local/own-node";
+import { OWN_NODE_ENV } from "@compa/local/processes/own-node";
 import { type Plan, type Service, xmlText } from "./definition.ts";
 
 const SCRIPT = "service.cmd";

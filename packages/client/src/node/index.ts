@@ -1,6 +1,6 @@
 import { Agent } from "node:http";
 import { type Home, readToken } from "@compa/local/home";
-import { socketAddress } from "@compa/local/socket";
+import { socketAddress } from "@compa/local/socket/address";
 import { BridgeService } from "@compa/proto/bridge";
 import { CheckpointService } from "@compa/proto/checkpoint";
 import { CompanionService } from "@compa/proto/companion";

@@ -23,7 +23,7 @@ const FAILURES: Readonly<Record<string, readonly [string, Code]>> = {
 };
 
 /** Rethrows what a disk commonly says as a sentence with a next step. */
-export function explained(error: NodeJS.ErrnoException): never {
+export function rethrowDiskFailure(error: NodeJS.ErrnoException): never {
   const failure = FAILURES[error.code ?? ""];
   throw failure ? new ConnectError(...failure) : error;
 }

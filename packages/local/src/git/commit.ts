@@ -1,7 +1,7 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Errand, type Outcome, requireSuccess } from "../errand.ts";
+import { type Errand, type Outcome, requireSuccess } from "../processes/errand.ts";
+import { refusal } from "../refusal.ts";
 import { type Name, shown } from "./name.ts";
-import { refusal } from "./refusal.ts";
 import type { Repository, Uncommitted } from "./repository.ts";
 
 /** Windows takes 32,000 characters for a whole command. */

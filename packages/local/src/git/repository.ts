@@ -1,9 +1,9 @@
 import { lstat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { realFolder } from "../files/real-folder.ts";
+import { realFolder } from "../files/paths.ts";
+import { refusal } from "../refusal.ts";
 import { type GitCall, GitMissing, git, gitRecords, gitText } from "./git.ts";
 import type { Name } from "./name.ts";
-import { refusal } from "./refusal.ts";
 
 const READ_LIMIT_MS = 60_000;
 /** They lead to the person's own settings, which say what is ignored and how lines end. */

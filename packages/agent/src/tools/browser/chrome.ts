@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PLATFORM } from "@compa/local/platform";
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
 import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 import { marked } from "../marked.ts";

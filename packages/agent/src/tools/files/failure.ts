@@ -1,5 +1,5 @@
-import { explained } from "@compa/local/files/open-file";
-import { explained as explainedGit } from "@compa/local/git/refusal";
+import { rethrowDiskFailure } from "@compa/local/files/open-file";
+import { rethrowGitFailure } from "@compa/local/git/failure";
 import { ConnectError } from "@connectrpc/connect";
 import { type Tool, ToolError } from "../tool.ts";
 
@@ -23,5 +23,5 @@ function failingWith(explain: (error: Error) => never) {
 }
 
 /** The same tool, with what the disk or ripgrep refuses as a `ToolError`. */
-export const diskTool = failingWith(explained);
-export const gitTool = failingWith(explainedGit);
+export const diskTool = failingWith(rethrowDiskFailure);
+export const gitTool = failingWith(rethrowGitFailure);

@@ -1,5 +1,5 @@
 import { opendir } from "node:fs/promises";
-import { eachPath, ripgrep } from "@compa/local/ripgrep";
+import { eachPath, ripgrep } from "@compa/local/files/ripgrep";
 import * as z from "zod";
 import { type Site, type Tool, ToolError } from "../tool.ts";
 import { Page } from "./lines.ts";

@@ -1,7 +1,7 @@
 import { lstatSync, type Stats } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative, resolve } from "node:path";
-import { realFolder } from "@compa/local/files/real-folder";
+import { realFolder } from "@compa/local/files/paths";
 import { PLATFORM } from "@compa/local/platform";
 import { factsFor, native } from "@compa/risk/node";
 import { isSecret, isWithin, Places, posixPath } from "@compa/risk/places";

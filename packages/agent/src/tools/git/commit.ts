@@ -1,10 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { runErrandFor } from "@compa/local/errand";
 import { commit, whyNoCommit } from "@compa/local/git/commit";
 import { shown } from "@compa/local/git/name";
 import type { Repository, Uncommitted } from "@compa/local/git/repository";
-import { quoted } from "@compa/local/quoted";
+import { runErrandFor } from "@compa/local/processes/errand";
+import { quoted } from "@compa/local/text/quoted";
 import { status } from "@compa/risk/disk";
 import { maskSecrets } from "@compa/risk/mask";
 import * as z from "zod";

@@ -1,4 +1,4 @@
-import { cutText } from "@compa/local/cut-text";
+import { cutText } from "@compa/local/text/cut-text";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import type { Picture, Told } from "../tool.ts";
 

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { eachLine, ripgrep } from "@compa/local/ripgrep";
+import { eachLine, ripgrep } from "@compa/local/files/ripgrep";
 import * as z from "zod";
 import { cutLine } from "../files/lines.ts";
 import { argument, optionalPath, PAGE_CHARACTERS, Place } from "../files/place.ts";

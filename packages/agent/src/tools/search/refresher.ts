@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { eachPath, ripgrep } from "@compa/local/ripgrep";
+import { eachPath, ripgrep } from "@compa/local/files/ripgrep";
 import { status } from "@compa/risk/disk";
 import { Place } from "../files/place.ts";
 import { stampOf } from "../files/stamp.ts";

@@ -2,7 +2,7 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { PLATFORM, type Platform } from "@compa/local/platform";
-import { quoted } from "@compa/local/quoted";
+import { quoted } from "@compa/local/text/quoted";
 import { isWithin } from "@compa/risk/places";
 import { type Site, ToolError } from "../tool.ts";
 

@@ -1,9 +1,9 @@
+import { pathWithin } from "@compa/local/files/paths";
 import type { Approach } from "../../guard/approach.ts";
 import { passGate } from "../../guard/gate.ts";
 import { atOwnPrompt } from "../../guard/own-prompt.ts";
 import { ALLOW, DESK } from "../../inbox/options.ts";
 import { LONGEST_WAIT_MS } from "../../inbox/request.ts";
-import { pathWithin } from "../../inbox/title.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload, unreadablePayload } from "../payload.ts";
 import { describeCall } from "./actions.ts";

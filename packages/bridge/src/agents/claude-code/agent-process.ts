@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { isRunning } from "@compa/local/process";
-import { lastInputAt, terminalOf } from "@compa/local/terminal";
+import { isRunning } from "@compa/local/processes/running";
+import { lastInputAt, terminalOf } from "@compa/local/processes/terminal";
 import * as z from "zod/mini";
 import { readTextFile } from "../file-edit.ts";
 import type { ClaudeEnvironment } from "./environment.ts";

@@ -1,5 +1,5 @@
 import { PLATFORM } from "@compa/local/platform";
-import { lastInputAt, terminalOf } from "@compa/local/terminal";
+import { lastInputAt, terminalOf } from "@compa/local/processes/terminal";
 import { Effect } from "@compa/proto/request";
 import { Progress } from "@compa/proto/session";
 import type { Approach } from "../../guard/approach.ts";

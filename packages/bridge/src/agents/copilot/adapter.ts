@@ -1,4 +1,4 @@
-import { isRunning } from "@compa/local/process";
+import { isRunning } from "@compa/local/processes/running";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
 import { readPayload } from "../payload.ts";
 import { PluginAdapter } from "../plugins/adapter.ts";

@@ -1,7 +1,7 @@
 // dist/copilot-extension.cjs, which the file that `connect` writes loads. Copilot runs it in a process of its own for
 // each session, whose stdout carries Copilot's calls.
 import { findHome } from "@compa/local/home";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { ANSWERED_AT_DESK, PluginSession, TURN_OVER } from "../plugins/session.ts";
 
 /** The `result` or `response` of the call that answers a dialog of its kind. */

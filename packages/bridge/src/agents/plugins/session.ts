@@ -1,6 +1,6 @@
 // The end that runs inside an agent. Nothing here throws into it, and only the gate makes it wait.
-import { fitPayload } from "@compa/local/fit-payload";
-import type { PluginLink } from "@compa/local/plugin-link";
+import { fitPayload } from "@compa/local/socket/fit-payload";
+import type { PluginLink } from "@compa/local/socket/plugin-link";
 import type { Order, PluginMessage, Verdict } from "./messages.ts";
 
 export const ANSWERED_AT_DESK = "Answered at the computer.";

@@ -6,7 +6,7 @@ import {
   cleanupBwrapMountPoints,
   wrapCommandWithSandboxLinux,
 } from "@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js";
-import { quoted } from "@compa/local/quoted";
+import { quoted } from "@compa/local/text/quoted";
 import { status } from "@compa/risk/disk";
 import { type Site, ToolError } from "../../tool.ts";
 import { bashOf, trustedPath, trustedProgram } from "../launch.ts";

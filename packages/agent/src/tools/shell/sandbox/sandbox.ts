@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { Writable } from "node:stream";
 import { promisify } from "node:util";
 import { PLATFORM, type Platform } from "@compa/local/platform";
-import { quoted } from "@compa/local/quoted";
+import { quoted } from "@compa/local/text/quoted";
 import { attempt, status } from "@compa/risk/disk";
 import type { Site } from "../../tool.ts";
 import { bashOf, type Command, type Launch, posixLaunch, RUN_COMMAND, trustedPath } from "../launch.ts";

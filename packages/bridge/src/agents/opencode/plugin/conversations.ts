@@ -1,7 +1,7 @@
 // OpenCode gives each subagent a session of its own. We show them inside the session that a person started.
 import { setTimeout as pause } from "node:timers/promises";
 import type { Home } from "@compa/local/home";
-import { PluginLink } from "@compa/local/plugin-link";
+import { PluginLink } from "@compa/local/socket/plugin-link";
 import { type AgentEvent, ANSWERED_AT_DESK, type Controls, PluginSession, TURN_OVER } from "../../plugins/session.ts";
 import type { Answer } from "../answer.ts";
 

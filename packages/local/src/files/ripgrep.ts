@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { PLATFORM } from "./platform.ts";
+import { PLATFORM } from "../platform.ts";
 
 const DEADLINE_MS = 15_000;
 /** Links are not followed, and no preprocessor or decompressor runs, unless asked for. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { connect } from "node:net";
-import { type Home, readToken } from "./home.ts";
-import { socketAddress } from "./socket.ts";
+import { type Home, readToken } from "../home.ts";
+import { socketAddress } from "./address.ts";
 
 // A Connect client on node:net alone, for code that starts once per tool call. The library's client would triple the
 // run time of a hook, and even node:http adds a fifth. HTTP/1.0 makes the bridge send a plain body and then close.

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { PLATFORM } from "./platform.ts";
+import { PLATFORM } from "../platform.ts";
 
 /** A process that has ended still takes signals until its parent collects it, which a parent may never do. */
 function isZombie(pid: number): boolean {

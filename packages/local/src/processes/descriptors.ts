@@ -1,6 +1,6 @@
 import { existsSync, openSync } from "node:fs";
 import { devNull } from "node:os";
-import { PLATFORM } from "./platform.ts";
+import { PLATFORM } from "../platform.ts";
 
 // node-pty leaves a terminal's descriptor open across `exec`, and Node can neither change that nor close one for a
 // child. A program that inherited it could read that terminal and type into it.

@@ -1,5 +1,5 @@
-import { cutText } from "./cut-text.ts";
-import { MAX_MESSAGE_BYTES } from "./limits.ts";
+import { MAX_MESSAGE_BYTES } from "../limits.ts";
+import { cutText } from "../text/cut-text.ts";
 
 /** Leaves room for the rest of the message. */
 const FITTING_BYTES = MAX_MESSAGE_BYTES - 64 * 1024;

@@ -1,6 +1,6 @@
+import type { Home } from "../home.ts";
 import { callHook, newAskKey } from "./call.ts";
 import { fitPayload } from "./fit-payload.ts";
-import type { Home } from "./home.ts";
 
 const TIMEOUT_MS = 10_000;
 const RETRY_MS = 1000;

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
-import { PLATFORM } from "./platform.ts";
+import { PLATFORM } from "../platform.ts";
 
 /** The device of the terminal that a process reads from, on the systems that tell. */
 export function terminalOf(pid: number, platform = PLATFORM): string | undefined {

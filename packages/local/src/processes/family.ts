@@ -8,10 +8,10 @@ import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { PLATFORM } from "../platform.ts";
 import { withoutTerminals } from "./descriptors.ts";
 import { MARK_VARIABLE } from "./mark.ts";
 import { OWN_NODE_ENV } from "./own-node.ts";
-import { PLATFORM } from "./platform.ts";
 
 const TICKS_PER_SECOND = 100;
 const SWEEPS = 100;

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
+import { PLATFORM } from "../platform.ts";
+import { refusal } from "../refusal.ts";
 import { pipesAlone } from "./descriptors.ts";
-import { refusal } from "./git/refusal.ts";
-import { PLATFORM } from "./platform.ts";
 
 const OUTPUT_KEPT = 4000;
 const ERRAND_LIMIT_MS = 10 * 60_000;

@@ -1,7 +1,7 @@
 import { openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Home } from "./home.ts";
-import { PLATFORM } from "./platform.ts";
+import type { Home } from "../home.ts";
+import { PLATFORM } from "../platform.ts";
 
 const SOCKET_NAME = "bridge.sock";
 const PIPE_NAME_FILE = "bridge.pipe";
