@@ -103,7 +103,7 @@ export class Checkpoints {
     const turn = subject.session ? this.records.latest(subject.session, CheckpointKind.TURN) : undefined;
     const problem = unavailable ?? (turn?.endedAt === undefined ? turn?.failure : undefined);
     if (problem) return covered(Cover.NONE, `Undo will not cover this. ${problem}`);
-    const named = await namedBy(subject, root);
+    const named = namedBy(subject, root);
     if (!this.turns.wouldSave(subject)) {
       return covered(
         Cover.NONE,

@@ -1,7 +1,8 @@
-import { lstat, readdir } from "node:fs/promises";
+import { lstatSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { basename } from "node:path";
 import { create } from "@bufbuild/protobuf";
-import { pathWithin } from "@compa/local/files/paths";
+import { isInside, pathWithin } from "@compa/local/files/paths";
 import { type Name, shown } from "@compa/local/git/name";
 import { Cover, type UndoCover, UndoCoverSchema } from "@compa/proto/request";
 import { native } from "@compa/risk/disk";
@@ -36,12 +37,21 @@ function losses({ rating }: Subject, root: string) {
   });
 }
 
+/** An allowed action waits for this, and through the thread pool it takes ten times as long. */
+function isFile(root: string, name: Name): boolean {
+  try {
+    return lstatSync(onDisk(root, name), { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
+
 /** The files in the workspace that an action would delete or write. */
-export async function namedBy(subject: Subject, root: string): Promise<Name[]> {
+export function namedBy(subject: Subject, root: string): Name[] {
   const named = new Set<Name>();
   for (const { name, loses } of losses(subject, root)) {
     // `mkdir -p data` writes to a folder, and loses nothing in it.
-    const isLost = loses === "content" ? (await lstat(onDisk(root, name)).catch(() => undefined))?.isFile() : loses;
+    const isLost = loses === "content" ? isFile(root, name) : loses;
     if (isLost || subject.action.kind === "edit") named.add(name);
   }
   return [...named];
@@ -74,7 +84,7 @@ export async function coverOf(subject: Subject, root: string, named: Name[]): Pr
     harms ? savableName(root, native(harms)) === undefined : level !== "medium",
   );
   // As `git reset --hard` does where the workspace is a part of a repository.
-  const takesIn = beyond.some(({ harms }) => harms && pathWithin(native(harms), root) !== undefined);
+  const takesIn = beyond.some(({ harms }) => harms && isInside(native(harms), root));
   if (beyond.length === changing.length && !takesIn) {
     return covered(Cover.NONE, "Undo cannot take this back: it restores only the workspace's files.");
   }

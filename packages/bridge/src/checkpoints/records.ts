@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Name } from "@compa/local/git/name";
-import { type Database, unsyncedTransaction } from "@compa/local/sqlite";
+import { type Database, type Statement, unsyncedTransaction } from "@compa/local/sqlite";
 import type { CheckpointKind } from "@compa/proto/checkpoint";
 
 export interface UndoResult {
@@ -43,6 +43,8 @@ export interface CheckpointRecord {
 
 export class Records {
   readonly #database: Database;
+  /** Each allowed action waits for a query, which takes far less time than preparing it. */
+  readonly #prepared = new Map<string, Statement>();
 
   constructor(database: Database) {
     this.#database = database;
@@ -81,7 +83,7 @@ export class Records {
 
   /** When each was taken, the oldest first. */
   times(): { root: string; at: number }[] {
-    return this.#database.prepare("SELECT root, at FROM checkpoints ORDER BY at").all();
+    return this.#statement("SELECT root, at FROM checkpoints ORDER BY at").all();
   }
 
   delete(id: string): void {
@@ -92,12 +94,18 @@ export class Records {
     this.#write("DELETE FROM checkpoints WHERE root = ? AND at < ?", root, at);
   }
 
+  #statement(sql: string): Statement {
+    const statement = this.#prepared.get(sql) ?? this.#database.prepare(sql);
+    this.#prepared.set(sql, statement);
+    return statement;
+  }
+
   #select(where: string, ...values: (string | number)[]): CheckpointRecord[] {
-    const rows = this.#database.prepare(`SELECT record FROM checkpoints WHERE ${where}`).all(...values);
+    const rows = this.#statement(`SELECT record FROM checkpoints WHERE ${where}`).all(...values);
     return rows.map(({ record }) => JSON.parse(record));
   }
 
   #write(sql: string, ...values: (string | number)[]): void {
-    unsyncedTransaction(this.#database, () => this.#database.prepare(sql).run(...values));
+    unsyncedTransaction(this.#database, () => this.#statement(sql).run(...values));
   }
 }

@@ -1,3 +1,4 @@
+import { messageOf } from "@compa/local/errors";
 import { realFolder } from "@compa/local/files/paths";
 import { GitMissing } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
@@ -5,7 +6,7 @@ import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Source, Subject } from "../policy/subject.ts";
 import { isDestructive, namedBy } from "./cover.ts";
 import { isUnder } from "./names.ts";
-import { refusal } from "./place.ts";
+import { whyNoCheckpoints } from "./place.ts";
 import { basesOf, changedSince } from "./plan.ts";
 import type { CheckpointRecord, Records } from "./records.ts";
 import type { Store } from "./store.ts";
@@ -28,7 +29,7 @@ interface TurnParts {
 export function failureText(error: unknown): string {
   if (error instanceof GitMissing) return "Checkpoints need git. Install it, and restart the bridge.";
   if (error instanceof TooManyFiles) return "The workspace has more than 200,000 files that are not ignored.";
-  return `The files could not be saved. ${error instanceof Error ? error.message : error}.`;
+  return `The files could not be saved. ${messageOf(error)}.`;
 }
 
 /** Makes checkpoints of what sessions report, which may come late, twice or never. */
@@ -45,7 +46,7 @@ export class Turns {
 
   async locate(workspace: string): Promise<{ root: string; unavailable: string | undefined }> {
     const root = realFolder(workspace);
-    return { root, unavailable: refusal(root, this.#parts.compaHome) };
+    return { root, unavailable: whyNoCheckpoints(root, this.#parts.compaHome) };
   }
 
   /** Resolves when all that has been reported so far has its record. */
@@ -128,7 +129,7 @@ export class Turns {
     const { records, stores, now } = this.#parts;
     const { root, unavailable } = await this.locate(subject.workspace);
     if (unavailable) return undefined;
-    const [store, named] = await Promise.all([stores.of(root), namedBy(subject, root)]);
+    const [store, named] = [await stores.of(root), namedBy(subject, root)];
     if (!subject.session) return { store, named };
     const open = this.#openTurn(subject);
     if (open && open.root !== root) await this.#close(open, false);
