@@ -1,6 +1,8 @@
 // The user's settings. They come from COMPA_HOME and the environment, and never from a workspace.
 import { readFileSync, statSync } from "node:fs";
 import type { McpServer } from "@agentclientprotocol/sdk";
+import { messageOf } from "@compa/local/errors";
+import { utf16Of } from "@compa/local/files/content";
 import type { Home } from "@compa/local/home";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
@@ -82,8 +84,7 @@ function contentsOf(file: string): string {
   if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it must be a file of at most 256 kB");
   const bytes = readFileSync(file);
   // Windows PowerShell saves UTF-16.
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(utf16Of(bytes)).decode(bytes);
 }
 
 function describe(issue: z.core.$ZodIssue): string {
@@ -119,8 +120,7 @@ export function readSettings(home: Home, env: NodeJS.ProcessEnv): Settings {
   try {
     filed = readFile(home.codraSettings);
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
-    throw new Error(`Cannot use ${home.codraSettings}: ${reason}. Correct it, then start again.`);
+    throw new Error(`Cannot use ${home.codraSettings}: ${messageOf(error)}. Correct it, then start again.`);
   }
   const model = env.CODRA_MODEL?.trim() || filed.model;
   // The file's size and price describe the file's model.

@@ -8,7 +8,7 @@ import { Cover } from "@compa/proto/request";
 import { Code } from "@connectrpc/connect";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Checkpoints } from "../src/checkpoints/checkpoints.ts";
-import { refusal } from "../src/checkpoints/place.ts";
+import { whyNoCheckpoints } from "../src/checkpoints/place.ts";
 import { combine } from "../src/policy/risk.ts";
 import { COMMIT, changesIn, checkpointRig, newProject } from "./checkpoint-rig.ts";
 import { pairPhone } from "./devices-rig.ts";
@@ -132,10 +132,10 @@ test("without git a turn is not covered, a card says so, and the agent goes on",
 test("no checkpoint is taken of a home folder, its parents, the temporary folder or a missing one", async () => {
   const { workspace, folder } = newProject();
   for (const root of ["/", homedir(), dirname(homedir()), tmpdir(), "/etc", join(workspace, "missing"), "relative"]) {
-    expect(await refusal(root, join(folder, "compa")), root).toBeDefined();
+    expect(await whyNoCheckpoints(root, join(folder, "compa")), root).toBeDefined();
   }
-  expect(await refusal(workspace, folder)).toBeDefined();
-  expect(await refusal(workspace, join(folder, "compa"))).toBeUndefined();
+  expect(await whyNoCheckpoints(workspace, folder)).toBeDefined();
+  expect(await whyNoCheckpoints(workspace, join(folder, "compa"))).toBeUndefined();
 });
 
 test("a card says whether undo will cover its action", async () => {

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBridgeGone } from "@compa/client/node/failures";
+import { messageOf } from "@compa/local/errors";
 import { MARK_VARIABLE } from "@compa/local/processes/mark";
 import { OWN_NODE_ENV } from "@compa/local/processes/own-node";
 import { isRunning } from "@compa/local/processes/running";
@@ -28,9 +29,8 @@ async function callBridge<Output>({ home }: Context, method: "GetStatus" | "Stop
     return await callOnce<Output>(call);
   } catch (error) {
     if (isBridgeGone(error)) return undefined;
-    const cause = error instanceof Error ? error.message : error;
     throw new Error(
-      `The bridge in ${home.dir} cannot be reached: ${cause}\nIf that stays so, end the "compa bridge" process and run "compa".`,
+      `The bridge in ${home.dir} cannot be reached: ${messageOf(error)}\nIf that stays so, end the "compa bridge" process and run "compa".`,
     );
   }
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { codeOf } from "@compa/local/errors";
 import { oneLine } from "./terminal/text.ts";
 
 /** The app from the App Store puts no command on the PATH. */
@@ -28,7 +29,7 @@ function tailscale(args: string[], attended = false): string {
     maxBuffer: Number.POSITIVE_INFINITY,
     ...(attended ? { stdio: ["inherit", process.stderr, "inherit"] } : { timeout: ANSWER_WITHIN_MS }),
   });
-  if (error && "code" in error && error.code === "ENOENT") {
+  if (codeOf(error) === "ENOENT") {
     throw new Error('There is no "tailscale" command. Install Tailscale here and on the phone, and sign in on both.');
   }
   if (status === 0) return stdout ?? "";

@@ -4,3 +4,8 @@ import { Code, ConnectError } from "@connectrpc/connect";
 export function refusal(sentence: string, output = ""): ConnectError {
   return new ConnectError(output ? `${sentence}\n\n${output}` : sentence, Code.FailedPrecondition);
 }
+
+/** For input that could never be right. */
+export function invalid(message: string): ConnectError {
+  return new ConnectError(message, Code.InvalidArgument);
+}

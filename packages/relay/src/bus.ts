@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { messageOf } from "@compa/local/errors";
 import { connect, type NatsConnection, RequestError } from "@nats-io/transport-node";
 import type { Log } from "./log.ts";
 
@@ -46,8 +47,9 @@ export class Bus extends EventEmitter<{ up: []; down: [] }> {
       });
       return new Bus(nats, log);
     } catch (error) {
-      const why = error instanceof Error ? error.message : "";
-      throw new Error(`Cannot connect to NATS at ${first.host} (${why}). Start nats-server, or correct --nats.`);
+      throw new Error(
+        `Cannot connect to NATS at ${first.host} (${messageOf(error)}). Start nats-server, or correct --nats.`,
+      );
     }
   }
 

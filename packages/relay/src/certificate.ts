@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
+import { messageOf } from "@compa/local/errors";
 import type { Log } from "./log.ts";
 
 const CHECK_EVERY_MS = 2000;
@@ -23,8 +24,9 @@ export class Certificate {
       this.#pem = this.#read();
       createSecureContext(this.#pem);
     } catch (error) {
-      const why = error instanceof Error ? error.message : "";
-      throw new Error(`Cannot use the certificate (${why}). Give --tls-cert a PEM chain, and --tls-key its key.`);
+      throw new Error(
+        `Cannot use the certificate (${messageOf(error)}). Give --tls-cert a PEM chain, and --tls-key its key.`,
+      );
     }
   }
 

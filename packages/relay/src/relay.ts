@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import { createSecureServer } from "node:http2";
 import type { Server, Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "@compa/local/errors";
 import { inTurn } from "@compa/serve/in-turn";
 import { BridgeDoor } from "./bridge-door.ts";
 import { Certificate, type CertificateFiles } from "./certificate.ts";
@@ -72,8 +73,9 @@ async function listen(server: Server, { port, listen: host }: RelayOptions): Pro
   try {
     await once(server.listen({ port, host, backlog: BACKLOG }), "listening");
   } catch (error) {
-    const why = error instanceof Error ? error.message : "";
-    throw new Error(`Cannot listen on port ${port} (${why}). Choose another with --port, or check --listen.`);
+    throw new Error(
+      `Cannot listen on port ${port} (${messageOf(error)}). Choose another with --port, or check --listen.`,
+    );
   }
   const address = server.address();
   return typeof address === "object" && address ? address.port : port;

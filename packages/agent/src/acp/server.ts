@@ -10,12 +10,12 @@ import {
   RequestError,
   type Stream,
 } from "@agentclientprotocol/sdk";
+import { messageOf } from "@compa/local/errors";
 import { findHome } from "@compa/local/home";
 import { attempt } from "@compa/risk/disk";
 import { nodeFacts } from "@compa/risk/node";
 import { chooseModel } from "../model/choose.ts";
 import { withoutKeys } from "../model/keys.ts";
-import { messageOf } from "../run/abort.ts";
 import { Secrecy } from "../run/secrecy.ts";
 import { listSessions, StoredSession } from "../run/store.ts";
 import { readSettings } from "../settings.ts";

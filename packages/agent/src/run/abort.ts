@@ -13,7 +13,3 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
     });
   });
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -2,13 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { relative, sep } from "node:path";
 import type { ToolCall } from "@agentclientprotocol/sdk";
+import { messageOf } from "@compa/local/errors";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import { cutText } from "@compa/local/text/cut-text";
 import { type Facts, rate } from "@compa/risk";
 import * as z from "zod";
 import { mayChange } from "../machine.ts";
 import type { Intent, Running, Showing, Told, Tool } from "../tools/tool.ts";
-import { messageOf, unlessAborted } from "./abort.ts";
+import { unlessAborted } from "./abort.ts";
 import { Denials, diffsOf } from "./denials.ts";
 import type { Consent, Person } from "./person.ts";
 import { NOT_RUN, UNKNOWN_OUTCOME } from "./prompts.ts";

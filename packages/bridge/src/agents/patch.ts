@@ -1,5 +1,5 @@
 import { dirname, relative, resolve } from "node:path";
-import { pathWithin } from "@compa/local/files/paths";
+import { isInside } from "@compa/local/files/paths";
 import type { Action } from "@compa/proto/request";
 import { action, undrawnEdit } from "./actions.ts";
 
@@ -45,7 +45,7 @@ function commonFolder(paths: string[]): string {
   return paths.reduce(
     (folder, path) => {
       let common = folder;
-      while (pathWithin(common, path) === undefined && dirname(common) !== common) common = dirname(common);
+      while (!isInside(common, path) && dirname(common) !== common) common = dirname(common);
       return common;
     },
     dirname(paths[0] ?? ""),

@@ -41,7 +41,7 @@ async function open(home: Home): Promise<Database | undefined> {
   throw new Error('These decisions were stored by an earlier release. Run "compa restart" to bring them up to date.');
 }
 
-function explained(error: unknown, home: Home): unknown {
+function withNextStep(error: unknown, home: Home): unknown {
   const next = 'Start the bridge and run "compa doctor", which has it set aside.';
   return isDamage(error) ? new Error(`${home.journal} is damaged. ${next}`) : error;
 }
@@ -65,7 +65,7 @@ export async function* readDecisions(home: Home, last?: number): AsyncGenerator<
     const rows = rowsOf<Row>(query, last ?? Number.MAX_SAFE_INTEGER);
     for (const row of rows) yield { number: row.number, hash: row.hash, request: readRequest(row, row.settling) };
   } catch (error) {
-    throw explained(error, home);
+    throw withNextStep(error, home);
   } finally {
     database?.close();
   }
@@ -84,7 +84,7 @@ function missing(from: number, to: number): string {
 }
 
 export function verifyDecisions(home: Home): Promise<Verdict> {
-  return verify(home).catch((error) => Promise.reject(explained(error, home)));
+  return verify(home).catch((error) => Promise.reject(withNextStep(error, home)));
 }
 
 async function verify(home: Home): Promise<Verdict> {

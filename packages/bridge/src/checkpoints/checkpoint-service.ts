@@ -19,7 +19,7 @@ function undoneBy(record: CheckpointRecord, all: CheckpointRecord[]): string {
   return undos.find((each) => !undoneBy(each, all))?.id ?? "";
 }
 
-function explained(error: unknown): never {
+function rethrowCheckpointFailure(error: unknown): never {
   throw error instanceof ConnectError ? error : new ConnectError(failureText(error), Code.FailedPrecondition);
 }
 
@@ -87,12 +87,12 @@ function handlers(checkpoints: Checkpoints, sessions: Sessions, now: () => numbe
     async previewUndo({ id }, { caller }) {
       await turns.recorded();
       const { root } = find(id, caller);
-      const preview = await previewUndo(await stores.of(root), records, id).catch(explained);
+      const preview = await previewUndo(await stores.of(root), records, id).catch(rethrowCheckpointFailure);
       return { ...preview, checkpoint: published(find(id, caller), records.inFolder(root, MAX_LISTED)) };
     },
     async undo(request, { caller }) {
       const { root } = find(request.id, caller);
-      return undo(await stores.of(root), records, request, now).catch(explained);
+      return undo(await stores.of(root), records, request, now).catch(rethrowCheckpointFailure);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
-import { isFolder, pathWithin, realFolder } from "@compa/local/files/paths";
+import { isFolder, isInside, realFolder } from "@compa/local/files/paths";
 
 const SHARED =
   /^(\/private)?\/(tmp|var(\/tmp)?|usr(\/local)?|etc|opt|s?bin|lib|boot|run|mnt(\/[a-z])?|media|Volumes|Library|System|Applications|root|(home|Users)(\/[^/]+)?|(dev|proc|sys)(\/(?!shm\/).*)?)$|^[a-z]:\\(Windows|Users(\\[^\\]+)?|Program Files[^\\]*)$/i;
@@ -8,10 +8,10 @@ const SHARED =
 // Each allowed action waits for these few calls, and through the thread pool they take ten times as long.
 
 /** Why a real path gets no checkpoints, or undefined if it does. */
-export function refusal(root: string, compaHome: string): string | undefined {
+export function whyNoCheckpoints(root: string, compaHome: string): string | undefined {
   if (!isAbsolute(root) || !isFolder(root)) return "The workspace does not exist.";
   const [home, temp, ours] = [realFolder(homedir()), realFolder(tmpdir()), realFolder(compaHome)];
-  const isWide = dirname(root) === root || root === temp || SHARED.test(root) || pathWithin(root, home) !== undefined;
-  if (!isWide && pathWithin(ours, root) === undefined) return undefined;
+  const isWide = dirname(root) === root || root === temp || SHARED.test(root) || isInside(root, home);
+  if (!isWide && !isInside(ours, root)) return undefined;
   return "No checkpoint is taken of a home, temporary or system folder. Start the agent in a project's folder.";
 }

@@ -1,11 +1,12 @@
 import type { Name } from "@compa/local/git/name";
+import { shortHash } from "@compa/local/text/short-hash";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import { mergeOut } from "./merge.ts";
 import { isUnder, listed, parentsOf } from "./names.ts";
 import { othersDuring } from "./others.ts";
 import type { CheckpointRecord } from "./records.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { hashOf, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import { changedNames, isSame, type Version, type View, viewOf } from "./versions.ts";
 
 /** What an undo does to one file. Undefined means that it is not there. */
@@ -29,7 +30,7 @@ export interface Plan {
 }
 
 export function fileId(name: Name): string {
-  return hashOf(name, 16);
+  return shortHash(name, 16);
 }
 
 /** The checkpoint's snapshot, then those of its turn's later actions, which may have saved ignored files that it lacks. */
@@ -123,6 +124,6 @@ export async function planUndo(store: Store, record: CheckpointRecord, all: Chec
     unknown.length > 0 && `Left alone, since the checkpoint does not hold them: ${listed(unknown)}.`,
     unsavable.length > 0 && `Left alone, since they cannot be saved first: ${listed(unsavable)}.`,
   ].filter((note) => note !== false);
-  const digest = hashOf(JSON.stringify([record.id, steps]), 32);
+  const digest = shortHash(JSON.stringify([record.id, steps]), 32);
   return { steps, notes, digest, now: current.id, emptyFolders: bases[0]?.emptyFolders ?? [] };
 }

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isFolder, realFolder } from "@compa/local/files/paths";
 import { type GitCall, GitMissing, git, gitText } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
 import { PLATFORM } from "@compa/local/platform";
+import { shortHash } from "@compa/local/text/short-hash";
 import { inBatches } from "./batches.ts";
 import { capture, type Wishes } from "./capture.ts";
 import { ALWAYS_IGNORED } from "./ignoring.ts";
@@ -61,10 +61,6 @@ interface StoreTerms {
   budgetBytes(): number;
   timeLimit: TimeLimit;
   signal: AbortSignal;
-}
-
-export function hashOf(text: string, length: number): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, length);
 }
 
 async function writeWhole(file: string, text: string): Promise<void> {
@@ -166,7 +162,7 @@ export class Store {
     await this.prepare();
     if (realFolder(this.root) !== this.root) throw new Error("A link has taken the workspace's place");
     const text = JSON.stringify(await this.#capture(wishes));
-    const id = hashOf(text, 32);
+    const id = shortHash(text, 32);
     await writeWhole(join(this.directory, "snapshots", id), text);
     return id;
   }

@@ -2,11 +2,12 @@ import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { realFolder } from "@compa/local/files/paths";
 import { findHome } from "@compa/local/home";
+import { shortHash } from "@compa/local/text/short-hash";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Preferences } from "../upkeep/preferences.ts";
 import { nameOf } from "./names.ts";
 import type { Records } from "./records.ts";
-import { hashOf, Store, type TimeLimit } from "./store.ts";
+import { Store, type TimeLimit } from "./store.ts";
 import { MEGABYTE } from "./survey.ts";
 
 const DAY_MS = 86_400_000;
@@ -39,7 +40,7 @@ export class Stores {
   async of(root: string): Promise<Store> {
     const ours = nameOf(root, this.#ours);
     const { timeLimit, signal } = this.#terms;
-    const directory = join(this.#folder, hashOf(root, 16));
+    const directory = join(this.#folder, shortHash(root, 16));
     const budgetBytes = (): number => this.#budget();
     const store = this.#stores.get(root) ?? new Store({ directory, root, ours, budgetBytes, timeLimit, signal });
     this.#stores.set(root, store);

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { create } from "@bufbuild/protobuf";
 import { realFolder } from "@compa/local/files/paths";
+import { shortHash } from "@compa/local/text/short-hash";
 import { type Attachment, AttachmentSchema, type Item, type Photo } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "../server/access.ts";
@@ -24,7 +24,7 @@ function photoName({ data }: Photo): string {
   if (!format || data.length > MAX_PHOTO_BYTES) {
     throw new ConnectError("Attach a JPEG, PNG, GIF or WebP of at most 5 MB.", Code.InvalidArgument);
   }
-  return `${createHash("sha256").update(data).digest("hex").slice(0, 32)}.${format}`;
+  return `${shortHash(data, 32)}.${format}`;
 }
 
 /** The photos and `@` files of prompts. Photos are kept outside COMPA_HOME, where an agent may read them. */

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { shortHash } from "@compa/local/text/short-hash";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 import { type Drivable, launchOf, type Places } from "./catalogue.ts";
@@ -72,7 +72,7 @@ export class Choices {
   }
 
   #file({ name, custom, driving }: Drivable): string {
-    const suffix = custom ? `-${createHash("sha256").update(driving.program).digest("hex").slice(0, 16)}` : "";
+    const suffix = custom ? `-${shortHash(driving.program, 16)}` : "";
     return join(this.#parts.home.agents, `${name}${suffix}.choices.json`);
   }
 }

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { shortHash } from "@compa/local/text/short-hash";
 import { Availability, type ControlsSchema, DrivenService, type StartSessionRequest } from "@compa/proto/driven";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { answerer, type Caller, refuseLimited } from "../server/access.ts";
@@ -78,7 +78,7 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
       throw new ConnectError("Name a mode and a model that the agent offers.", Code.InvalidArgument);
     }
     const by = answerer(caller);
-    const id = DRIVEN_ID + createHash("sha256").update(`${by.deviceId} ${key}`).digest("hex").slice(0, 16);
+    const id = DRIVEN_ID + shortHash(`${by.deviceId} ${key}`, 16);
     const agent = drivable(input.agent, command);
     const workspace = await reach.workspace(caller, input.workspace);
     const env = await agentEnvironment(environment);

@@ -1,6 +1,5 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { pathWithin } from "@compa/local/files/paths";
+import { join, resolve } from "node:path";
+import { leadsTo, pathWithin } from "@compa/local/files/paths";
 import type { Action } from "@compa/proto/request";
 
 /** What an action wants, in one plain line. */
@@ -27,24 +26,12 @@ export function titleOf({ kind }: Action, workspace: string, linkedTo = (_path: 
   }
 }
 
-/** Where a path leads, through links, even if its end is not there yet. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "ENOENT") || dirname(path) === path) return path;
-    const here = join(realPath(dirname(path)), basename(path));
-    const isLink = lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink();
-    return isLink ? resolve(dirname(here), readlinkSync(here)) : here;
-  }
-}
-
 /** A card's title, which also says where a path really leads if a link takes it elsewhere. */
 export function cardTitleOf(action: Action, workspace: string): string {
   return titleOf(action, workspace, (path) => {
     const within = pathWithin(workspace, resolve(workspace, path));
-    const expected = within === undefined ? resolve(workspace, path) : join(realPath(workspace), within);
-    const real = realPath(expected);
+    const expected = within === undefined ? resolve(workspace, path) : join(leadsTo(workspace), within);
+    const real = leadsTo(expected);
     return real === expected ? "" : `, which leads to ${real}`;
   });
 }

@@ -1,3 +1,5 @@
+import { messageOf } from "@compa/local/errors";
+
 // What the storage's errors mean. Node's SQLite and the package's agree on their words, but not on their codes.
 
 const DAMAGED = /database disk image is malformed|malformed database schema|file is not a database/;
@@ -26,5 +28,5 @@ export function describeFault(error: unknown): string | undefined {
 
 export function cannotUse(file: string, error: unknown): Error {
   const next = describeFault(error) ?? "Check that it is yours, and that you may write to it.";
-  return new Error(`Cannot use ${file}: ${error instanceof Error ? error.message : error}. ${next}`);
+  return new Error(`Cannot use ${file}: ${messageOf(error)}. ${next}`);
 }

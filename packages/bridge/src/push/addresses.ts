@@ -1,5 +1,6 @@
 // Where pushes may go. Only the owner names a server, so no device can aim the bridge at an address of its choice.
 import { ECDH, randomBytes } from "node:crypto";
+import { invalid } from "@compa/local/refusal";
 import { Channel, type WebPushEndpoint } from "@compa/proto/push";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Settings } from "../journal/settings.ts";
@@ -19,10 +20,6 @@ const AUTH_BYTES = 16;
 const POINT_BYTES = 65;
 
 type RealChannel = keyof typeof SERVERS;
-
-export function invalid(message: string): ConnectError {
-  return new ConnectError(message, Code.InvalidArgument);
-}
 
 function parseUrl(text: string): URL {
   const url = text.length <= MAX_URL_LENGTH && /^https?:\/\//i.test(text) && URL.canParse(text) && new URL(text);

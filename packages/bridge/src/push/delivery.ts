@@ -1,5 +1,6 @@
 import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
+import { codeOf } from "@compa/local/errors";
 import { agentFor } from "@compa/local/outbound";
 
 const TIMEOUT_MS = 10_000;
@@ -82,7 +83,7 @@ export function deliveryOf({ host, status, retryAfter }: Reply): Delivery {
 }
 
 export function unreachable(error: unknown): Delivery {
-  const code = error instanceof Error && "code" in error && typeof error.code === "string" && error.code;
+  const code = codeOf(error);
   const why = code === "ABORT_ERR" ? "no answer in time" : code || (error instanceof Error ? error.message : "unknown");
   return {
     kind: "later",

@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { invalid } from "@compa/local/refusal";
 import {
   type AttendRequest,
   Channel,
@@ -11,7 +12,7 @@ import { RateLimit } from "@compa/serve/rate-limit";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type Caller, isLimited } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
-import { expoToken, invalid, Servers, withoutPassword } from "./addresses.ts";
+import { expoToken, Servers, withoutPassword } from "./addresses.ts";
 import type { PushParts } from "./parts.ts";
 import { emptyMemory } from "./policy.ts";
 import { type Address, type Subscription, Subscriptions, timeZoneOf, UNCLAIMED } from "./subscriptions.ts";

@@ -5,17 +5,14 @@ import type { RequestListener } from "node:http";
 import { createServer, type Server } from "node:https";
 import { isIP } from "node:net";
 import { createSecureContext } from "node:tls";
+import { refusal } from "@compa/local/refusal";
 import type { CertificateFiles } from "@compa/proto/https";
-import { Code, ConnectError } from "@connectrpc/connect";
+import { ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import { EVERYWHERE, KEEP_ALIVE_MS, MAX_CONNECTIONS } from "../server/listener.ts";
 
 const MAX_PEM_BYTES = 1024 * 1024;
 const HANDSHAKE_WITHIN_MS = 15_000;
-
-function refusal(message: string): ConnectError {
-  return new ConnectError(message, Code.FailedPrecondition);
-}
 
 function attempt<Result>(work: () => Result, otherwise: string): Result {
   try {

@@ -2,9 +2,9 @@ import { create } from "@bufbuild/protobuf";
 import type { GitCall } from "@compa/local/git/git";
 import { type Name, shown } from "@compa/local/git/name";
 import type { Repository } from "@compa/local/git/repository";
+import { shortHash } from "@compa/local/text/short-hash";
 import { type ChangedFile, ChangedFileSchema, ChangeKind } from "@compa/proto/review";
 import { fileId } from "../checkpoints/plan.ts";
-import { hashOf } from "../checkpoints/store.ts";
 
 export const LINK = "120000";
 const SUBMODULE = "160000";
@@ -81,7 +81,7 @@ export function isSubmodule({ old, now }: Change): boolean {
 }
 
 export function versionOf({ old, now }: Change): string {
-  return hashOf(JSON.stringify([old, now]), 16);
+  return shortHash(JSON.stringify([old, now]), 16);
 }
 
 function kindOf(change: Change): ChangeKind {

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { create } from "@bufbuild/protobuf";
 import { type Name, shown } from "@compa/local/git/name";
 import { Repository } from "@compa/local/git/repository";
+import { shortHash } from "@compa/local/text/short-hash";
 import { ChangeRange, type ListChangesResponse, ListChangesResponseSchema } from "@compa/proto/review";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { asManyAsFit } from "../checkpoints/batches.ts";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { fileId } from "../checkpoints/plan.ts";
-import { hashOf } from "../checkpoints/store.ts";
 import { Queues } from "../repository/queues.ts";
 import type { Reach } from "../workspace/reach.ts";
 import type { WorktreeRecords } from "../worktrees/records.ts";
@@ -73,7 +73,7 @@ export class Listings {
       const all = found.changes.filter((change) => !namesOf(change).some((name) => this.isHidden(root, name)));
       const changes = firstOf(all);
       const files = changes.map(describeChange);
-      const listing = hashOf(JSON.stringify([root, session, range, files.map(({ version }) => version)]), 32);
+      const listing = shortHash(JSON.stringify([root, session, range, files.map(({ version }) => version)]), 32);
       this.#listings.set(listing, { comparison: { ...found, changes }, session });
       return create(ListChangesResponseSchema, {
         ...{ listing, workspace: root, files, base: found.base, notes: found.notes },
@@ -116,7 +116,7 @@ export class Listings {
   }
 
   #scratch(root: string): string {
-    return join(this.#folder, hashOf(root, 16));
+    return join(this.#folder, shortHash(root, 16));
   }
 
   #tidy(root: string): void {

@@ -1,8 +1,8 @@
 import { isAbsolute, parse } from "node:path";
+import { invalid } from "@compa/local/refusal";
 import { Level } from "@compa/proto/request";
 import { RuleDecision, RuleKind, RuleService } from "@compa/proto/rule";
 import { DECISIONS, KINDS } from "@compa/risk/rules";
-import { Code, ConnectError } from "@connectrpc/connect";
 import { type Caller, isLimited, reaches, refuseLimited } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import { type FiledRule, inWords } from "./rule.ts";
@@ -27,10 +27,6 @@ const MAX_TESTED_LENGTH = 16 * 1024;
 
 function toWire(rule: FiledRule) {
   return { ...rule, decision: WIRE_DECISIONS[rule.decision], kind: WIRE_KINDS[rule.kind], words: inWords(rule) };
-}
-
-function invalid(message: string): ConnectError {
-  return new ConnectError(message, Code.InvalidArgument);
 }
 
 function checkWorkspace(caller: Caller, workspace: string): void {

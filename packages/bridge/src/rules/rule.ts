@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
 import { basename, isAbsolute } from "node:path";
+import { localTime } from "@compa/local/text/local-time";
+import { shortHash } from "@compa/local/text/short-hash";
 import { patternProblem, type Rule } from "@compa/risk/rules";
 import { AGENTS } from "../agents/agents.ts";
 
@@ -32,7 +33,7 @@ const LAST_TIME = Date.UTC(9999, 0);
 /** A rule that is given more time stays the same rule. */
 export function idOf({ decision, kind, pattern, agent, workspace, session }: Rule): string {
   const said = JSON.stringify([decision, kind, pattern, agent, workspace, session]);
-  return createHash("sha256").update(said).digest("hex").slice(0, 8);
+  return shortHash(said, 8);
 }
 
 /** A sentence, if a rule makes no sense. */
@@ -46,12 +47,6 @@ export function ruleProblem({ kind, pattern, agent, workspace, session, until }:
   return patternProblem(kind, pattern);
 }
 
-/** As this computer's clock shows it. */
-function clockTime(time: number): string {
-  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 16).replace("T", " ");
-}
-
 /** For a person. All of `rules` must be alike but for their patterns. */
 export function inWords(...rules: Rule[]): string {
   const [first] = rules;
@@ -61,7 +56,7 @@ export function inWords(...rules: Rule[]): string {
   const limits = [
     agent && `for ${agent}`,
     workspace ? `in ${basename(workspace) || workspace}` : "in every workspace",
-    session ? "for one session" : until && `until ${clockTime(until)}`,
+    session ? "for one session" : until && `until ${localTime(until).slice(0, 16)}`,
   ];
   return `${VERBS[decision]} ${DOINGS[kind]}${[patterns, ...limits].filter(Boolean).join(" ")}`;
 }

@@ -1,12 +1,13 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { codeOf } from "@compa/local/errors";
+import { BOM, encodingOf } from "@compa/local/files/content";
 import { Code, ConnectError } from "@connectrpc/connect";
 import writeFileAtomic from "write-file-atomic";
 import { type FiledRule, idOf, type Problem, problemInWords } from "./rule.ts";
 import { type Change, type Contents, changeRules, FIRST_TEXT, readRules } from "./rules-text.ts";
 
 const MAX_BYTES = 512 * 1024;
-const BOM = "\ufeff";
 /** A change takes milliseconds, so a lock that is older was left by a crash. */
 const STALE_LOCK_MS = 3000;
 const LOCK_POLL_MS = 10;
@@ -15,15 +16,6 @@ export interface Filed {
   rules: FiledRule[];
   autopilot: boolean;
   problem?: Problem;
-}
-
-function codeOf(error: unknown): unknown {
-  return error instanceof Error && "code" in error ? error.code : undefined;
-}
-
-/** Windows PowerShell saves UTF-16. */
-function encodingOf(bytes: Buffer): BufferEncoding {
-  return bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
 }
 
 /** A line that ends in a lone carriage return would run on, and a comment would swallow every rule. */

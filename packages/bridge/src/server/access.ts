@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { pathWithin } from "@compa/local/files/paths";
+import { isInside } from "@compa/local/files/paths";
 import { Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
 
@@ -150,7 +150,7 @@ export function reaches(caller: Caller, workspace: string): boolean {
   if (caller.kind !== "device" || !caller.workspaces?.length) return true;
   if (!isAbsolute(workspace)) return false;
   const places = [workspace, caller.originalOf?.(workspace) ?? workspace];
-  return caller.workspaces.some((root) => places.some((place) => pathWithin(root, place) !== undefined));
+  return caller.workspaces.some((root) => places.some((place) => isInside(root, place)));
 }
 
 /** For what concerns the whole computer. */

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Database } from "@compa/local/sqlite";
+import { shortHash } from "@compa/local/text/short-hash";
 
 const MAX_PER_SESSION = 200;
 const MAX_SESSION_BYTES = 64 * 1024 * 1024;
@@ -13,7 +13,7 @@ export interface StoredPicture {
 
 /** By its content, so that one which is reported again is stored once. */
 export function pictureId(data: Uint8Array): string {
-  return createHash("sha256").update(data).digest("hex").slice(0, 32);
+  return shortHash(data, 32);
 }
 
 /** Past a session's limits, its oldest pictures make room. */

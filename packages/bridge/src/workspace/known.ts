@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { pathWithin, realFolder } from "@compa/local/files/paths";
 import type { Database } from "@compa/local/sqlite";
-import { refusal } from "../checkpoints/place.ts";
+import { whyNoCheckpoints } from "../checkpoints/place.ts";
 
 const MAX_KNOWN = 500;
 
@@ -40,5 +40,5 @@ export async function knownFolder({ folder, usedAt }: Reported, compaHome: strin
   if (!isAbsolute(folder)) return undefined;
   const real = realFolder(folder);
   if (real !== folder && (await hasNewerLink(folder, usedAt))) return undefined;
-  return refusal(real, compaHome) || (await isSettingsFolder(real)) ? undefined : real;
+  return whyNoCheckpoints(real, compaHome) || (await isSettingsFolder(real)) ? undefined : real;
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { lstat, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { isFolder, pathWithin } from "@compa/local/files/paths";
+import { isFolder, isInside } from "@compa/local/files/paths";
 import type { Database } from "@compa/local/sqlite";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Settings } from "../journal/settings.ts";
@@ -34,10 +34,6 @@ async function destination(path: string): Promise<string | undefined> {
   if (await lstat(path).catch(() => undefined)) return undefined;
   const parent = await destination(dirname(path));
   return parent && join(parent, basename(path));
-}
-
-function isInside(root: string, path: string): boolean {
-  return pathWithin(root, path) !== undefined;
 }
 
 /** Which folders and files a caller may name. Every call that names one goes through it. */

@@ -5,10 +5,10 @@ import { type Name, shown } from "@compa/local/git/name";
 import type { Repository } from "@compa/local/git/repository";
 import { requireSuccess } from "@compa/local/processes/errand";
 import { counted } from "@compa/local/text/counted";
+import { shortHash } from "@compa/local/text/short-hash";
 import { type PreviewDiscardResponse, PreviewDiscardResponseSchema } from "@compa/proto/worktree";
 import { inBatches } from "../checkpoints/batches.ts";
 import { onDisk } from "../checkpoints/names.ts";
-import { hashOf } from "../checkpoints/store.ts";
 import { runErrand } from "../repository/errand.ts";
 import type { Standing } from "./standing.ts";
 
@@ -75,7 +75,7 @@ export async function previewDiscard(standing: Standing): Promise<PreviewDiscard
         items: items.slice(0, MAX_ITEMS),
         moreItems: Math.max(0, items.length - MAX_ITEMS),
       })),
-    digest: hashOf(JSON.stringify([record.branch, kinds, files.stamps]), 32),
+    digest: shortHash(JSON.stringify([record.branch, kinds, files.stamps]), 32),
     notes: [
       pushed && "Those commits were pushed, and the remote keeps its copy.",
       !standing.hasFolder && "Its folder has been deleted already.",

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { pathWithin } from "@compa/local/files/paths";
+import { isInside, pathWithin } from "@compa/local/files/paths";
 import type { Settings } from "../journal/settings.ts";
 
 export interface WorktreeRecord {
@@ -42,7 +42,7 @@ export class WorktreeRecords {
 
   /** The worktree that a folder is in. */
   around(folder: string): WorktreeRecord | undefined {
-    return this.all.find(({ top }) => pathWithin(top, folder) !== undefined);
+    return this.all.find(({ top }) => isInside(top, folder));
   }
 
   /** For a folder in a worktree, the same folder in the repository. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { pathWithin, realFolder } from "@compa/local/files/paths";
+import { isInside, realFolder } from "@compa/local/files/paths";
 import { rethrowGitFailure } from "@compa/local/git/failure";
 import { shown } from "@compa/local/git/name";
 import { Repository } from "@compa/local/git/repository";
@@ -158,7 +158,7 @@ export class Worktrees {
 
   async #busyTest(): Promise<(top: string) => boolean> {
     const busy = this.#parts.busyFolders().map(realFolder);
-    return (top) => busy.some((folder) => pathWithin(top, folder) !== undefined);
+    return (top) => busy.some((folder) => isInside(top, folder));
   }
 
   async #requireIdle(record: WorktreeRecord): Promise<void> {

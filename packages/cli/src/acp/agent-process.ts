@@ -5,8 +5,8 @@ import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PLATFORM } from "@compa/local/platform";
 import crossSpawn from "cross-spawn";
+import { FATAL_SIGNALS, sendable } from "../signals.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** After the agent's exit, how long its output may be silent before we stop waiting for its end. */
 const QUIET_MS = 100;
 
@@ -60,11 +60,10 @@ export async function startAgent(program: string, args: string[], env: NodeJS.Pr
     throw new Error(`Cannot start "${program}": ${failure}. Install the agent, or give its full path.`);
   }
   killWithUs(child);
-  // Windows reports a closed console as SIGHUP, and throws if asked to send one.
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(PLATFORM.posix ? signal : "SIGTERM");
-  for (const signal of SIGNALS) process.on(signal, forward);
+  const forward = (signal: NodeJS.Signals): boolean => child.kill(sendable(signal));
+  for (const signal of FATAL_SIGNALS) process.on(signal, forward);
   const ended = once(child, "exit").then(async ([code, signal]): Promise<Exit> => {
-    for (const name of SIGNALS) process.off(name, forward);
+    for (const name of FATAL_SIGNALS) process.off(name, forward);
     await drained(output);
     return { code, signal };
   });

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { OwnerClient } from "@compa/client/node";
+import { isFolder } from "@compa/local/files/paths";
 import { type Device, Scope } from "@compa/proto/device";
 import type { Context } from "../context.ts";
 import type { OfferRequest } from "../offers.ts";
@@ -22,7 +23,7 @@ interface PairOptions {
 
 /** An agent may name its folder through a link, or by where that leads. */
 function spellings(folder: string): string[] {
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+  if (!isFolder(folder)) {
     throw new Error(`"${folder}" is not a folder. Give --workspace the folder that the agent works in.`);
   }
   return [resolve(folder), realpathSync.native(folder)];

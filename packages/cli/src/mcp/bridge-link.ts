@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { McpEvent, McpOutcome, McpPayload } from "@compa/bridge/mcp-events";
 import { isNoBridge, NO_BRIDGE } from "@compa/client/node/failures";
+import { messageOf } from "@compa/local/errors";
 import type { Home } from "@compa/local/home";
 import { callUntilAnswered, newAskKey } from "@compa/local/socket/call";
 
@@ -56,7 +57,7 @@ export class BridgeLink {
       const call = { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs };
       return (await callUntilAnswered<{ output?: string }>(call, onAccepted))?.output;
     } catch (error) {
-      const why = isNoBridge(error) ? NO_BRIDGE : error instanceof Error ? error.message : error;
+      const why = isNoBridge(error) ? NO_BRIDGE : messageOf(error);
       throw new Error(`The person was not reached, and nothing is approved. Tell them in the chat: ${why}`);
     }
   }

@@ -1,3 +1,4 @@
+import { messageOf } from "@compa/local/errors";
 import { PLATFORM } from "@compa/local/platform";
 import { agreeToRestart, awaitServiceBridge, findBridge, startBridge, stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
@@ -24,8 +25,7 @@ export async function installService(context: Context): Promise<Service> {
   } catch (error) {
     await unregisterService(service);
     if (stopped && !(await findBridge(context))) await startBridge(context);
-    const reason = error instanceof Error ? error.message : error;
-    throw new Error(`The service was not installed (${reason}). ${OTHERWISE}`);
+    throw new Error(`The service was not installed (${messageOf(error)}). ${OTHERWISE}`);
   }
 }
 

@@ -1,12 +1,12 @@
 // Registers and starts this home's service. It does not wait for a bridge: bridge-control.ts does.
 
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { commandLauncherPath, refreshLauncher } from "@compa/bridge/launcher";
 import { defaultHomeFolder, type Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
+import { shortHash } from "@compa/local/text/short-hash";
 import type { Context } from "../context.ts";
 import { launchTarget } from "../installation.ts";
 import type { Call, Plan, Service } from "./definition.ts";
@@ -25,7 +25,7 @@ const SERVICES: Partial<Record<NodeJS.Platform, (plan: Plan) => Service>> = {
 /** Each home has its own, so that trying one out never touches another's. Windows shares task names among users. */
 function serviceName({ dir }: Home): string {
   if (PLATFORM.posix && dir === defaultHomeFolder()) return "code-compa";
-  return `code-compa-${createHash("sha256").update(dir).digest("hex").slice(0, 8)}`;
+  return `code-compa-${shortHash(dir, 8)}`;
 }
 
 /** Undefined on a system whose manager we do not know. */

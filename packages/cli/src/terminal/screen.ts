@@ -1,9 +1,8 @@
 import { emitKeypressEvents, type Key } from "node:readline";
-import { PLATFORM } from "@compa/local/platform";
+import { FATAL_SIGNALS, sendable } from "../signals.ts";
 
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 const LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l";
-const FATAL_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export interface Size {
   columns: number;
@@ -37,8 +36,7 @@ export function openScreen(render: (size: Size) => string[], onKey: (name: strin
   };
   const onSignal = (signal: NodeJS.Signals): void => {
     close();
-    // Windows reports a closed console as SIGHUP, and throws if asked to send one.
-    process.kill(process.pid, PLATFORM.posix ? signal : "SIGTERM");
+    process.kill(process.pid, sendable(signal));
   };
   const close = (): void => {
     clearImmediate(scheduled);

@@ -1,4 +1,5 @@
 import { describeFollowUp, describeOutcome, isBusy } from "@compa/client";
+import { localTime } from "@compa/local/text/local-time";
 import { type Item, Progress, type Session, type ToolCall } from "@compa/proto/session";
 import { actionText } from "./request-text.ts";
 import { oneLine, quoted } from "./text.ts";
@@ -63,11 +64,6 @@ export function itemDetail({ kind }: Item): string {
   const answer = kind.case === "request" ? kind.value.request?.status?.answer : undefined;
   const replies = answer?.replies.flatMap(({ choices, text }) => [...choices, text]) ?? [];
   return [...replies, answer?.text].filter(Boolean).join("\n");
-}
-
-function localTime(at: number): string {
-  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
-  return shifted.toJSON()?.slice(0, 19).replace("T", " ") ?? "";
 }
 
 /** A mark starts each line that is not ours: ">" for an item's detail and "|" for its text. */

@@ -1,3 +1,4 @@
+import { codeOf } from "@compa/local/errors";
 import { Code, ConnectError } from "@connectrpc/connect";
 
 export const NO_BRIDGE = 'No bridge is running. Start one with "compa".';
@@ -6,8 +7,7 @@ const NOBODY_LISTENS = new Set(["ENOENT", "ECONNREFUSED"]);
 const LINK_BROKE = new Set(["ECONNRESET", "EPIPE"]);
 
 function systemCode(error: unknown): string {
-  if (!(error instanceof Error)) return "";
-  return "code" in error && typeof error.code === "string" ? error.code : systemCode(error.cause);
+  return error instanceof Error ? codeOf(error) || systemCode(error.cause) : "";
 }
 
 /** Nothing listens on the local socket, so the call was not delivered. */

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
+import { BOM } from "./content.ts";
 
-export const BOM = "\ufeff";
 /** A text box turns each of these into "\n". */
 export const LINE_ENDING = /\r\n|\r|\n/g;
 const MAX_COMPARED_EDITS = 500;

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { PLATFORM } from "../platform.ts";
 import { refusal } from "../refusal.ts";
 import { pipesAlone } from "./descriptors.ts";
+import { TASKKILL } from "./windows.ts";
 
 const OUTPUT_KEPT = 4000;
 const ERRAND_LIMIT_MS = 10 * 60_000;
@@ -43,10 +44,10 @@ export interface Outcome {
   output: string;
 }
 
-function signalAll({ pid }: ChildProcess, name: NodeJS.Signals): void {
+function signalGroup({ pid }: ChildProcess, name: NodeJS.Signals): void {
   if (pid === undefined) return;
   try {
-    if (!PLATFORM.posix) spawn("taskkill", ["/pid", `${pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => {});
+    if (!PLATFORM.posix) spawn(TASKKILL, ["/pid", `${pid}`, "/t", "/f"], { windowsHide: true }).on("error", () => {});
     else process.kill(-pid, name);
   } catch {
     // All of them have ended.
@@ -100,8 +101,8 @@ export function runErrandFor(sender: Sender, program: string, args: string[], er
     let cutShort: Outcome["end"] | undefined;
     const cut = (why: Outcome["end"]): void => {
       cutShort ??= why;
-      signalAll(child, "SIGTERM");
-      setTimeout(() => signalAll(child, "SIGKILL"), GRACE_MS).unref();
+      signalGroup(child, "SIGTERM");
+      setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_MS).unref();
     };
     const stop = (): void => cut("stopped");
     const timer = setTimeout(() => cut("late"), limitMs);

@@ -3,7 +3,7 @@
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { uptime } from "node:os";
 import type { Writable } from "node:stream";
@@ -12,6 +12,8 @@ import { PLATFORM } from "../platform.ts";
 import { withoutTerminals } from "./descriptors.ts";
 import { MARK_VARIABLE } from "./mark.ts";
 import { OWN_NODE_ENV } from "./own-node.ts";
+import { statFields } from "./running.ts";
+import { TASKKILL } from "./windows.ts";
 
 const TICKS_PER_SECOND = 100;
 const SWEEPS = 100;
@@ -36,8 +38,7 @@ function output(program: string, args: string[]): Promise<string> {
 
 function fromProc(name: string): Process | [] {
   try {
-    const stat = readFileSync(`/proc/${name}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const fields = statFields(name);
     const [parent, group, startedAt] = [Number(fields[1]), Number(fields[2]), Number(fields[19]) / TICKS_PER_SECOND];
     return fields[0] === "Z" ? [] : { pid: Number(name), parent, group, session: Number(fields[3]), startedAt };
   } catch {
@@ -115,7 +116,7 @@ export function signalAll(processes: Process[], signal: NodeJS.Signals): void {
 
 /** Kills them until none is left, since one may be starting another. */
 export async function sweep(family: Family): Promise<void> {
-  if (!PLATFORM.posix && family.root) await output("taskkill", ["/T", "/F", "/PID", String(family.root)]);
+  if (!PLATFORM.posix && family.root) await output(TASKKILL, ["/T", "/F", "/PID", String(family.root)]);
   let { seen } = family;
   for (let round = 0; round < SWEEPS; round++) {
     seen = await membersOf({ ...family, seen });

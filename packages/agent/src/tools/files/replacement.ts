@@ -1,4 +1,5 @@
-import { BOM, inFormOf, LINE_ENDING, usualEnding } from "@compa/local/files/file-form";
+import { BOM } from "@compa/local/files/content";
+import { inFormOf, LINE_ENDING, usualEnding } from "@compa/local/files/file-form";
 import { ToolError } from "../tool.ts";
 
 const MAX_PLACES = 10_000;

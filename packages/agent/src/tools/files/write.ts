@@ -1,4 +1,5 @@
-import { BOM, inFormOf } from "@compa/local/files/file-form";
+import { BOM } from "@compa/local/files/content";
+import { inFormOf } from "@compa/local/files/file-form";
 import * as z from "zod";
 import { type Site, type Told, type Tool, ToolError } from "../tool.ts";
 import { type Changed, MAX_EDITED_BYTES, prepareChange, type Seen } from "./change.ts";

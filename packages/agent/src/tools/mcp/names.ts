@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { shortHash } from "@compa/local/text/short-hash";
 
 /** Every provider takes a name of this length in letters, digits, `_` and `-`. */
 const MAX_NAME = 64;
@@ -10,7 +10,7 @@ const plain = (name: string) => name.replace(/[^\w-]+/g, "_");
 function claim(name: string, identity: string, length: number, taken: Set<string>): string {
   let claimed = name;
   for (let attempt = 0; claimed.length > length || taken.has(claimed); attempt++) {
-    const hash = createHash("sha256").update(`${attempt} ${identity}`).digest("hex").slice(0, 6);
+    const hash = shortHash(`${attempt} ${identity}`, 6);
     claimed = `${name.slice(0, length - 7).replace(/_$/, "")}_${hash}`;
   }
   taken.add(claimed);

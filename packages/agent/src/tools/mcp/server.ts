@@ -1,6 +1,7 @@
 // One MCP server. A connection that is lost is made anew at the next call, and no call is ever sent twice.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { McpServer } from "@agentclientprotocol/sdk";
+import { codeOf } from "@compa/local/errors";
 import { maskSecrets } from "@compa/risk/mask";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import {
@@ -46,7 +47,7 @@ function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof core.$ZodError) return `its reply is not valid MCP: ${core.prettifyError(error)}`;
   if (isClosed(error)) return "it has ended";
-  if ("code" in error && error.code === "ENOENT") return "its command was not found";
+  if (codeOf(error) === "ENOENT") return "its command was not found";
   if ("code" in error && (error.code === 401 || error.code === 403))
     return `it answered ${error.code}, so check its headers`;
   return error.cause instanceof Error && error.cause.message ? error.cause.message : error.message;

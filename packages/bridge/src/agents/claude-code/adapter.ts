@@ -1,4 +1,4 @@
-import { pathWithin } from "@compa/local/files/paths";
+import { isInside } from "@compa/local/files/paths";
 import type { Approach } from "../../guard/approach.ts";
 import { passGate } from "../../guard/gate.ts";
 import { atOwnPrompt } from "../../guard/own-prompt.ts";
@@ -24,7 +24,7 @@ const OLD_ENTRY_MS = 7000;
 
 /** The project's folder, unless the agent has left it. */
 function workspaceOf({ cwd }: Payload, { CLAUDE_PROJECT_DIR: project }: ClaudeEnvironment): string {
-  return project && pathWithin(project, cwd) !== undefined ? project : cwd;
+  return project && isInside(project, cwd) ? project : cwd;
 }
 
 function isHeadless(environment: ClaudeEnvironment): boolean {

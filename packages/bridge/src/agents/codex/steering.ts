@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { messageOf } from "@compa/local/errors";
 import { Effect } from "@compa/proto/request";
 import * as z from "zod/mini";
 import { chosenOption, DESK, planOptions } from "../../inbox/options.ts";
@@ -11,8 +12,8 @@ import type { Item, Settings } from "./protocol.ts";
 
 const terminalsSchema = z.object({ data: z.array(z.object({ itemId: z.string(), processId: z.string() })) });
 
-function refusal(error: unknown): string {
-  return `Codex did not take it: ${error instanceof Error ? error.message : error}.`;
+function notTaken(error: unknown): string {
+  return `Codex did not take it: ${messageOf(error)}.`;
 }
 
 /** What we say to one thread in the person's name. */
@@ -36,7 +37,7 @@ export class Steering {
   async followUp(id: string, text: string): Promise<void> {
     // Unmarked, since the session expects to hear its follow-up back.
     const unmarked = { clientUserMessageId: null };
-    await this.#say("turn/start", text, unmarked).catch((error) => this.#session.followUpFailed(id, refusal(error)));
+    await this.#say("turn/start", text, unmarked).catch((error) => this.#session.followUpFailed(id, notTaken(error)));
   }
 
   /** Codex would leave the turn's commands running in the background. */
@@ -71,7 +72,7 @@ export class Steering {
       else if (notes) await this.#say("turn/start", notes);
       this.#session.delivered(request.id);
     } catch (error) {
-      this.#session.delivered(request.id, refusal(error));
+      this.#session.delivered(request.id, notTaken(error));
     }
   }
 

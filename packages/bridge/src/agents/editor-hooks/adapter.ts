@@ -1,5 +1,4 @@
-// The flow of every editor whose hooks come before its own prompt: watch always, and leave each action to the gate.
-import { createHash } from "node:crypto";
+import { shortHash } from "@compa/local/text/short-hash";
 import { Progress } from "@compa/proto/session";
 import { passGate } from "../../guard/gate.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
@@ -14,10 +13,7 @@ const RUNNING_KEPT = 500;
 type Reply = HookReply | undefined;
 
 function fingerprint(session: SessionHandle, { name, server, input }: ToolUse): string {
-  return createHash("sha256")
-    .update(JSON.stringify([session.nativeId, server, name, input]))
-    .digest("hex")
-    .slice(0, 16);
+  return shortHash(JSON.stringify([session.nativeId, server, name, input]), 16);
 }
 
 export class EditorAdapter implements Adapter {

@@ -1,8 +1,7 @@
-// What we must remember to undo our changes to another program's files exactly.
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Home } from "@compa/local/home";
+import { shortHash } from "@compa/local/text/short-hash";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod/mini";
 
@@ -19,7 +18,7 @@ const Receipt = z.object({
 export type Receipt = z.infer<typeof Receipt>;
 
 function receiptPath(home: Home, path: string): string {
-  return join(home.dir, `settings-receipt-${createHash("sha256").update(path).digest("hex").slice(0, 16)}.json`);
+  return join(home.dir, `settings-receipt-${shortHash(path, 16)}.json`);
 }
 
 function write(home: Home, path: string, receipt: object): void {

@@ -10,12 +10,12 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { codeOf } from "@compa/local/errors";
+import { BOM, encodingOf } from "@compa/local/files/content";
 import type { Home } from "@compa/local/home";
 import writeFileAtomic from "write-file-atomic";
 import { JsonTextError } from "./json-text.ts";
 import { makeFolder, type Receipt, readReceipt, removeOurFolders, saveReceipt } from "./receipt.ts";
-
-const BOM = "\ufeff";
 
 interface Contents {
   text: string | null;
@@ -25,8 +25,7 @@ interface Contents {
 function read(file: string): Contents {
   if (!existsSync(file)) return { text: null, encode: (text) => Buffer.from(text) };
   const bytes = readFileSync(file);
-  // Windows PowerShell saves UTF-16.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
+  const encoding = encodingOf(bytes);
   const whole = bytes.toString(encoding);
   if (!Buffer.from(whole, encoding).equals(bytes)) {
     throw new JsonTextError(whole, whole.indexOf("\ufffd"), "the text is not saved as UTF-8");
@@ -41,7 +40,7 @@ function linkTarget(file: string): string {
   try {
     return realpathSync(file);
   } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "ENOENT")) throw error;
+    if (codeOf(error) !== "ENOENT") throw error;
     return linkTarget(resolve(realpathSync(dirname(file)), readlinkSync(file)));
   }
 }

@@ -1,4 +1,6 @@
 // The end that runs inside an agent. Nothing here throws into it, and only the gate makes it wait.
+
+import { messageOf } from "@compa/local/errors";
 import { fitPayload } from "@compa/local/socket/fit-payload";
 import type { PluginLink } from "@compa/local/socket/plugin-link";
 import type { Order, PluginMessage, Verdict } from "./messages.ts";
@@ -30,10 +32,6 @@ export interface Dialog<Answer> {
   subagent?: string;
   /** Resolves with false if the agent no longer waits. */
   deliver(answer: Answer): Promise<boolean>;
-}
-
-function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 /** One session of the agent, from when the plugin first hears of it. */
@@ -72,7 +70,7 @@ export class PluginSession {
       if (answer === undefined) return;
       const failure = await deliver(answer).then(
         (taken) => (taken ? undefined : "The agent was no longer waiting for it."),
-        (error: unknown) => `The agent did not take it: ${describe(error)}`,
+        (error: unknown) => `The agent did not take it: ${messageOf(error)}`,
       );
       this.#send({ kind: "delivered", request, failure });
     };
@@ -103,7 +101,7 @@ export class PluginSession {
     if (order.kind === "check" && !this.working) this.#send({ kind: "idle" });
     if (order.kind !== "follow-up") return;
     await this.#controls.followUp(order.text).catch((error: unknown) => {
-      this.#send({ kind: "follow-up-failed", id: order.id, failure: `The agent did not take it: ${describe(error)}` });
+      this.#send({ kind: "follow-up-failed", id: order.id, failure: `The agent did not take it: ${messageOf(error)}` });
       if (!this.working) this.#send({ kind: "idle" });
     });
   }
