@@ -8,6 +8,7 @@ import { PLATFORM } from "@compa/local/platform";
 import { closingTerminals, keepPrivate } from "@compa/local/processes/descriptors";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes/family";
 import { MARK_VARIABLE } from "@compa/local/processes/mark";
+import { closeConsole, POWERSHELL } from "@compa/local/processes/windows";
 import type { IPty, spawn } from "@lydell/node-pty";
 import type { Size } from "./screen.ts";
 
@@ -19,7 +20,7 @@ const INTERRUPT = "\x03";
 const STALE = /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|TERM_PROGRAM.*|TERM_SESSION_ID)$/;
 
 function loginShell(): string {
-  if (!PLATFORM.posix) return "powershell.exe";
+  if (!PLATFORM.posix) return POWERSHELL;
   const named = process.env.SHELL || userInfo().shell;
   return named && existsSync(named) ? named : "/bin/sh";
 }
@@ -79,8 +80,7 @@ export class Shell {
     const seen = await membersOf(this.#family);
     signalAll(seen, "SIGHUP");
     if (seen.length > 0) await sleep(GRACE_MS);
-    // On Windows this ends all that is attached to the console, and has no process id that could have been reused.
-    if (!PLATFORM.posix) this.#pty.kill();
+    if (!PLATFORM.posix) closeConsole(this.#pty);
     else await sweep({ ...this.#family, seen });
     this.#watchdog?.kill("SIGKILL");
   }

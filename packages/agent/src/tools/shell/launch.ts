@@ -2,6 +2,7 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { PLATFORM, type Platform } from "@compa/local/platform";
+import { POWERSHELL } from "@compa/local/processes/windows";
 import { quoted } from "@compa/local/text/quoted";
 import { isWithin } from "@compa/risk/places";
 import { type Site, ToolError } from "../tool.ts";
@@ -94,7 +95,7 @@ export function bareLaunch(site: Site, command: Command, platform: Platform = PL
   // By itself PowerShell turns every failure into 1.
   const script = `${command.text}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`;
   return {
-    program: "powershell.exe",
+    program: POWERSHELL,
     args: ["-NoProfile", "-NonInteractive", "-EncodedCommand", Buffer.from(script, "utf16le").toString("base64")],
     env: { ...site.env, ...UNATTENDED },
   };

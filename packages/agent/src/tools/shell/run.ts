@@ -8,6 +8,7 @@ import { PLATFORM } from "@compa/local/platform";
 import { keepPrivate } from "@compa/local/processes/descriptors";
 import { type Family, membersOf, newMark, signalAll, startWatchdog, sweep } from "@compa/local/processes/family";
 import { MARK_VARIABLE } from "@compa/local/processes/mark";
+import { closeConsole } from "@compa/local/processes/windows";
 import type { IPty, spawn } from "@lydell/node-pty";
 import type { Site } from "../tool.ts";
 import type { Launch } from "./launch.ts";
@@ -55,9 +56,8 @@ export class Run {
       pty.onExit(({ exitCode, signal }) => resolve(signal ? SIGNALLED + signal : exitCode));
     }).then(async (code) => {
       this.#hasExited = true;
-      // On Windows this ends all that is attached to the console, and has no process id that could have been reused.
       if (PLATFORM.posix) await sweep(this.#family);
-      else pty.kill();
+      else closeConsole(pty);
       watchdog?.kill("SIGKILL");
       return code;
     });
