@@ -4,6 +4,7 @@ import { InboxService } from "@compa/proto/inbox";
 import { SessionService } from "@compa/proto/session";
 import { lazy } from "@compa/serve/lazy";
 import { Adapters } from "./agents/adapters.ts";
+import { type Arrivals, bridgeService } from "./assembly/bridge-service.ts";
 import { assembleSafety } from "./assembly/safety.ts";
 import { assembleWork } from "./assembly/work.ts";
 import { Audit } from "./audit/audit.ts";
@@ -14,7 +15,7 @@ import { Inbox } from "./inbox/inbox.ts";
 import { inboxService } from "./inbox/inbox-service.ts";
 import { Presence } from "./inbox/presence.ts";
 import { RequestStore } from "./inbox/request-store.ts";
-import { checkWhole, openDatabase } from "./journal/database.ts";
+import { openDatabase } from "./journal/database.ts";
 import { Journal } from "./journal/journal.ts";
 import { Settings } from "./journal/settings.ts";
 import { type Bridge, type Life, live } from "./life.ts";
@@ -30,7 +31,6 @@ import type { Desktop } from "./upkeep/desktop-tools.ts";
 import { WorktreeRecords } from "./worktrees/records.ts";
 
 const UPKEEP_DELAY_MS = 1000;
-const CHECK_AGAIN_MS = 10_000;
 
 export interface BridgeOptions {
   home: Home;
@@ -144,9 +144,7 @@ async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Pr
   // Before any device can link, since one that is welcomed with no relay forgets it.
   if (settings.get("relay")) await remote();
 
-  const lastHookAt: Record<string, number> = {};
-  let lastVisitAt = 0;
-  let checkedAt = 0;
+  const arrivals: Arrivals = { lastHookAt: {}, lastVisitAt: 0 };
   api.add(InboxService, inboxService({ inbox, intake, feed, store, presence, now }));
   api.addLazily("CompanionService", async () => {
     (await import("./inbox/companion-service.ts")).serveCompanion(api, inbox, intake, feed);
@@ -155,7 +153,7 @@ async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Pr
   api.addLazily("PictureService", async () => {
     (await import("./sessions/picture-service.ts")).servePictures(api, sessions, database);
   });
-  const onHook = (agent: string): number => (lastHookAt[agent] = now());
+  const onHook = (agent: string): number => (arrivals.lastHookAt[agent] = now());
   api.addLazily("AskService", async () => {
     const [{ AskService }, { askService }] = await Promise.all([
       import("@compa/proto/ask"),
@@ -163,38 +161,13 @@ async function assemble(options: BridgeOptions, { log, onStop, stop }: Life): Pr
     ]);
     api.add(AskService, askService({ inbox, intake, holds, adapters, log, now, isAway, onHook }));
   });
-  api.add(BridgeService, {
-    getStatus() {
-      const { away, paused } = presence;
-      const [pending, { pid }] = [inbox.pending().length, process];
-      const drivenTurns = sessions.all().filter(({ record, busy }) => record.driven && busy).length;
-      return { pid, port: listener.port, version, pending, away, paused, drivenTurns };
-    },
-    async getDiagnostics() {
-      // `compa doctor` calls once for each agent.
-      if (Math.abs(now() - checkedAt) > CHECK_AGAIN_MS) {
-        checkWhole(database);
-        checkedAt = now();
-      }
-      const addresses = await devices.addresses();
-      return { onNetwork: listener.onNetwork, addresses, lastVisitAt, lastHookAt, problems: log.problems };
-    },
-    stop() {
-      setImmediate(() => stop().then(options.onStopped));
-      return {};
-    },
-    listSettings: async ({ name }) => ({ settings: (await upkeep()).preferences.list(name) }),
-    async changeSetting({ name, value }) {
-      (await upkeep()).change(name, value);
-      return {};
-    },
-    checkDesktop: async () => (await upkeep()).checkDesktop(),
-  });
+  const stopAndTell = () => stop().then(options.onStopped);
+  api.add(BridgeService, bridgeService({ ...upkeepParts, version, listener, arrivals, upkeep, stop: stopAndTell }));
 
   const credentials = new Credentials(home);
   const knowsHost = (name: string): boolean => devices.knowsHost(name);
   let front: SecureFront | undefined;
-  const onVisit = (): number => (lastVisitAt = now());
+  const onVisit = (): number => (arrivals.lastVisitAt = now());
   const gate = tcpGate({ api, credentials, webRoot, knowsHost, front: () => front, onVisit });
   await listener.start(gate, options.port, devices.wantsNetwork());
   const https = lazy(async () => {

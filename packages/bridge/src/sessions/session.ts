@@ -7,6 +7,7 @@ import { AGENT_GONE, type Closing } from "../inbox/request.ts";
 import type { Judgement } from "../policy/policy.ts";
 import type { Source, Subject } from "../policy/subject.ts";
 import { isTypedAtDesk } from "./attendance.ts";
+import { Echo } from "./echo.ts";
 import { afterFacts, hasVanished, TITLE_LENGTH } from "./facts.ts";
 import { FollowUps, type NewFollowUp } from "./follow-ups.ts";
 import type * as Handle from "./handle.ts";
@@ -20,8 +21,6 @@ import { afterTurnEnd, announcing } from "./turn-end.ts";
 import { type Edge, markTurn } from "./turn-marks.ts";
 
 const ECHOES_KEPT = 20;
-/** The report of a prompt may arrive, and even start, just after that of its short turn's end. */
-const LATE_ECHO_MS = 500;
 /** How long a turn that was under way before a restart may stay silent and still count as under way. */
 const UNHEARD_MS = 30_000;
 
@@ -42,12 +41,10 @@ export class Session implements Handle.SessionHandle {
   readonly #timeline: Timeline;
   readonly #listeners: Listeners;
   readonly #requests: SessionRequests;
+  readonly #echo = new Echo();
   #record: SessionRecord;
   #wasHeard = false;
   #lastReply = "";
-  /** The follow-up that began this turn, until the agent has reported it as a prompt. */
-  #expectedEcho: string | undefined;
-  #echoUntil = 0;
   #interruptDue: boolean;
   #unheardSince: number | undefined;
 
@@ -107,9 +104,7 @@ export class Session implements Handle.SessionHandle {
   prompt(id: string, text: string, origin?: Handle.Origin): void {
     const { echoes = [], title } = this.#record;
     if (echoes.includes(id)) return;
-    const mayBeEcho = !origin?.subagent && (origin?.at ?? this.#parts.now()) < this.#echoUntil;
-    if (mayBeEcho && text.trim() === this.#expectedEcho) {
-      this.#expectedEcho = undefined;
+    if (!origin?.subagent && this.#echo.claims(text, origin?.at ?? this.#parts.now())) {
       this.#change({ echoes: [...echoes, id].slice(-ECHOES_KEPT) });
       return;
     }
@@ -169,7 +164,7 @@ export class Session implements Handle.SessionHandle {
     if (!end) return;
     if (outcome !== "done") this.notice(`turn-end:${at}`, end.text, { at, problem: outcome === "failed" });
     this.#lastReply = "";
-    this.#echoUntil = Math.min(this.#echoUntil, at + LATE_ECHO_MS);
+    this.#echo.turnEnded(at);
     this.#change(end.change);
   }
 
@@ -234,8 +229,7 @@ export class Session implements Handle.SessionHandle {
     const now = this.#parts.now();
     const followUp = this.followUps.take(now);
     if (!followUp) return undefined;
-    this.#expectedEcho = followUp.text.trim();
-    this.#echoUntil = Number.POSITIVE_INFINITY;
+    this.#echo.expect(followUp.text);
     if (this.#record.phase === "working") this.#markTurn("again", oneLine(followUp.text));
     this.#change({ phase: "working", stopping: false, activity: oneLine(followUp.text), updatedAt: now });
     return followUp;
@@ -243,8 +237,7 @@ export class Session implements Handle.SessionHandle {
 
   followUpFailed(id: string, reason: string): void {
     this.followUps.fail(id, reason);
-    if (this.#expectedEcho === undefined) return;
-    this.#expectedEcho = undefined;
+    if (!this.#echo.forget()) return;
     if (this.#record.phase === "working" && this.#record.beganAt <= this.#record.endedAt)
       this.#change({ phase: "done" });
   }

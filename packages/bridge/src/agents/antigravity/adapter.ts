@@ -1,12 +1,8 @@
 import * as z from "zod/mini";
-import type { Adapter, AgentHost } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
-import { EditorAdapter } from "../editor-hooks/adapter.ts";
-import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
+import { editorAdapter } from "../editor-hooks/adapter.ts";
+import { type Happening, jsonReply, text } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-
-const text = z.nullish(z.string());
 
 const Payload = z.object({
   conversationId: text,
@@ -47,22 +43,19 @@ function happening(event: string, payload: z.infer<typeof Payload>): Happening |
   }
 }
 
-export function newAdapter(host: AgentHost, agent: Agent): Adapter {
-  return new EditorAdapter(host, {
-    agent,
-    tools: TOOLS,
-    read(call) {
-      const payload = readPayload(Payload, call.payload);
-      if (!payload.conversationId) return undefined;
-      const workspace = payload.workspacePaths?.[0] ?? "";
-      return { session: payload.conversationId, workspace, happening: happening(call.event, payload) };
-    },
-    // Never "allow": it approves in some releases and abstains in others.
-    allow: jsonReply({ decision: "auto_approve" }),
-    // A plain "ask" gives way to "Always Allow".
-    ask: (reason) => jsonReply({ decision: "force_ask", reason }),
-    deny: (reason) => jsonReply({ decision: "deny", reason }),
-    stopAfterStep: jsonReply({ terminationBehavior: "terminate" }),
-    followUp: (reason) => jsonReply({ decision: "continue", reason }),
-  });
-}
+export const newAdapter = editorAdapter({
+  tools: TOOLS,
+  read(call) {
+    const payload = readPayload(Payload, call.payload);
+    if (!payload.conversationId) return undefined;
+    const workspace = payload.workspacePaths?.[0] ?? "";
+    return { session: payload.conversationId, workspace, happening: happening(call.event, payload) };
+  },
+  // Never "allow": it approves in some releases and abstains in others.
+  allow: jsonReply({ decision: "auto_approve" }),
+  // A plain "ask" gives way to "Always Allow".
+  ask: (reason) => jsonReply({ decision: "force_ask", reason }),
+  deny: (reason) => jsonReply({ decision: "deny", reason }),
+  stopAfterStep: jsonReply({ terminationBehavior: "terminate" }),
+  followUp: (reason) => jsonReply({ decision: "continue", reason }),
+});

@@ -1,13 +1,9 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
-import type { Adapter, AgentHost } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
-import { EditorAdapter } from "../editor-hooks/adapter.ts";
-import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
+import { editorAdapter } from "../editor-hooks/adapter.ts";
+import { type Happening, jsonReply, text } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-
-const text = z.nullish(z.string());
 
 const Payload = z.object({
   hook_event_name: text,
@@ -69,18 +65,15 @@ function happening(payload: z.infer<typeof Payload>): Happening | undefined {
   }
 }
 
-export function newAdapter(host: AgentHost, agent: Agent): Adapter {
-  return new EditorAdapter(host, {
-    agent,
-    tools: TOOLS,
-    read(call) {
-      const payload = readPayload(Payload, call.payload);
-      if (!payload.cursor_version || !payload.conversation_id) return undefined;
-      const workspace = payload.workspace_roots?.[0] ?? payload.cwd ?? "";
-      return { session: payload.conversation_id, workspace, happening: happening(payload) };
-    },
-    // Some releases give the model the message that is meant for the user.
-    deny: (message) => jsonReply({ permission: "deny", user_message: message, agent_message: message }),
-    followUp: (message) => jsonReply({ followup_message: message }),
-  });
-}
+export const newAdapter = editorAdapter({
+  tools: TOOLS,
+  read(call) {
+    const payload = readPayload(Payload, call.payload);
+    if (!payload.cursor_version || !payload.conversation_id) return undefined;
+    const workspace = payload.workspace_roots?.[0] ?? payload.cwd ?? "";
+    return { session: payload.conversation_id, workspace, happening: happening(payload) };
+  },
+  // Some releases give the model the message that is meant for the user.
+  deny: (message) => jsonReply({ permission: "deny", user_message: message, agent_message: message }),
+  followUp: (message) => jsonReply({ followup_message: message }),
+});

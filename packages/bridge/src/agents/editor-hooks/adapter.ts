@@ -3,6 +3,7 @@ import { Progress } from "@compa/proto/session";
 import { passGate } from "../../guard/gate.ts";
 import type { SessionHandle } from "../../sessions/handle.ts";
 import type { Adapter, AgentHost, HookCall, HookReply } from "../adapter.ts";
+import type { Agent } from "../agent.ts";
 import type { Dialect, Happening, ToolUse } from "./dialect.ts";
 import { HOLD_MS } from "./timeouts.ts";
 import { describeUse, needsNoApproval } from "./tools.ts";
@@ -16,14 +17,16 @@ function fingerprint(session: SessionHandle, { name, server, input }: ToolUse): 
   return shortHash(JSON.stringify([session.nativeId, server, name, input]), 16);
 }
 
-export class EditorAdapter implements Adapter {
+class EditorAdapter implements Adapter {
   readonly #host: AgentHost;
+  readonly #label: string;
   readonly #dialect: Dialect;
   /** The ids that we gave to calls that have none, by fingerprint, until they end. */
   readonly #running = new Map<string, string>();
 
-  constructor(host: AgentHost, dialect: Dialect) {
+  constructor(host: AgentHost, label: string, dialect: Dialect) {
     this.#host = host;
+    this.#label = label;
     this.#dialect = dialect;
   }
 
@@ -32,9 +35,9 @@ export class EditorAdapter implements Adapter {
     if (!event?.happening) return undefined;
     const session = this.#host.session(event.session, event.workspace);
     call.reportsOn(session);
-    const { agent, allow, followUp } = this.#dialect;
-    const atDesk = `${agent.label} asks at the desk. Turn on Away to get its actions here first.`;
-    const denyOnly = `${agent.label} can be denied from here, but only the desk can answer its own prompts.`;
+    const { allow, followUp } = this.#dialect;
+    const atDesk = `${this.#label} asks at the desk. Turn on Away to get its actions here first.`;
+    const denyOnly = `${this.#label} can be denied from here, but only the desk can answer its own prompts.`;
     session.describe({
       watchOnlyAtDesk: atDesk,
       watchOnly: allow ? "" : denyOnly,
@@ -96,12 +99,12 @@ export class EditorAdapter implements Adapter {
   }
 
   async #gate(session: SessionHandle, use: ToolUse, call: HookCall): Promise<Reply> {
-    const { agent, tools, allow, ask, deny, stopAtGate } = this.#dialect;
+    const { tools, allow, ask, deny, stopAtGate } = this.#dialect;
     const at = call.startedAt;
     const id = this.#startedId(session, use, at);
     const described = describeUse(tools, use, session.workspace);
     session.tool(id, { action: described.action, progress: Progress.RUNNING, at });
-    const heldWhileAway = needsNoApproval(tools, use) ? undefined : agent.label;
+    const heldWhileAway = needsNoApproval(tools, use) ? undefined : this.#label;
     const approach = { ...described, limitMs: HOLD_MS, allow, ask, deny, heldWhileAway };
     const { reply, refused } = session.stopping ? {} : await passGate(this.#host, call, session, approach);
     if (refused || session.stopping) session.tool(id, { progress: Progress.FAILED, at });
@@ -123,4 +126,8 @@ export class EditorAdapter implements Adapter {
     const command = followUp && (await call.listen(session, { whileAway: true, waitMs: HOLD_MS }));
     return command?.kind === "follow-up" ? followUp?.(command.text) : undefined;
   }
+}
+
+export function editorAdapter(dialect: Dialect): (host: AgentHost, agent: Agent) => Adapter {
+  return (host, { label }) => new EditorAdapter(host, label, dialect);
 }

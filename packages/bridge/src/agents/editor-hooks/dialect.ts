@@ -1,6 +1,9 @@
+import * as z from "zod/mini";
 import type { HookCall, HookReply } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
 import type { ToolShapes } from "./tools.ts";
+
+/** A field of a payload. Editors leave out, or send null for, what they do not have. */
+export const text = z.nullish(z.string());
 
 export interface ToolUse {
   /** Without one, a call's end is matched to its start by the tool and its input. */
@@ -30,7 +33,6 @@ interface EditorEvent {
 
 /** How one editor's hooks speak. A reply that is left out is one that the editor does not have. */
 export interface Dialect {
-  agent: Agent;
   tools: ToolShapes;
   /** Undefined for a payload that is another agent's. */
   read(call: HookCall): EditorEvent | undefined;

@@ -1,13 +1,9 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
-import type { Adapter, AgentHost } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
-import { EditorAdapter } from "../editor-hooks/adapter.ts";
-import { denyByExitCode, type Happening } from "../editor-hooks/dialect.ts";
+import { editorAdapter } from "../editor-hooks/adapter.ts";
+import { denyByExitCode, type Happening, text } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-
-const text = z.nullish(z.string());
 
 const Payload = z.object({
   hook_event_name: text,
@@ -45,15 +41,12 @@ function happening(payload: z.infer<typeof Payload>): Happening | undefined {
   }
 }
 
-export function newAdapter(host: AgentHost, agent: Agent): Adapter {
-  return new EditorAdapter(host, {
-    agent,
-    tools: TOOLS,
-    read(call) {
-      const payload = readPayload(Payload, call.payload);
-      if (!payload.session_id) return undefined;
-      return { session: payload.session_id, workspace: payload.cwd ?? "", happening: happening(payload) };
-    },
-    deny: denyByExitCode,
-  });
-}
+export const newAdapter = editorAdapter({
+  tools: TOOLS,
+  read(call) {
+    const payload = readPayload(Payload, call.payload);
+    if (!payload.session_id) return undefined;
+    return { session: payload.session_id, workspace: payload.cwd ?? "", happening: happening(payload) };
+  },
+  deny: denyByExitCode,
+});

@@ -1,13 +1,9 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
-import type { Adapter, AgentHost } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
-import { EditorAdapter } from "../editor-hooks/adapter.ts";
-import { type Happening, jsonReply } from "../editor-hooks/dialect.ts";
+import { editorAdapter } from "../editor-hooks/adapter.ts";
+import { type Happening, jsonReply, text } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-
-const text = z.nullish(z.string());
 
 const Payload = z.object({
   hook_event_name: text,
@@ -64,23 +60,20 @@ function denial(message: string): object {
   return { hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } };
 }
 
-export function newAdapter(host: AgentHost, agent: Agent): Adapter {
-  return new EditorAdapter(host, {
-    agent,
-    tools: TOOLS,
-    read(call) {
-      const payload = readPayload(Payload, call.payload);
-      const session = payload.session_id ?? payload.sessionId;
-      if (!session || payload.timestamp === undefined) return undefined;
-      return { session, workspace: payload.cwd ?? "", happening: happening(payload) };
-    },
-    allow: jsonReply({ hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } }),
-    ask: (permissionDecisionReason) =>
-      jsonReply({
-        hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask", permissionDecisionReason },
-      }),
-    deny: (message) => jsonReply(denial(message)),
-    stopAtGate: (message) => jsonReply({ continue: false, stopReason: message, ...denial(message) }),
-    followUp: (reason) => jsonReply({ hookSpecificOutput: { hookEventName: "Stop", decision: "block", reason } }),
-  });
-}
+export const newAdapter = editorAdapter({
+  tools: TOOLS,
+  read(call) {
+    const payload = readPayload(Payload, call.payload);
+    const session = payload.session_id ?? payload.sessionId;
+    if (!session || payload.timestamp === undefined) return undefined;
+    return { session, workspace: payload.cwd ?? "", happening: happening(payload) };
+  },
+  allow: jsonReply({ hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } }),
+  ask: (permissionDecisionReason) =>
+    jsonReply({
+      hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask", permissionDecisionReason },
+    }),
+  deny: (message) => jsonReply(denial(message)),
+  stopAtGate: (message) => jsonReply({ continue: false, stopReason: message, ...denial(message) }),
+  followUp: (reason) => jsonReply({ hookSpecificOutput: { hookEventName: "Stop", decision: "block", reason } }),
+});

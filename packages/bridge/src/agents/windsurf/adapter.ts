@@ -1,13 +1,9 @@
 import * as z from "zod/mini";
 import { textOf } from "../actions.ts";
-import type { Adapter, AgentHost } from "../adapter.ts";
-import type { Agent } from "../agent.ts";
-import { EditorAdapter } from "../editor-hooks/adapter.ts";
-import { denyByExitCode, type Happening, type ToolUse } from "../editor-hooks/dialect.ts";
+import { editorAdapter } from "../editor-hooks/adapter.ts";
+import { denyByExitCode, type Happening, type ToolUse, text } from "../editor-hooks/dialect.ts";
 import { toolShapes } from "../editor-hooks/tools.ts";
 import { readPayload } from "../payload.ts";
-
-const text = z.nullish(z.string());
 
 const Payload = z.object({
   agent_action_name: text,
@@ -68,15 +64,12 @@ function happening(event: string, info: Info): Happening | undefined {
     : { kind: "tool-end", use, output: textOf(info.mcp_result ?? "") };
 }
 
-export function newAdapter(host: AgentHost, agent: Agent): Adapter {
-  return new EditorAdapter(host, {
-    agent,
-    tools: TOOLS,
-    read({ payload, environment }) {
-      const { agent_action_name: event, trajectory_id: session, tool_info: info } = readPayload(Payload, payload);
-      if (!event || !session) return undefined;
-      return { session, workspace: environment.PWD || info.cwd || "", happening: happening(event, info) };
-    },
-    deny: denyByExitCode,
-  });
-}
+export const newAdapter = editorAdapter({
+  tools: TOOLS,
+  read({ payload, environment }) {
+    const { agent_action_name: event, trajectory_id: session, tool_info: info } = readPayload(Payload, payload);
+    if (!event || !session) return undefined;
+    return { session, workspace: environment.PWD || info.cwd || "", happening: happening(event, info) };
+  },
+  deny: denyByExitCode,
+});
