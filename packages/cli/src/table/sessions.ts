@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Context } from "./context.ts";
-
-const JSON_FLAG = ["--json", "print JSON"] as const;
+import type { Context } from "../context.ts";
+import { group, JSON_FLAG } from "./options.ts";
 
 const RUN_HELP = `
 Examples:
@@ -19,9 +18,9 @@ Examples:
 
 Ctrl-C interrupts a turn and Ctrl-D leaves. The session goes on, and shows on the phone.`;
 
-export function defineSessionCommands(program: Command, context: Context): void {
-  const command = (usage: string, description: string): Command => program.command(usage).description(description);
-  const driven = (): Promise<typeof import("./commands/driven.ts")> => import("./commands/driven.ts");
+export function defineSessions(program: Command, context: Context): void {
+  const command = group(program, "Sessions (the start of an id will do):");
+  const driven = (): Promise<typeof import("../commands/driven.ts")> => import("../commands/driven.ts");
   command("run [agent] [prompt]", "start an agent in this folder, and follow it")
     .usage("[options] <agent> <prompt>")
     .option("--worktree", "in a git worktree and branch of its own")
@@ -31,7 +30,7 @@ export function defineSessionCommands(program: Command, context: Context): void 
     .option("--json", "print {id} and exit")
     .addHelpText("after", RUN_HELP)
     .action(async (agent, prompt, options) =>
-      (await import("./commands/run.ts")).run(context, [agent, prompt], options),
+      (await import("../commands/run.ts")).run(context, [agent, prompt], options),
     );
   command("agent [prompt]", "work with Codra, the built-in agent, in this folder")
     .option("--model <model>", "the model (default: that of the settings, or of the provider whose key is set)")
@@ -42,9 +41,9 @@ export function defineSessionCommands(program: Command, context: Context): void 
     .addOption(new Option("--acp", "serve ACP on stdio, for an editor").conflicts(["continue", "session"]))
     .addHelpText("after", AGENT_HELP)
     .action(async (prompt, options) => {
-      if (!options.check && !options.acp) return (await import("./commands/agent.ts")).agent(context, prompt, options);
+      if (!options.check && !options.acp) return (await import("../commands/agent.ts")).agent(context, prompt, options);
       if (prompt !== undefined) throw new Error("Give no prompt with --acp or --check.");
-      const { printModel, serveAcp } = await import("./commands/agent-model.ts");
+      const { printModel, serveAcp } = await import("../commands/agent-model.ts");
       return (options.check ? printModel : serveAcp)(context, options);
     });
   command("agents", 'list the agents that "compa run" can start')
@@ -55,13 +54,13 @@ export function defineSessionCommands(program: Command, context: Context): void 
     .action(async (agent) => (await driven()).installAgent(context, agent));
   const sessions = command("sessions", "list what each agent is doing, show a timeline, or stop or move a session")
     .option(...JSON_FLAG)
-    .action(async () => (await import("./commands/sessions.ts")).listSessions(context));
+    .action(async () => (await import("../commands/sessions.ts")).listSessions(context));
   sessions
     .command("show <id>")
     .description("print a session's timeline, oldest first")
     .option("--full", "do not cut long text")
     .option(...JSON_FLAG)
-    .action(async (id, options) => (await import("./commands/sessions.ts")).showSession(context, id, options));
+    .action(async (id, options) => (await import("../commands/sessions.ts")).showSession(context, id, options));
   sessions
     .command("stop <id>")
     .description("end the agent of a session that the bridge runs, and all that it started")
@@ -76,9 +75,9 @@ export function defineSessionCommands(program: Command, context: Context): void 
     .description("have the bridge take up a session that has ended")
     .action(async (id) => (await driven()).continueHere(context, id));
   command("send <id> <text>", "send a session a follow-up").action(async (id, text) =>
-    (await import("./commands/steer.ts")).send(context, id, text),
+    (await import("../commands/steer.ts")).send(context, id, text),
   );
   command("interrupt <id>", "end a session's turn").action(async (id) =>
-    (await import("./commands/steer.ts")).interrupt(context, id),
+    (await import("../commands/steer.ts")).interrupt(context, id),
   );
 }

@@ -1,7 +1,6 @@
-import { Argument, type Command, InvalidArgumentError, Option } from "commander";
-import type { Context } from "./context.ts";
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+import { Argument, type Command, Option } from "commander";
+import type { Context } from "../context.ts";
+import { JSON_FLAG, parseDuration } from "./options.ts";
 
 const EXAMPLES = `
 Examples:
@@ -10,19 +9,15 @@ Examples:
   compa rules add allow 'src/**' --kind edit --workspace . --for 2h
   compa rules add deny '*.pastebin.com' --kind fetch`;
 
-function parseDuration(text: string): number {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhd])$/.exec(text) ?? [];
-  const ms = Math.round(Number(amount) * (UNIT_MS[unit] ?? 0));
-  if (ms > 0) return ms;
-  throw new InvalidArgumentError("Give a time such as 30m, 2h or 7d.");
-}
-
 export function defineRules(rules: Command, context: Context): void {
-  const load = (): Promise<typeof import("./commands/rules.ts")> => import("./commands/rules.ts");
+  const load = (): Promise<typeof import("../commands/rules.ts")> => import("../commands/rules.ts");
   const command = (usage: string, description: string): Command =>
-    rules.command(usage).description(description).option("--json", "print JSON");
+    rules
+      .command(usage)
+      .description(description)
+      .option(...JSON_FLAG);
   rules
-    .option("--json", "print JSON")
+    .option(...JSON_FLAG)
     .addHelpText("after", EXAMPLES)
     .action(async () => (await load()).listRules(context));
   command("list", "list them (the default)").action(async () => (await load()).listRules(context));
