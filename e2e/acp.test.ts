@@ -1,6 +1,7 @@
 // Real agents behind `compa acp`, with the protocol's own SDK as the editor and Chromium as the phone.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
 import { newComputer } from "./support/computer.ts";
 import { agentCommand } from "./support/desk.ts";
@@ -135,14 +136,7 @@ const OTHERS = {
     name: "copilot",
     command: [agentCommand("copilot"), "--acp"],
     tool: "bash",
-    env: (url) => ({
-      COPILOT_OFFLINE: "true",
-      COPILOT_AUTO_UPDATE: "false",
-      COPILOT_MODEL: "claude-sonnet-4.5",
-      COPILOT_PROVIDER_TYPE: "anthropic",
-      COPILOT_PROVIDER_BASE_URL: url,
-      COPILOT_PROVIDER_API_KEY: "mock",
-    }),
+    env: copilotEnvironment,
   },
 };
 

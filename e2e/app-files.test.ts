@@ -1,7 +1,8 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
+import { writeFiles } from "../packages/local/test/write-files.ts";
 import { newScene } from "./app-scene.ts";
 
 const PRICE = `// Prices are in cents.
@@ -17,10 +18,7 @@ const saved = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
 test("a phone browses, searches and edits files, and keeps its text through a change at the desk and a lost link", async () => {
   const { page, computer, bridge, button, see, screenshot } = await newScene({ reducedMotion: "reduce" });
   const { workspace } = computer;
-  const write = (name, text) => {
-    mkdirSync(dirname(join(workspace, name)), { recursive: true });
-    writeFileSync(join(workspace, name), text);
-  };
+  const write = (name, text) => writeFiles(workspace, { [name]: text });
   const onDisk = () => readFileSync(join(workspace, "src/price.ts"), "utf8");
   const item = (name) => page.getByRole("treeitem", { name, exact: true });
   const box = (name) => page.getByRole("textbox", { name });

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FIND_VIOLATIONS } from "../apps/mobile-expo/test/axe.ts";
+import { writeFiles } from "../packages/local/test/write-files.ts";
 import { newScene, scrollTo, WIDE } from "./app-scene.ts";
 import { frames, playClaude } from "./app-session-scene.ts";
 
@@ -26,10 +27,7 @@ function round(cents) {
 test("a turn is reviewed, commented on, partly reverted, committed and pushed, and a worktree merged and discarded", async () => {
   const scene = await newScene({ reducedMotion: "reduce" });
   const { page, context, computer, button, see } = scene;
-  const write = (name, text, folder = computer.workspace) => {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  };
+  const write = (name, text, folder = computer.workspace) => writeFiles(folder, { [name]: text });
   const path = (name) => join(computer.workspace, name);
   const git = (...args) =>
     execFileSync("git", args, { cwd: computer.workspace, env: computer.env, stdio: "pipe", encoding: "utf8" }).trim();

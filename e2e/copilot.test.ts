@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
+import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
 import { agentCommand, openDesk } from "./support/desk.ts";
 import { GUARDED, guardStory } from "./support/guarded.ts";
@@ -19,14 +20,7 @@ const run = (command) => ({ tool: "bash", input: { command, description: "Make a
 async function begin({ computer, connect }, steps, { args = [], consent = "Enter" } = {}) {
   await connect("copilot", "--yes");
   const model = await startModel(computer, steps);
-  const env = {
-    COPILOT_OFFLINE: "true",
-    COPILOT_AUTO_UPDATE: "false",
-    COPILOT_MODEL: "claude-sonnet-4.5",
-    COPILOT_PROVIDER_TYPE: "anthropic",
-    COPILOT_PROVIDER_BASE_URL: model.url,
-    COPILOT_PROVIDER_API_KEY: "mock",
-  };
+  const env = copilotEnvironment(model.url);
   const desk = openDesk(computer, [agentCommand("copilot"), ...args], { env, dialog: DIALOG });
   await desk.answer("Enter", "Confirm folder trust");
   if (!args.includes("--allow-all")) await desk.answer(consent, CONSENT);

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { delimiter, join } from "node:path";
 import { isRunning } from "@compa/local/processes/running";
 import { SessionState } from "@compa/proto/session";
+import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
 import { agentCommand } from "./support/desk.ts";
 import { startModel } from "./support/model.ts";
@@ -47,12 +48,7 @@ const AGENTS = {
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
     env: (url) => ({
       COPILOT_ALLOW_ALL: "true",
-      COPILOT_OFFLINE: "true",
-      COPILOT_AUTO_UPDATE: "false",
-      COPILOT_MODEL: "claude-sonnet-4.5",
-      COPILOT_PROVIDER_TYPE: "anthropic",
-      COPILOT_PROVIDER_BASE_URL: url,
-      COPILOT_PROVIDER_API_KEY: "mock",
+      ...copilotEnvironment(url),
     }),
   },
   "OpenCode 1.x": opencode("opencode-ai", "bash"),

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { FileChange } from "@compa/proto/checkpoint";
 import { rate } from "@compa/risk";
 import { nodeFacts } from "@compa/risk/node";
 import { onTestFinished } from "vitest";
+import { writeFiles } from "../../local/test/write-files.ts";
 import { Checkpoints } from "../src/checkpoints/checkpoints.ts";
 import { previewUndo, undo } from "../src/checkpoints/undo.ts";
 import { openDatabase } from "../src/journal/database.ts";
@@ -40,12 +41,7 @@ export function newProject(files = {}, folder = realpathSync(scratchFolder())) {
     sh: (command) => execFileSync("sh", ["-ec", command], { cwd: workspace, env, encoding: "utf8", stdio: "pipe" }),
     read: (name) => readFileSync(join(workspace, name), "utf8"),
     tree: (options) => treeOf(workspace, options),
-    write(contents) {
-      for (const [name, content] of Object.entries(contents)) {
-        mkdirSync(dirname(join(workspace, name)), { recursive: true });
-        writeFileSync(join(workspace, name), content);
-      }
-    },
+    write: (contents) => writeFiles(workspace, contents),
   };
   project.write(files);
   return project;

@@ -5,18 +5,13 @@ import { SessionState } from "@compa/proto/session";
 import { expect, test } from "vitest";
 import { copilotPlayer } from "./copilot-player.ts";
 import { scratchFolder, startTestBridge } from "./harness.ts";
+import { onlyCard, soon } from "./one-session.ts";
 import notification from "./payloads/copilot/hook-notification.json" with { type: "json" };
 import toolEnd from "./payloads/copilot/hook-post-tool-use.json" with { type: "json" };
 
-const eventually = (read) => expect.poll(read, { timeout: 10_000, interval: 10 });
-
 async function play(pending) {
   const bridge = await startTestBridge();
-  async function card() {
-    await eventually(() => bridge.pending()).toHaveLength(1);
-    return (await bridge.pending())[0];
-  }
-  return { bridge, card, agent: await copilotPlayer(bridge.home, pending) };
+  return { bridge, card: () => onlyCard(bridge), agent: await copilotPlayer(bridge.home, pending) };
 }
 
 const twoFiles = "diff --git a/a b/a\n@@ -1 +1 @@\n+one\ndiff --git a/b b/b\n@@ -1 +1 @@\n+two\n";
@@ -62,9 +57,9 @@ test("a reply shows as it streams, and once when it is whole", async () => {
   const { bridge, agent } = await play();
   const texts = async () => (await bridge.timeline((await bridge.sessions())[0]?.id ?? "")).map(({ text }) => text);
   for (const deltaContent of ["Going ", "on"]) agent.emit("delta", { messageId: "m", deltaContent });
-  await eventually(texts).toEqual(["Going on"]);
+  await soon(texts).toEqual(["Going on"]);
   agent.emit("reply", { messageId: "m", content: "Going on." });
-  await eventually(texts).toEqual(["Going on."]);
+  await soon(texts).toEqual(["Going on."]);
 });
 
 test("S34: hooks add nothing beside the extension or for VS Code, and alone they only watch", async () => {
@@ -91,6 +86,6 @@ test("S34: hooks add nothing beside the extension or for VS Code, and alone they
   mkdirSync(join(folder, "session-state/alone"), { recursive: true });
   const abort = { type: "abort", timestamp: new Date().toISOString() };
   writeFileSync(join(folder, "session-state/alone/events.jsonl"), `${JSON.stringify(abort)}\n`);
-  await eventually(() => bridge.status(request)).toMatchObject({ state: State.WITHDRAWN });
+  await soon(() => bridge.status(request)).toMatchObject({ state: State.WITHDRAWN });
   expect((await bridge.session(request.session)).state).toBe(SessionState.DONE);
 });

@@ -12,10 +12,7 @@ export async function oneSessionBridge() {
     session,
     items,
     texts: async (kind) => (await items(kind)).map(({ text }) => text),
-    async card() {
-      await soon(() => bridge.pending()).toHaveLength(1);
-      return (await bridge.pending())[0];
-    },
+    card: () => onlyCard(bridge),
     send: async (text) =>
       bridge.owner.sessions.sendFollowUp({ session: (await session()).id, text, key: randomUUID() }),
     interrupt: async () => bridge.owner.sessions.interrupt({ session: (await session()).id }),
@@ -24,5 +21,10 @@ export async function oneSessionBridge() {
 }
 
 export const soon = (read) => expect.poll(read, { timeout: 10_000, interval: 5 });
+
+export async function onlyCard(bridge) {
+  await soon(() => bridge.pending()).toHaveLength(1);
+  return (await bridge.pending())[0];
+}
 
 export const optionIds = (card) => card.options.map(({ id }) => id);

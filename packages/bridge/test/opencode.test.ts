@@ -6,9 +6,8 @@ import { Delivery, SessionState } from "@compa/proto/session";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openCodeInstaller } from "../src/agents/opencode/installer.ts";
 import { scratchFolder, startTestBridge } from "./harness.ts";
+import { onlyCard, soon } from "./one-session.ts";
 import { firstLine, secondLine } from "./opencode-player.ts";
-
-const eventually = (read) => expect.poll(read, { timeout: 10_000, interval: 10 });
 
 async function play(line) {
   const bridge = await startTestBridge();
@@ -19,10 +18,7 @@ async function play(line) {
     agent: await line(bridge.home),
     texts: async () => (await bridge.timeline((await session()).id)).map(({ text }) => text),
     send: async (text) => bridge.owner.sessions.sendFollowUp({ session: (await session()).id, text, key: text }),
-    async card() {
-      await eventually(() => bridge.pending()).toHaveLength(1);
-      return (await bridge.pending())[0];
-    },
+    card: () => onlyCard(bridge),
   };
 }
 
@@ -44,7 +40,7 @@ describe("1.x", () => {
     const request = await card();
     await bridge.answer(request, "allow");
     const reason = "The agent was no longer waiting for it.";
-    await eventually(() => bridge.status(request)).toMatchObject({ delivered: false, reason });
+    await soon(() => bridge.status(request)).toMatchObject({ delivered: false, reason });
   });
 
   test("a turn that ends with its dialog open withdraws the card", async () => {
@@ -52,7 +48,7 @@ describe("1.x", () => {
     await agent.emit("askShell");
     const request = await card();
     await agent.emit("idle");
-    await eventually(() => bridge.status(request)).toMatchObject({ state: State.WITHDRAWN, reason: "The turn ended." });
+    await soon(() => bridge.status(request)).toMatchObject({ state: State.WITHDRAWN, reason: "The turn ended." });
     expect(agent.posted.all).toEqual([]);
   });
 
@@ -64,7 +60,7 @@ describe("1.x", () => {
     const request = await card();
     await bridge.restart();
     await bridge.answer(request, "allow");
-    await eventually(() => bridge.status(request)).toMatchObject({ delivered: true });
+    await soon(() => bridge.status(request)).toMatchObject({ delivered: true });
     expect(agent.posted.all.map(({ body }) => body)).toEqual([{ reply: "once" }]);
     expect(await bridge.pending()).toEqual([]);
   });
@@ -88,19 +84,19 @@ describe("1.x", () => {
     await agent.emit("idle");
     await agent.part("toolEnd");
     await agent.prompt("continue", "msg_2");
-    await eventually(session).toBeDefined();
-    await eventually(texts).toEqual(["continue", "Going on", "continue"]);
+    await soon(session).toBeDefined();
+    await soon(texts).toEqual(["continue", "Going on", "continue"]);
   });
 
   test("a follow-up keeps the session's agent and model, and fails in the open if OpenCode refuses it", async () => {
     const { bridge, agent, session, send } = await play(firstLine);
     await agent.message("user", { agent: "plan" });
     agent.state.refuse = true;
-    await eventually(session).toMatchObject({ cannotSend: "" });
+    await soon(session).toMatchObject({ cannotSend: "" });
     await send("go-on");
     expect((await agent.posted.next()).body).toMatchObject({ agent: "plan", model: { modelID: "m" } });
     const deliveries = async () => (await bridge.timeline((await session()).id)).map(({ kind }) => kind.value.delivery);
-    await eventually(deliveries).toEqual([Delivery.FAILED]);
+    await soon(deliveries).toEqual([Delivery.FAILED]);
     expect((await session()).state).toBe(SessionState.DONE);
   });
 });
@@ -154,7 +150,7 @@ describe("2.x", () => {
     agent.emit("form");
     expect(await card()).toMatchObject({ options: [], action: { kind: { case: "question" } } });
     await agent.stop();
-    await eventually(session).toMatchObject({ state: SessionState.GONE });
+    await soon(session).toMatchObject({ state: SessionState.GONE });
     expect(await bridge.pending()).toEqual([]);
   });
 });

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { WorkspaceService } from "@compa/proto/workspace";
 import { Code } from "@connectrpc/connect";
+import { writeFiles } from "../../local/test/write-files.ts";
 import { pairPhone } from "./devices-rig.ts";
 import { scratchFolder, startTestBridge } from "./harness.ts";
 
@@ -20,12 +21,7 @@ export async function workspaceRig(files = {}) {
   const base = realpathSync(scratchFolder());
   const workspace = join(base, "shop");
   const at = (name) => join(workspace, name);
-  const write = (more) => {
-    for (const [name, content] of Object.entries(more)) {
-      mkdirSync(dirname(at(name)), { recursive: true });
-      writeFileSync(at(name), content);
-    }
-  };
+  const write = (more) => writeFiles(workspace, more);
   const ranIn = async (cwd) => {
     bridge.advance(10);
     await (await bridge.hook({ session_id: randomUUID(), cwd, hook_event_name: "Stop" })).output;
