@@ -1,8 +1,8 @@
 // What `compa`, `compa connect` and `compa doctor` share about the agents on this computer.
 import { INSTALLERS, type Installer } from "@compa/bridge/installers";
-import { needsNodeOnPath, refreshLauncher } from "@compa/bridge/launcher";
+import { needsNodeOnPath } from "@compa/bridge/launcher";
 import type { Context } from "./context.ts";
-import { launchTarget } from "./installation.ts";
+import { pointLauncher } from "./launcher.ts";
 import { confirm } from "./terminal/confirm.ts";
 
 export interface Consent {
@@ -11,10 +11,6 @@ export interface Consent {
 }
 
 export { INSTALLERS, type Installer, needsNodeOnPath };
-
-export async function pointLauncher({ home, installation }: Context): Promise<void> {
-  await refreshLauncher(home, launchTarget(installation));
-}
 
 export function isTested({ agent }: Installer): boolean {
   return agent.testedWith !== undefined;

@@ -1,6 +1,4 @@
 import { join } from "node:path";
-import type { LaunchTarget } from "@compa/bridge/launcher";
-import { OWN_NODE_ENV } from "@compa/local/processes/own-node";
 
 /** This copy of the package. */
 export interface Installation {
@@ -22,8 +20,4 @@ export function installationAt(dist: string, version: string): Installation {
     ratingThread: join(dist, "rating-thread.cjs"),
     sweeper: join(dist, "sweeper.cjs"),
   };
-}
-
-export function launchTarget({ hook }: Installation): LaunchTarget {
-  return { node: process.execPath, hook, env: OWN_NODE_ENV };
 }

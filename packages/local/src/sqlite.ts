@@ -12,6 +12,16 @@ export async function openSqlite(file: string, { fullText = false, readOnly = fa
   return new DatabaseSync(file, { readOnly });
 }
 
+/** Prepares each statement at its first use, and only then: a start is timed, and preparing takes longer than most queries. */
+export function statements(database: Database): (sql: string) => Statement {
+  const prepared = new Map<string, Statement>();
+  return (sql) => {
+    const statement = prepared.get(sql) ?? database.prepare(sql);
+    prepared.set(sql, statement);
+    return statement;
+  };
+}
+
 const iterated = new WeakMap<object, Statement>();
 
 /** In place of `iterate`: the package's iterator lets its statement be collected, and the process then crashes. */

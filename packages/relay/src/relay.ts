@@ -5,6 +5,7 @@ import type { Server, Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@compa/local/errors";
 import { inTurn } from "@compa/serve/in-turn";
+import { portOf } from "@compa/serve/port";
 import { BridgeDoor } from "./bridge-door.ts";
 import { Certificate, type CertificateFiles } from "./certificate.ts";
 import { clientAddress } from "./client-address.ts";
@@ -77,8 +78,7 @@ async function listen(server: Server, { port, listen: host }: RelayOptions): Pro
       `Cannot listen on port ${port} (${messageOf(error)}). Choose another with --port, or check --listen.`,
     );
   }
-  const address = server.address();
-  return typeof address === "object" && address ? address.port : port;
+  return portOf(server);
 }
 
 export async function startRelay(options: RelayOptions): Promise<Relay> {

@@ -1,12 +1,6 @@
-import {
-  findAgents,
-  INSTALLERS,
-  type Installer,
-  isTested,
-  needsNodeOnPath,
-  pointLauncher,
-} from "@compa/cli/connecting";
+import { findAgents, INSTALLERS, type Installer, isTested, needsNodeOnPath } from "@compa/cli/connecting";
 import type { Context } from "@compa/cli/context";
+import { pointLauncher } from "@compa/cli/launcher";
 import { errorText } from "@compa/cli/terminal/errors";
 import * as vscode from "vscode";
 import { plainText } from "./plain-text.ts";

@@ -4,9 +4,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findBridge, startBridge, stopBridge } from "@compa/cli/bridge-control";
-import { pointLauncher } from "@compa/cli/connecting";
 import type { Context } from "@compa/cli/context";
 import { newestCopy } from "@compa/cli/copies";
+import { pointLauncher } from "@compa/cli/launcher";
 import { readSessions } from "@compa/cli/session-lookup";
 import { ownerClient } from "@compa/client/node";
 import { PLATFORM } from "@compa/local/platform";

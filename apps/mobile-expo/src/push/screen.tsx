@@ -1,13 +1,14 @@
 import { ntfyTopicOf } from "@compa/client/push-words";
 import { Channel } from "@compa/proto/push";
 import { View } from "@tamagui/core";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { oneLine } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
 import { TopBar, Troubles } from "../screens/chrome.tsx";
 import { LinkRow, Section } from "../screens/section.tsx";
-import { useApp, useAppState, useComputerName } from "../state/context.ts";
+import { useApp, useComputerName } from "../state/context.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/choice.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
@@ -110,7 +111,7 @@ export function NotificationsScreen({ navigation }: ScreenProps): ReactNode {
   const computer = oneLine(useComputerName());
   const push = useStore(pushStore, (state) => state.push);
   const standing = useStore(pushStore, ({ standings }) => standings[app.id]);
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   useEffect(() => {
     // The command line may have changed something. Without a reply, the screen says what is missing.
     if (online) void push?.refresh(app).catch(() => undefined);

@@ -1,5 +1,6 @@
 import { describeError } from "@compa/client";
 import { ChangeRange, type GetRepositoryResponse, type ListChangesResponse, ReviewService } from "@compa/proto/review";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect } from "react";
 import { createStore, useStore } from "zustand";
 import type { App } from "../state/app.ts";
@@ -104,7 +105,7 @@ export function useReview(place: Place): Reviewing {
   const repository = { ...useStore(store, (state) => state.repository), reload };
   const workspace = changes.value?.workspace || own || "";
   const cannot = useCannot("review changes");
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const turns = useAppState(({ view }) =>
     view.sessions.list
       .filter((session) => session.workspace === own)

@@ -1,7 +1,8 @@
 import { describeError } from "@compa/client";
 import { type ChangedFile, ReviewService } from "@compa/proto/review";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect, useState } from "react";
-import { useApp, useAppState } from "../state/context.ts";
+import { useApp } from "../state/context.ts";
 import { coloured, type Piece, pieceOf } from "./diff-rows.ts";
 
 /** A file's diff, as far as it has been read. */
@@ -25,7 +26,7 @@ export interface Reading {
 /** A new version of the file is read as far as the old one was before it takes its place, so the list does not jump. */
 export function useDiff(listing: string, file: ChangedFile): Reading {
   const { link } = useApp();
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const [diff, setDiff] = useState<Diff>();
   const [problem, setProblem] = useState<string>();
   const [asked, setAsked] = useState({ pages: 1 });

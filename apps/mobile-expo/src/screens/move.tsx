@@ -1,5 +1,6 @@
 import { describeError } from "@compa/client";
 import { View } from "@tamagui/core";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Navigation } from "../navigation.ts";
 import { useApp, useAppState, useComputers } from "../state/context.ts";
@@ -47,7 +48,7 @@ interface OfferButtonProps {
 
 function OfferButton({ label, origin, primary, onOffer }: OfferButtonProps): ReactNode {
   const { link } = useApp();
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const [problem, setProblem] = useState("");
   const [busy, setBusy] = useState(false);
   const offer = async (): Promise<void> => {

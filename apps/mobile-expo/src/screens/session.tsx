@@ -1,6 +1,7 @@
 import { sessionTitle } from "@compa/client";
 import type { Driven, Item } from "@compa/proto/session";
 import { useEvent, useMedia, View } from "@tamagui/core";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import { oneLine, projectName } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
@@ -34,7 +35,7 @@ function Head({ id, navigation, pane, onDetails }: HeadProps): ReactNode {
   const alone = !useMedia().wide && !pane;
   const session = useSession(id);
   const computer = useComputerName();
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const elsewhere = useAppState(({ view }) => view.inbox.pending.filter((request) => request.session !== id).length);
   const announced = useAppState((state) => state.announced.includes(id));
   useEffect(() => {

@@ -58,7 +58,7 @@ export class App {
 
   /** Shows a message above every screen; with none, takes it away. */
   notify(text?: string): void {
-    this.#shared.store.setState({ notice: text ? { text } : undefined });
+    this.#shared.notify(text);
   }
 
   editDraft(id: string, change: Partial<Draft>): void {

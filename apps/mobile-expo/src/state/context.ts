@@ -1,4 +1,5 @@
 import type { Session } from "@compa/proto/session";
+import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { createContext, use, useCallback, useRef, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { shallow } from "zustand/shallow";
@@ -59,6 +60,10 @@ export function useApp(): App {
   const app = use(AppContext);
   if (!app) throw new Error("This must be drawn inside a computer's AppContext.");
   return app;
+}
+
+export function useOnline(): boolean {
+  return useAppState(isOnline);
 }
 
 export function useSession(id: string | undefined): Session | undefined {

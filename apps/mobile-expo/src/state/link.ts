@@ -1,4 +1,5 @@
 import { Connection, type LinkState, type Pairing } from "@compa/client";
+import type { AppState } from "apps/mobile-expo/src/state/store.ts";
 import { createInboxFollower } from "./inbox.ts";
 import { isWatched, type Shared } from "./shared.ts";
 import { type Store, unlinked } from "./store.ts";
@@ -6,6 +7,10 @@ import { type Store, unlinked } from "./store.ts";
 /** The pairing is of no more use: only a new offer helps. */
 export function hasEnded(link: LinkState): boolean {
   return link.kind === "removed" || link.kind === "expired";
+}
+
+export function isOnline({ view }: AppState): boolean {
+  return view.link.kind === "online";
 }
 
 /** The link is up, or waiting may bring it up. */

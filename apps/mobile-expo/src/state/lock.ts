@@ -11,7 +11,6 @@ const PROBLEMS = {
 };
 
 interface Lockable extends Shared {
-  notify(text?: string): void;
   /** Resolves to whether every key is gone from storage. */
   removeAll(): Promise<boolean>;
 }

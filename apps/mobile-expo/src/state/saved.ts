@@ -155,7 +155,7 @@ export class Saved {
   }
 
   #ids(): string[] {
-    return Object.values(this.#read("compa.computers")).filter((id) => typeof id === "string");
+    return textsOf(this.#read("compa.computers"));
   }
 
   #allUnsent(): Unsent[] {

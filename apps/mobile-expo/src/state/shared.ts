@@ -7,6 +7,7 @@ export interface Shared {
   host: Host;
   store: HubStore;
   saved: Saved;
+  notify(text?: string): void;
 }
 
 /** Whether a person can see the app. If not, a computer sends its pushes. */

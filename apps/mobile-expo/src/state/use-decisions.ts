@@ -1,5 +1,6 @@
 import { describeError } from "@compa/client";
 import type { Request } from "@compa/proto/request";
+import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { App } from "./app.ts";
 import { useComputers, useEach } from "./context.ts";
@@ -31,7 +32,7 @@ const settledAt = (request: Request | undefined): number => request?.status?.set
 /** Every computer's past decisions, newest first: the pages fetched so far, with what the feeds have settled since. */
 export function useDecisions(): Decisions {
   const computers = useComputers();
-  const online = useEach(({ view }) => view.link.kind === "online");
+  const online = useEach(isOnline);
   const settled = useEach(({ view }) => view.inbox.settled);
   const [pages, setPages] = useState<Record<string, Pages>>({});
 

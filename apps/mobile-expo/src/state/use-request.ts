@@ -1,12 +1,13 @@
 import { describeError } from "@compa/client";
 import type { Request } from "@compa/proto/request";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect, useState } from "react";
 import { useApp, useAppState } from "./context.ts";
 
 /** One request in any state: from the feed while that has it, else fetched. */
 export function useRequest(id: string): { request?: Request; problem?: string } {
   const { link } = useApp();
-  const online = useAppState((state) => state.view.link.kind === "online");
+  const online = useOnline();
   const live = useAppState(
     ({ cards, view }) => cards.find((card) => card.id === id) ?? view.inbox.settled.find((card) => card.id === id),
   );

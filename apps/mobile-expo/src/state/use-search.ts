@@ -1,5 +1,6 @@
 import { describeError } from "@compa/client";
 import type { Hit } from "@compa/proto/session";
+import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { useCallback, useEffect, useRef, useState } from "react";
 import type { App } from "./app.ts";
 import { useApp, useComputers, useEach } from "./context.ts";
@@ -31,7 +32,7 @@ interface Results {
 export function useSearch(query: string, session?: string): { results?: Results; loadMore(): void } {
   const own = useApp();
   const computers = useComputers();
-  const online = useEach(({ view }) => view.link.kind === "online");
+  const online = useEach(isOnline);
   const [found, setFound] = useState<Record<string, Found>>({});
   const latest = useRef(query);
   const search = useCallback(

@@ -3,6 +3,7 @@ import { describeFollowUp, visibleText } from "@compa/client";
 import { Scope } from "@compa/proto/device";
 import { Delivery, type FollowUp } from "@compa/proto/session";
 import { View } from "@tamagui/core";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useMemo } from "react";
 import { MarkdownBlock } from "../card/markdown.tsx";
 import { markdownBlocks } from "../card/markdown-blocks.ts";
@@ -91,7 +92,7 @@ export function FollowUpRow({ item, session, actions, followUp }: ItemProps & { 
 export function UnsentRow({ unsent }: { unsent: Unsent }): ReactNode {
   const { steering } = useApp();
   const sending = useAppState((state) => state.sending === unsent.key);
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const waiting: Mark = online
     ? { icon: "clock", colour: "muted", words: "Sending" }
     : { icon: "offline", colour: "warning", words: "Unsent, until the link is back" };

@@ -1,10 +1,11 @@
 import { describeError } from "@compa/client";
 import type { Item } from "@compa/proto/session";
 import { View } from "@tamagui/core";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { codeRows } from "../card/code-block.tsx";
 import { textLines, toBlocks } from "../card/code-lines.ts";
-import { useApp, useAppState } from "../state/context.ts";
+import { useApp } from "../state/context.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage } from "../ui/message.tsx";
@@ -19,7 +20,7 @@ interface TextPage {
 
 function usePage(session: string, item: string, from: number): TextPage | undefined {
   const { link } = useApp();
-  const online = useAppState((state) => state.view.link.kind === "online");
+  const online = useOnline();
   const [page, setPage] = useState<TextPage>();
   useEffect(() => {
     if (!online) return;

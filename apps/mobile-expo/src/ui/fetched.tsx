@@ -1,4 +1,5 @@
 import { describeError } from "@compa/client";
+import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { useAppState, useHost } from "../state/context.ts";
 import { Button } from "./button.tsx";
@@ -9,10 +10,6 @@ export interface Fetched<Value> {
   value?: Value;
   problem?: string;
   reload(): void;
-}
-
-export function useOnline(): boolean {
-  return useAppState(({ view }) => view.link.kind === "online");
 }
 
 /** What the bridge does not push. It is fetched again when `load` or `version` changes, and when the link is back. */

@@ -44,7 +44,8 @@ export function orUndrawn(paths: string[], input: unknown, draw: () => Edit | un
 export function patchAction(path: string, diff: string, createsFile = false): Action {
   const lines = diff.replace(/\n$/, "").split("\n");
   const first = lines.findIndex((line) => line.startsWith("@@"));
-  const hunks = first < 0 && diff !== "" ? [{ oldStart: 0, newStart: 0, lines: [] as string[] }] : [];
+  const hunks: { oldStart: number; newStart: number; lines: string[] }[] =
+    first < 0 && diff !== "" ? [{ oldStart: 0, newStart: 0, lines: [] }] : [];
   for (const line of diff === "" ? [] : lines.slice(Math.max(first, 0))) {
     if (line.startsWith("@@")) {
       const [, oldStart = 0, newStart = 0] = /^@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})/.exec(line) ?? [];

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Name } from "@compa/local/git/name";
-import { type Database, type Statement, unsyncedTransaction } from "@compa/local/sqlite";
+import { type Database, type Statement, statements, unsyncedTransaction } from "@compa/local/sqlite";
 import type { CheckpointKind } from "@compa/proto/checkpoint";
 
 export interface UndoResult {
@@ -43,11 +43,11 @@ export interface CheckpointRecord {
 
 export class Records {
   readonly #database: Database;
-  /** Each allowed action waits for a query, which takes far less time than preparing it. */
-  readonly #prepared = new Map<string, Statement>();
+  readonly #statement: (sql: string) => Statement;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#statement = statements(database);
   }
 
   add(fields: Omit<CheckpointRecord, "id">): CheckpointRecord {
@@ -92,12 +92,6 @@ export class Records {
 
   deleteBefore(root: string, at: number): void {
     this.#write("DELETE FROM checkpoints WHERE root = ? AND at < ?", root, at);
-  }
-
-  #statement(sql: string): Statement {
-    const statement = this.#prepared.get(sql) ?? this.#database.prepare(sql);
-    this.#prepared.set(sql, statement);
-    return statement;
   }
 
   #select(where: string, ...values: (string | number)[]): CheckpointRecord[] {

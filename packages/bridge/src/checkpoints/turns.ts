@@ -4,6 +4,7 @@ import { GitMissing } from "@compa/local/git/git";
 import type { Name } from "@compa/local/git/name";
 import { CheckpointKind } from "@compa/proto/checkpoint";
 import type { Source, Subject } from "../policy/subject.ts";
+import { Queues } from "../repository/queues.ts";
 import { isDestructive, namedBy } from "./cover.ts";
 import { isUnder } from "./names.ts";
 import { whyNoCheckpoints } from "./place.ts";
@@ -36,7 +37,7 @@ export function failureText(error: unknown): string {
 export class Turns {
   readonly #parts: TurnParts;
   /** Each session's reports are handled in the order in which they came. */
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #queues = new Queues();
   /** Snapshots under way, by their checkpoint's id. */
   readonly #taking = new Map<string, Promise<void>>();
 
@@ -51,7 +52,7 @@ export class Turns {
 
   /** Resolves when all that has been reported so far has its record. */
   async recorded(): Promise<void> {
-    await Promise.all(this.#queues.values());
+    await this.#queues.idle();
   }
 
   isTaking({ id }: CheckpointRecord): boolean {
@@ -78,7 +79,7 @@ export class Turns {
 
   start(source: Source, title: string): Promise<void> {
     const at = this.#parts.now();
-    return this.#inOrder(source, async () => {
+    return this.#queues.run(source.session, async () => {
       const open = this.#openTurn(source);
       if (open && at - open.at < SAME_START_MS && (!open.title || !title || open.title === title)) {
         return this.#parts.records.update(open.id, { title: open.title || title });
@@ -90,7 +91,7 @@ export class Turns {
   }
 
   end(source: Source): Promise<void> {
-    return this.#inOrder(source, async () => {
+    return this.#queues.run(source.session, async () => {
       const open = this.#openTurn(source);
       if (open) await this.#close(open, false);
     });
@@ -99,7 +100,7 @@ export class Turns {
   /** Resolves when the action's files are saved. `patience` aborts if the agent goes on before that. */
   async protect(subject: Subject, title: () => string, patience: AbortSignal): Promise<void> {
     if (!this.wouldSave(subject)) return;
-    const begun = await this.#inOrder(subject, () => this.#turnFor(subject));
+    const begun = await this.#queues.run(subject.session, () => this.#turnFor(subject));
     if (!begun) return;
     const { store, turn, named } = begun;
     const waitingFor = turn ? [turn] : [];
@@ -208,14 +209,5 @@ export class Turns {
       }
     });
     closing.then(() => stores.prune(turn.root)).catch(report);
-  }
-
-  #inOrder<T>({ session }: Source, work: () => Promise<T>): Promise<T> {
-    const result = (this.#queues.get(session) ?? Promise.resolve()).then(work);
-    const tail: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.#queues.get(session) === tail && this.#queues.delete(session));
-    this.#queues.set(session, tail);
-    return result;
   }
 }

@@ -10,4 +10,9 @@ export class Queues {
     this.#tails.set(name, tail);
     return result;
   }
+
+  /** Resolves when all that is queued now has ended. */
+  async idle(): Promise<void> {
+    await Promise.all(this.#tails.values());
+  }
 }

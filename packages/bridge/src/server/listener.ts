@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { portOf } from "@compa/serve/port";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Settings } from "../journal/settings.ts";
 import type { Log } from "../log.ts";
@@ -87,7 +87,7 @@ export class Listener {
       }
       server.on("error", (error) => this.#log.error("Could not accept a connection", error));
       this.#servers.push(server);
-      this.#port = (server.address() as AddressInfo).port;
+      this.#port = portOf(server);
       this.#onNetwork = host === EVERYWHERE;
       return true;
     }

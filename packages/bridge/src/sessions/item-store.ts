@@ -1,5 +1,6 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import type { Database, Statement } from "@compa/local/sqlite";
+import { statements } from "@compa/local/sqlite";
 import { cutText } from "@compa/local/text/cut-text";
 import { State } from "@compa/proto/request";
 import { Delivery, type Item, ItemSchema, type ListItemsRequest, type ListItemsResponse } from "@compa/proto/session";
@@ -64,13 +65,12 @@ type Page = Pick<ListItemsResponse, "items" | "earlier" | "later">;
 
 /** The timelines' rows. An item that changes gets a new row with a higher version, and keeps its place. */
 export class ItemStore {
-  readonly #database: Database;
-  readonly #statements = new Map<string, Statement>();
+  readonly #sql: (sql: string) => Statement;
   readonly recent = new RecentItems();
   #version: number;
 
   constructor(database: Database) {
-    this.#database = database;
+    this.#sql = statements(database);
     this.#version = this.#sql("SELECT coalesce(max(version), 0) AS version FROM items").get().version;
   }
 
@@ -152,13 +152,6 @@ export class ItemStore {
     const characters = [...row.text];
     const next = characters.length > READ_LENGTH ? from + READ_LENGTH : 0;
     return { text: characters.slice(0, READ_LENGTH).join(""), next };
-  }
-
-  /** Prepared on first use, since the bridge's start is timed. */
-  #sql(text: string): Statement {
-    const statement = this.#statements.get(text) ?? this.#database.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
   }
 }
 

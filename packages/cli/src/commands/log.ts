@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Decision, readDecisions, verifyDecisions } from "@compa/bridge/audit";
 import { answeredEffect, describeOutcome, levelWord, reasonTexts, visibleText } from "@compa/client";
+import { localTime } from "@compa/local/text/local-time";
 import { Effect, State } from "@compa/proto/request";
 import { maskSecrets } from "@compa/risk/mask";
 import { stringify } from "csv-stringify/sync";
@@ -92,7 +93,7 @@ function asCsv(decision: Decision): string {
 
 function asText({ number, request }: Decision): string {
   if (!request?.status) return `${number}  This decision cannot be read. Run "compa log verify".\n`;
-  const when = new Date(request.status.settledAt).toLocaleString("sv");
+  const when = localTime(request.status.settledAt);
   const what = oneLine(maskSecrets(actionText(request.action)[0] ?? "").slice(0, PREVIEW_LENGTH + 1));
   return [
     `${number}  ${when}  ${oneLine(maskSecrets(describeOutcome(request)))}`,

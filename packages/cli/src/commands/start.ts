@@ -1,11 +1,10 @@
 import type { Attachment, Installer } from "@compa/bridge/installers";
-import { refreshLauncher } from "@compa/bridge/launcher";
 import { setAsideNotes } from "@compa/local/set-aside";
 import type { Device } from "@compa/proto/device";
 import { connectHint, findAgents, labelsOf, offerToConnect, untriedHint } from "../connecting.ts";
 import type { Context } from "../context.ts";
 import { readInbox } from "../feed.ts";
-import { launchTarget } from "../installation.ts";
+import { pointLauncher } from "../launcher.ts";
 import { ensureBridge } from "../owner.ts";
 import { offerService } from "../service/offer.ts";
 import { errorText } from "../terminal/errors.ts";
@@ -57,7 +56,7 @@ async function meetAgents(context: Context): Promise<string[]> {
 export async function start(context: Context): Promise<void> {
   const client = await ensureBridge(context);
   // The bridge may have been started by a Node or a copy of the package that is gone now.
-  await refreshLauncher(context.home, launchTarget(context.installation));
+  await pointLauncher(context);
   const notes = [...setAsideNotes(context.home), ...(await meetAgents(context)), ...(await offerService(context))];
   const setUpPush = async ({ id }: Device): Promise<string> =>
     (await import("./notify.ts"))

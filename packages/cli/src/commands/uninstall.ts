@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { launcherFiles } from "@compa/bridge/launcher";
 import { ownerClient } from "@compa/client/node";
 import type { Home } from "@compa/local/home";
+import { PIPE_NAME_FILE, SOCKET_NAME } from "@compa/local/socket/address";
 import { stopBridge } from "../bridge-control.ts";
 import type { Context } from "../context.ts";
 import { removeService } from "../service/install.ts";
@@ -25,8 +26,8 @@ function deleteData(home: Home): void {
   // These cover the older log and SQLite's side files.
   const prefixes = [
     ...[home.journal, home.lock, home.log].map((path) => basename(path)),
-    "bridge.sock",
-    "bridge.pipe",
+    SOCKET_NAME,
+    PIPE_NAME_FILE,
     "settings-receipt-",
   ];
   for (const name of readdirSync(home.dir)) {

@@ -3,12 +3,12 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { commandLauncherPath, refreshLauncher } from "@compa/bridge/launcher";
+import { commandLauncherPath } from "@compa/bridge/launcher";
 import { defaultHomeFolder, type Home } from "@compa/local/home";
 import { PLATFORM } from "@compa/local/platform";
 import { shortHash } from "@compa/local/text/short-hash";
 import type { Context } from "../context.ts";
-import { launchTarget } from "../installation.ts";
+import { pointLauncher } from "../launcher.ts";
 import type { Call, Plan, Service } from "./definition.ts";
 import { launchdService } from "./launchd.ts";
 import { logonTask } from "./logon-task.ts";
@@ -59,8 +59,8 @@ async function perform(clearing: Call[], calls: Call[]): Promise<void> {
   }
 }
 
-export async function registerService({ home, installation }: Context, service: Service): Promise<void> {
-  await refreshLauncher(home, launchTarget(installation));
+export async function registerService(context: Context, service: Service): Promise<void> {
+  await pointLauncher(context);
   for (const [path, content] of Object.entries(service.contents())) {
     mkdirSync(dirname(path), { recursive: true });
     // launchd refuses a file that others may write, and a proxy's URL may hold a password. An older file keeps its mode.
@@ -70,9 +70,9 @@ export async function registerService({ home, installation }: Context, service: 
   await perform(service.clear.beforeRegister, service.register);
 }
 
-export async function startService({ home, installation }: Context, service: Service): Promise<void> {
+export async function startService(context: Context, service: Service): Promise<void> {
   // The launcher may still name the Node or the package from before an upgrade.
-  await refreshLauncher(home, launchTarget(installation));
+  await pointLauncher(context);
   await perform(service.clear.beforeStart, [service.start]);
 }
 

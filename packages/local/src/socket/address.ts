@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Home } from "../home.ts";
 import { PLATFORM } from "../platform.ts";
 
-const SOCKET_NAME = "bridge.sock";
-const PIPE_NAME_FILE = "bridge.pipe";
+export const SOCKET_NAME = "bridge.sock";
+export const PIPE_NAME_FILE = "bridge.pipe";
 const PIPE_PREFIX = "\\\\.\\pipe\\compa-";
 /** The shortest `sun_path` among the systems we run on. Node cuts a longer path without a word. */
 const MAX_SOCKET_PATH_BYTES = 103;

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Database, openSqlite, type Statement, transaction } from "@compa/local/sqlite";
+import { type Database, openSqlite, type Statement, statements, transaction } from "@compa/local/sqlite";
 import { type Declared, type Outline, stemOf, wordsOf } from "./outline.ts";
 
 const SCHEMA = `
@@ -49,10 +49,11 @@ function ranked({ path, symbols, score }: { path: string; symbols: string; score
 /** One workspace's index on disk, which several sessions may have open. A `prefix` is "" or ends with "/". */
 export class Store {
   readonly #database: Database;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statement: (sql: string) => Statement;
 
   private constructor(database: Database) {
     this.#database = database;
+    this.#statement = statements(database);
   }
 
   static async open(file: string): Promise<Store> {
@@ -73,9 +74,7 @@ export class Store {
   }
 
   #query(name: keyof typeof QUERIES): Statement {
-    const statement = this.#statements.get(name) ?? this.#database.prepare(QUERIES[name]);
-    this.#statements.set(name, statement);
-    return statement;
+    return this.#statement(QUERIES[name]);
   }
 
   /** Changes when another session has written. */
