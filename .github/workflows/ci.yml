@@ -52,8 +52,18 @@ jobs:
           { compa doctor || true; } | tee "$RUNNER_TEMP/doctor.txt"
           grep -q "reached the bridge" "$RUNNER_TEMP/doctor.txt"
           compa uninstall --delete-data
-      - if: runner.os != 'Windows'
+      - if: runner.os == 'Linux'
+        name: Let Codra's sandbox run
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y --no-install-recommends bubblewrap socat
+          # Ubuntu gives a new user namespace no rights, unless an AppArmor profile names the program.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'Linux'
         run: npm test
+      # These two files need bubblewrap and /proc. The usual temporary folder is behind a link, and long for a socket.
+      - if: runner.os == 'macOS'
+        run: TMPDIR=/private/tmp npm test -- --exclude 'packages/agent/test/{sandbox,shell}.test.ts'
       # The other tests play their agents and tools with /bin/sh.
       - if: runner.os == 'Windows'
         run: npm test -- packages/local/test/platform packages/bridge/test/presence packages/tunnel packages/client

@@ -1,11 +1,13 @@
 // A computer with an editor and no Node. A copy of node.exe stands in for the editor, and is told that it is Electron.
+import { once } from "node:events";
 import { copyFileSync, cpSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findHome } from "@compa/local/home";
 import { platformOf } from "@compa/local/platform";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { hookCommand, launcherPath, refreshLauncher } from "../../packages/bridge/src/agents/install/launcher.ts";
 import { claudePayload } from "../../packages/bridge/test/harness.ts";
+import { scriptedServer } from "../support/model-script.mjs";
 import { COMPA, SHELLS, wineComputer } from "./wine.ts";
 
 const PROFILE = "C:\\users\\Test Üser";
@@ -125,6 +127,26 @@ test("the bridge drives an agent and keeps its log", async () => {
   expect(workspace).toBe(`${PROFILE}\\my shop`);
   await compa("sessions", "stop", id);
   expect(await compa("log")).toContain("left-pad");
+});
+
+test("with no Node, `compa agent` in the editor's terminal has Codra read, plan and edit", async () => {
+  writeFileSync(inProfile("my shop/price.js"), "return net;\r\n");
+  const plan = { summary: "Add the tax.", steps: ["Edit"], files: ["price.js"], checks: [] };
+  const steps = [
+    { tool: "read_file", input: { path: "price.js" } },
+    { tool: "plan", input: plan },
+    { tool: "edit_file", input: { path: "price.js", oldText: "net", newText: "net * 1.2" } },
+    { text: "The tax is in." },
+  ];
+  const model = scriptedServer(steps, () => {}).listen(0, "127.0.0.1");
+  onTestFinished(() => void model.close());
+  await once(model, "listening");
+  const terminal = { WINEPATH: `${PROFILE}\\.compa\\bin`, NODE_OPTIONS, cwd: inProfile("my shop") };
+  const running = start(`compa agent --base-url http://127.0.0.1:${model.address().port}/v1 "Add the tax"`, terminal);
+  await allowNext();
+  await allowNext();
+  expect(await running).toMatchObject({ status: 0, stdout: expect.stringContaining("The tax is in.") });
+  expect(read("my shop/price.js")).toBe("return net * 1.2;\r\n");
 });
 
 test("the hook gets the editor's variable and its exit code is kept; with no package or no editor it has no opinion", async () => {

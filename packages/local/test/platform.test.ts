@@ -1,9 +1,11 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { findHome } from "../src/home.ts";
 import { PLATFORM, platformOf } from "../src/platform.ts";
+import { closeConsole } from "../src/processes/windows.ts";
 import { claimSocketAddress, socketAddress } from "../src/socket/address.ts";
 
 function scratchHome(padding = "") {
@@ -27,6 +29,23 @@ test("on Windows the bridge listens on a pipe that each start names anew", () =>
   expect(claimSocketAddress(home, "one", windows)).toBe("\\\\.\\pipe\\compa-one");
   claimSocketAddress(home, "two", windows);
   expect(socketAddress(home, windows)).toBe("\\\\.\\pipe\\compa-two");
+});
+
+test("on Windows, closing the terminal of a shell that has ended kills nobody who has its id by now", async () => {
+  const { WindowsPtyAgent } = createRequire(import.meta.url)("../../../node_modules/@lydell/node-pty/windowsPtyAgent");
+  const kill = vi.spyOn(process, "kill").mockReturnValue(true);
+  onTestFinished(() => kill.mockRestore());
+  await new Promise((closed) => {
+    const system = {
+      _inSocket: {},
+      _outSocket: {},
+      _conoutSocketWorker: { dispose() {} },
+      _ptyNative: { kill: closed },
+    };
+    const _agent = Object.assign(Object.create(WindowsPtyAgent.prototype), system, { _exitCode: 0, _innerPid: 1e9 });
+    closeConsole({ _agent, kill: () => _agent.kill() });
+  });
+  expect(kill).not.toHaveBeenCalled();
 });
 
 test.each(["linux", "darwin", "freebsd"])("on %s the socket is a file in the home", (name) => {
