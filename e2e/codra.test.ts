@@ -68,6 +68,7 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   await page.getByRole("button", { name: /^Browse shop/ }).tap();
   await button("Use this folder").tap();
   await page.getByRole("button", { name: /^Agent: \w/ }).tap();
+  await page.getByText("Built in · Needs a model").waitFor();
   await page.getByRole("radio", { name: "Codra", exact: true }).tap();
   await page.getByText(/No model is set up.*ANTHROPIC_API_KEY/).waitFor();
   await check("no-model");
@@ -85,6 +86,8 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   await open("Serve the page");
   expect([model.heard().includes(NOTE), price()]).toEqual([true, FILES["price.js"]]);
   await answer("Approve");
+  await timelineShows(phone, "Sent back by");
+  await timelineShows(phone, `“${NOTE}”`);
 
   await phaseIs("Execute").getByText("0 of 4 done · Add the tax in price.js").waitFor();
   await open("net * 1.2");
@@ -193,8 +196,10 @@ test("compa agent streams a run, takes answers there and elsewhere, and goes on 
   await desk.shows("1 of 1 check passed");
   expect(price()).toBe(FILES["price.js"].replace("return net", `return ${ROUNDED}`));
 
-  await desk.say("Think about shipping.");
-  await expect.poll(model.heard).toContain("Think about shipping.");
+  desk.press("Think about\rshipping.");
+  await desk.shows("1 pasted line");
+  desk.press("Enter");
+  await expect.poll(model.heard).toContain("Think about\\nshipping.");
   desk.press("C-c");
   await desk.shows("Interrupted");
   const { pid } = await computer.json("status");

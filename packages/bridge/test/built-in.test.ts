@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { Scope } from "@compa/proto/device";
 import { Availability } from "@compa/proto/driven";
 import { PictureService } from "@compa/proto/picture";
-import { SessionState } from "@compa/proto/session";
+import { AgentProcess, SessionState } from "@compa/proto/session";
 import { expect, test } from "vitest";
 import { pairPhone } from "./devices-rig.ts";
 import { drivenRig, PATIENTLY } from "./driven-rig.ts";
@@ -129,8 +129,9 @@ test("the built-in agent says what it lacks, and starts from wherever its packag
   const { start, done, say, place, folder, listed, driven } = await builtInRig();
   expect(await listed()).toMatchObject({ availability: Availability.MISSING, nextStep: "No model is set up." });
   await expect(start("hello", { agent: "codra" })).rejects.toThrow("No model is set up.");
-  const id = await start("hello", { agent: "codra", environment: { CODRA_MODEL: "m" } });
+  const id = await start("hello", { agent: "codra", model: "m", environment: { HOME: folder } });
   await done(id);
+  expect(await say(id, "variables CODRA_MODEL")).toBe('["m"]');
   await driven.stopSession({ session: id });
   rmSync(place.program);
   expect((await listed()).nextStep).toContain("compa restart");
@@ -148,6 +149,8 @@ test("a session keeps its model over a restart, and no key is stored or shown ev
   };
   const id = await start("leak refusing", { agent: "codra", environment });
   await until(id, { state: SessionState.FAILED, announcement: { text: expect.stringContaining("Wrong: [hidden]") } });
+  // Or a corrected key would never reach it.
+  await until(id, { state: SessionState.FAILED, driven: { process: AgentProcess.ENDED } });
   await send(id, "leak crashing");
   await until(id, { announcement: { text: expect.stringMatching(/exit code 1.*Wrong: \[hidden\]/s) } });
   await restart();

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { create } from "@bufbuild/protobuf";
-import { Effect, Level, RequestSchema } from "@compa/proto/request";
-import { ItemSchema, SessionSchema, SessionState } from "@compa/proto/session";
+import { Effect, Level, RequestSchema, State } from "@compa/proto/request";
+import { Delivery, ItemSchema, Progress, SessionSchema, SessionState } from "@compa/proto/session";
 import fc from "fast-check";
 import stringWidth from "fast-string-width";
 import { expect, test } from "vitest";
@@ -29,6 +29,8 @@ test("a streamed reply prints as it would whole, and none of its rows can pass f
     "漢字",
     "x".repeat(40),
     "**",
+    "```",
+    "# ",
   );
   const [working, done] = [SessionState.WORKING, SessionState.DONE].map((state) => create(SessionSchema, { state }));
   const reply = (text) => [create(ItemSchema, { id: "r", text, kind: { case: "reply", value: {} } })];
@@ -44,6 +46,29 @@ test("a streamed reply prints as it would whole, and none of its rows can pass f
     }
   });
   fc.assert(property, { seed: 42, numRuns: 60 });
+});
+
+test("what comes in one frame prints in the order that it happened, and Markdown loses only its marks", () => {
+  const answered = { title: "Edit a", status: { state: State.WITHDRAWN, reason: "Settled." } };
+  const items = [
+    ["followUp", { delivery: Delivery.DELIVERED }, "Go"],
+    ["todos", { items: [{ text: "One", progress: Progress.DONE }] }],
+    ["tool", { title: "Edit a", progress: Progress.DONE }],
+    ["request", { request: answered }],
+    ["reply", {}, "## Checks\n\n**Run** `ls **a**`\n```sh\n# **all**\n```\n"],
+  ].map(([name, value, text]) => create(ItemSchema, { id: name, text, kind: { case: name, value } }));
+  const session = create(SessionSchema, { state: SessionState.WORKING, phase: { name: "research" } });
+  const { rows } = new Transcript().news(items, session, COLUMNS);
+  expect(rows.filter(Boolean).map(stripVTControlCharacters)).toEqual([
+    "> Go",
+    expect.stringContaining("── Research"),
+    "· Edit a: Settled.",
+    "✓ Edit a",
+    "✓ Step done: One",
+    "  │ Checks",
+    "  │ Run `ls **a**`",
+    "  │   # **all**",
+  ]);
 });
 
 test("only a plain yes allows, and never a critical action or for good", () => {

@@ -3,7 +3,7 @@ export { Connection, type ConnectionView, emptyView, type GivenAnswer } from "./
 export { describeError, describeOutOfReach, isOutOfReach, type OutOfReach } from "./errors.ts";
 export { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 export type { LinkState } from "./link-keeper.ts";
-export { answeredEffect, describeOutcome } from "./outcome.ts";
+export { answeredEffect, describeOutcome, wordsOfAnswer } from "./outcome.ts";
 export { type Pairing, pair } from "./pair.ts";
 export { levelWord, reasonTexts } from "./risk-words.ts";
 export { newKey, type Runtime } from "./runtime.ts";

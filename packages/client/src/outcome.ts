@@ -19,3 +19,10 @@ export function describeOutcome(request: Request): string {
   const answered = `${verbs[answeredEffect(request) ?? Effect.UNSPECIFIED] ?? "Answered"} by ${status.answer.by?.name}`;
   return status.reason ? `${answered}, but not delivered. ${status.reason}` : `${answered}.`;
 }
+
+/** What the person chose or wrote with their answer. */
+export function wordsOfAnswer(request: Request | undefined): string[] {
+  const answer = request?.status?.answer;
+  const replies = answer?.replies.flatMap(({ choices, text }) => [...choices, text]) ?? [];
+  return [...replies, answer?.text ?? ""].filter(Boolean);
+}

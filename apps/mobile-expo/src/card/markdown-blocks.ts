@@ -109,8 +109,9 @@ function plainText(tokens: readonly Token[]): string {
   return tokens.filter(isKnown).map(words).join("");
 }
 
-/** The first two blocks of prose, without their marks. */
+/** The first two blocks of prose, without their marks, and without a heading that nothing would follow. */
 export function openingWords(markdown: string): string {
-  const prose = markdownBlocks(markdown)?.flatMap((block) => ("inline" in block ? [plainText(block.inline)] : []));
-  return prose?.slice(0, 2).join("\n") ?? markdown;
+  const prose = markdownBlocks(markdown)?.filter((block) => "inline" in block);
+  const opening = prose?.slice(0, prose[1]?.kind === "heading" ? 1 : 2);
+  return opening?.map(({ inline }) => plainText(inline)).join("\n") ?? markdown;
 }

@@ -14,6 +14,13 @@ const NOT_READY: Partial<Record<Availability, string>> = {
   [Availability.MISSING]: "Needs a step at the computer",
 };
 
+function describe({ availability, untested, builtIn }: DrivenAgent): string {
+  const state = NOT_READY[availability];
+  return [builtIn && "Built in", builtIn && state ? "Needs a model" : state, untested && "Untested"]
+    .filter(Boolean)
+    .join(" · ");
+}
+
 interface Agents {
   listed: Fetched<ListAgentsResponse>;
   /** The one that was chosen, or else the first. */
@@ -71,10 +78,10 @@ function Installation({ agent, onEnded }: { agent: DrivenAgent; onEnded(): void 
 }
 
 export function AgentPicker({ listed, agent, onChoose }: Agents & { onChoose(name: string): void }): ReactNode {
-  const options = listed.value?.agents.map(({ name, label, availability, untested }) => ({
-    id: name,
-    name: label,
-    description: [NOT_READY[availability], untested && "Untested"].filter(Boolean).join(" · "),
+  const options = listed.value?.agents.map((each) => ({
+    id: each.name,
+    name: each.label,
+    description: describe(each),
   }));
   return (
     <>

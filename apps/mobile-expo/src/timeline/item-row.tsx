@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a to-do has no name but its place.
-import { visibleText } from "@compa/client";
+import { visibleText, wordsOfAnswer } from "@compa/client";
 import type { Request } from "@compa/proto/request";
 import { Progress, type Todo } from "@compa/proto/session";
 import { View } from "@tamagui/core";
@@ -51,6 +51,11 @@ function Todos({ todos, remark }: { todos: readonly Todo[]; remark: string }): R
   );
 }
 
+function Gist({ text, isProse }: { text: string; isProse: boolean }): ReactNode {
+  const shown = <Visible code={!isProse} text={`${text} `} />;
+  return isProse ? <Body kind="small">{shown}</Body> : <Mono>{shown}</Mono>;
+}
+
 function RequestInPlace({ item, actions, request: stored }: ItemProps & { request: Request }): ReactNode {
   // The inbox hears of an answer first, and also while an older part of the timeline is open.
   const request = useAppState(({ view }) => view.inbox.settled.find(({ id }) => id === stored.id)) ?? stored;
@@ -59,7 +64,9 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
   const colour = pending ? "accentText" : icon === "warning" ? "warning" : "muted";
   const gist = request.title.endsWith(item.text) ? "" : clip(item.text);
   const words = visibleText(useOutcome(request));
-  const { risk } = request;
+  const { risk, action } = request;
+  const isProse = action?.kind.case === "plan" || action?.kind.case === "question";
+  const said = oneLine(wordsOfAnswer(request).join(", "));
   const open = (): void => actions.openRequest(request.id);
   if (request.status?.answer?.by?.ruleId && icon !== "warning") {
     const line = `${oneLine(gist || request.title)} · ${words}`;
@@ -90,12 +97,9 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
           </Body>
           {risk && <LevelMark plain level={risk.level} />}
         </Row>
-        {gist ? (
-          <Mono>
-            <Visible code text={`${gist} `} />
-          </Mono>
-        ) : null}
+        {gist ? <Gist text={gist} isProse={isProse} /> : null}
         <Marked mark={{ icon, colour, words }} />
+        {said ? <Body kind="small" muted>{`“${said}”`}</Body> : null}
       </Fill>
       <Icon name="forward" size="iconSmall" colour={pending ? "accentText" : "borderStrong"} />
     </Control>

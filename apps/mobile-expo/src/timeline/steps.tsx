@@ -88,7 +88,13 @@ export function ToolRow({ tool, ...props }: ItemProps & { tool: ToolCall }): Rea
   const input = inputOf(tool);
   return (
     <>
-      <Fold {...props} icon={kind ?? "tool"} title={title} progress={progress} code={kind === "shell"} />
+      <Fold
+        {...props}
+        icon={tool.pictures.length > 0 ? "photo" : (kind ?? "tool")}
+        title={title}
+        progress={progress}
+        code={kind === "shell"}
+      />
       {action && kind === "edit" && <Diff action={action} unfolded={unfolded} />}
       {[...new Set(tool.pictures)].map((id) => (
         <PictureTile

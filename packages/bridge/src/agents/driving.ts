@@ -6,7 +6,9 @@ export interface Driving {
   builtIn?: true;
   /** With these after `args` it starts nothing, and fails with the next step on stderr unless it is set up. */
   checkArgs?: string[];
-  /** The variables that choose its model. A session keeps them, so they must not be for keys. */
+  /** It reads its key and settings once, so a turn's error ends it, and the next message meets what was corrected. */
+  endsAtError?: true;
+  /** The variables that choose its model, the first by name. A session keeps them, so they must not be for keys. */
   modelVariables?: string[];
   /** An npm package that we install on request, or else how a person gets the agent. */
   source: AdapterPackage | string;

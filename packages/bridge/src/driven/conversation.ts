@@ -66,8 +66,11 @@ export class Conversation {
     this.#closed = true;
   }
 
-  /** Runs a turn. Returns the function that records its end, and throws if the agent cannot go on. */
-  async run(link: Link, id: string, prompt: object[], isNote: boolean): Promise<() => void> {
+  /**
+   * Runs a turn, and throws if the agent cannot go on. Returns the function that records its end, and says whether that
+   * was an error.
+   */
+  async run(link: Link, id: string, prompt: object[], isNote: boolean): Promise<() => boolean> {
     const session = this.#session;
     this.#prompted = true;
     this.#timeline.prompted(session, id, undefined);
@@ -88,6 +91,7 @@ export class Conversation {
       const stopReason = turn.interrupted ? "cancelled" : (ending.safeParse(result).data?.stopReason ?? "");
       if (turn.interrupted) this.notes.length = 0;
       this.#timeline.turnEnded(session, stopReason, error && { message: wordsOf(error) });
+      return Boolean(error);
     };
   }
 

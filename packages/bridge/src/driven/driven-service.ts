@@ -20,6 +20,7 @@ import type { Driver, DriverParts } from "./driver.ts";
 import { Drivers } from "./drivers.ts";
 import { agentEnvironment } from "./environment.ts";
 import { Installs } from "./installs.ts";
+import { withNamedModel } from "./model-choice.ts";
 import { askingMode } from "./opening.ts";
 
 const MAX_CHOICE_LENGTH = 300;
@@ -71,15 +72,16 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
   }
 
   async function start(input: StartSessionRequest, caller: Caller): Promise<string> {
-    const { key, prompt: text, command, mode, model } = input;
-    const environment = ownersOnly(caller, input);
+    const { key, prompt: text, command, mode } = input;
+    const given = ownersOnly(caller, input);
     checkFollowUp({ key, text }, input.photos.length > 0);
-    if (mode.length + model.length > 2 * MAX_CHOICE_LENGTH) {
+    if (mode.length + input.model.length > 2 * MAX_CHOICE_LENGTH) {
       throw new ConnectError("Name a mode and a model that the agent offers.", Code.InvalidArgument);
     }
     const by = answerer(caller);
     const id = DRIVEN_ID + shortHash(`${by.deviceId} ${key}`, 16);
     const agent = drivable(input.agent, command);
+    const { environment, model } = withNamedModel(agent, given, input.model);
     const workspace = await reach.workspace(caller, input.workspace);
     const env = await agentEnvironment(environment);
     await Promise.all([requireReady(parts, agent, env), launchOf(parts, agent, env, workspace)]);
@@ -120,7 +122,8 @@ export function serveDriven(api: Api, parts: Parts): Drivers {
         const found = await examine(parts, agent, env);
         const availability = installs.isRunning(agent) ? Availability.INSTALLING : AVAILABILITY[found.kind];
         const nextStep = found.kind === "ready" ? "" : found.nextStep;
-        return { name: agent.name, label: agent.label, availability, nextStep, untested: !agent.testedWith };
+        const { name, label, testedWith, driving } = agent;
+        return { name, label, availability, nextStep, untested: !testedWith, builtIn: driving.builtIn };
       });
       return { agents: (await Promise.all(described)).sort((a, b) => a.availability - b.availability) };
     },

@@ -219,6 +219,7 @@ export class Driver {
     const { conversation, over } = run;
     const { attachments, sessionLog } = this.#parts;
     run.occupied = true;
+    let erred = false;
     while (conversation.notes.length > 0 || session.followUps.waiting) {
       const note = conversation.notes.splice(0).join("\n\n");
       const item = note ? undefined : session.followUps.oldest;
@@ -241,9 +242,10 @@ export class Driver {
       sessionLog.flush();
       const recordEnd = await conversation.run(link, randomUUID(), prompt, !item);
       over.signal.throwIfAborted();
-      recordEnd();
+      erred = recordEnd();
     }
     run.occupied = false;
     this.#usedAt = this.#parts.now();
+    if (erred && this.agent.driving.endsAtError) this.rest();
   }
 }

@@ -23,3 +23,14 @@ export function withModelChoice(
   if (!choice) return env;
   return { ...env, ...Object.fromEntries((driving.modelVariables ?? []).map((name) => [name, choice[name]])) };
 }
+
+/** An agent that takes its model from a variable offers no list to choose from, so a shell's choice goes there. */
+export function withNamedModel(
+  { driving }: Drivable,
+  environment: NodeJS.ProcessEnv | undefined,
+  model: string,
+): { environment?: NodeJS.ProcessEnv; model?: string } {
+  const [variable] = driving.modelVariables ?? [];
+  if (!variable || !environment || !model) return { environment, model };
+  return { environment: { ...environment, [variable]: model } };
+}

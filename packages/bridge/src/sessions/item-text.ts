@@ -66,6 +66,6 @@ export function toolTitle(action: Action, workspace: string): string {
 export function gistOf(kind: Action["kind"] | undefined): string {
   if (kind?.case === "shell") return oneLine(kind.value.command, 2 * LINE_LENGTH);
   if (kind?.case === "fetch") return oneLine(kind.value.url);
-  if (kind?.case === "plan") return oneLine(kind.value.markdown);
+  if (kind?.case === "plan") return oneLine(/[^\s#].*/.exec(kind.value.markdown)?.[0] ?? "");
   return kind?.case === "question" ? oneLine(kind.value.items.map(({ text }) => text).join(" ")) : "";
 }

@@ -75,11 +75,12 @@ export class Timeline {
     const replies = given?.replies.map((reply) => ({ ...reply, text: oneLine(reply.text) })) ?? [];
     const answer = given && { ...given, text: oneLine(given.text, 1000), replies };
     const status = request.status && { ...request.status, answer };
+    const kind = request.action?.kind.case;
     const brief = {
       ...request,
       title: oneLine(request.title),
       reason: oneLine(request.reason),
-      action: undefined,
+      action: kind === "plan" || kind === "question" ? { kind: { case: kind, value: {} } } : undefined,
       status,
     };
     const origin = { at: request.createdAt, subagent: request.subagent };

@@ -1,5 +1,6 @@
 import { Effect, Level, type Question, type Request } from "@compa/proto/request";
-import { barred, marked, requestRows } from "./rows.ts";
+import { requestRows } from "./rows.ts";
+import { barred, marked } from "./wrap.ts";
 
 interface Given {
   optionId: string;
@@ -41,18 +42,17 @@ export class Card {
     return [
       ...requestRows(this.request, columns),
       ...(first ? questionRows(first, columns) : []),
-      ...others.flatMap(({ id, label, detail }) =>
-        marked(" ", `${id} (${label})${detail && `: ${detail}`}`, columns, "dim"),
-      ),
+      ...others.flatMap(({ id, label, detail }) => marked(" ", `Type ${id}: ${detail || label}`, columns, "dim")),
     ];
   }
 
-  get hint(): string {
+  /** How to answer, the most needed first. */
+  get hints(): string[] {
     const question = this.#questions[this.#replies.length];
-    if (question) return `Type ${question.choices.length > 0 ? "a number or " : ""}your answer, or use the phone.`;
+    if (question) return [`Type ${question.choices.length > 0 ? "a number or " : ""}your answer`, "or use the phone"];
     const [allow, deny] = [this.#option(Effect.ALLOW), this.#option(Effect.DENY)];
-    const ways = [allow && `${this.#isCritical ? allow.id : "y"}: ${allow.label}`, deny && `n [note]: ${deny.label}`];
-    return [...ways, "or use the phone"].filter(Boolean).join(" · ");
+    const yes = allow ? [this.#isCritical ? `Type "${allow.id}" in full` : `y: ${allow.label}`] : [];
+    return [...yes, ...(deny ? [`n [note]: ${deny.label}`] : []), "or use the phone"];
   }
 
   take(line: string, columns: number): Taken {

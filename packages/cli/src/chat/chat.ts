@@ -8,9 +8,10 @@ import { styled } from "../terminal/style.ts";
 import { count } from "../terminal/text.ts";
 import { Card } from "./card.ts";
 import { Console } from "./console.ts";
-import { clipped, marked, progressRows } from "./rows.ts";
+import { progressRows } from "./rows.ts";
 import { Transcript } from "./transcript.ts";
 import { type Watched, watchSession } from "./watch.ts";
+import { clipped, fitted, marked } from "./wrap.ts";
 
 /** Streamed text is drawn at most this often. It also lets the session's two streams catch up with each other. */
 const FRAME_MS = 30;
@@ -87,7 +88,7 @@ export class Chat {
     const { columns } = this.#console;
     const { id: requestId, digest } = card.request;
     const taken = card.take(line, columns);
-    if (!taken) this.#tell(`That is no answer. ${card.hint}`);
+    if (!taken) this.#tell(`That is no answer. ${card.hints.join(" · ")}`);
     else if ("rows" in taken) this.#draw([...marked(">", line, columns, "bold"), ...taken.rows]);
     else this.#call(this.#parts.client.inbox.answer({ ...taken.answer, requestId, digest, key: randomUUID() }));
   }
@@ -140,19 +141,22 @@ export class Chat {
 
   #status(columns: number): string[] {
     const { session, items, lost } = this.#watched;
-    const quiet = (text: string): string => styled("dim", clipped(text, columns));
-    if (lost) return [quiet("The bridge has stopped. Your next message starts it, and the session goes on.")];
-    if (!session) return [quiet(this.#id ? "Starting" : "Describe a task, or ask a question. Ctrl-D leaves.")];
+    const quiet = (...parts: string[]): string => styled("dim", fitted(parts, columns));
+    if (lost) return [quiet("The bridge has stopped", "Type a message to start it and go on")];
+    if (!session) return [this.#id ? quiet("Starting") : quiet("Describe a task, or ask a question", "Ctrl-D leaves")];
     if (!isBusy(session)) {
       const next = session.state === SessionState.DONE ? "Type a follow-up" : "Type a message to go on";
-      return [quiet(`${describeSessionState(session)} · ${next} · Ctrl-D leaves`)];
+      return [quiet(describeSessionState(session), next, "Ctrl-D leaves")];
     }
     const progress = progressRows(session.phase, columns);
-    if (this.#card) return [...progress, styled("yellow", clipped(this.#card.hint, columns))];
-    if (session.stopping) return [...progress, quiet("Stopping · Ctrl-C again ends the agent at once")];
+    if (this.#card) return [...progress, styled("yellow", fitted(this.#card.hints, columns))];
+    if (session.stopping) return [...progress, quiet("Stopping", "Ctrl-C again ends the agent")];
     const queued = items.filter(({ kind }) => kind.case === "followUp" && kind.value.delivery === Delivery.QUEUED);
     const running = items.findLast(({ kind }) => kind.case === "tool" && kind.value.progress === Progress.RUNNING);
     const facts = ["Working", queued.length > 0 && `${count(queued.length, "message")} queued`, "Ctrl-C interrupts"];
-    return [...progress, quiet([...facts, running && session.activity].filter(Boolean).join(" · "))];
+    return [
+      ...progress,
+      styled("dim", clipped([...facts, running && session.activity].filter(Boolean).join(" · "), columns)),
+    ];
   }
 }

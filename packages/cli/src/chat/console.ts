@@ -1,10 +1,15 @@
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
 import stringWidth from "fast-string-width";
+import { styled } from "../terminal/style.ts";
+import { count } from "../terminal/text.ts";
+import { clipped } from "./wrap.ts";
+
+const SHOWN_PASTED_LINES = 3;
 
 interface Keys {
   /** The first character of a line was typed. */
   began(): void;
-  /** Lines that were pasted together come as one. */
+  /** Enter was pressed. The lines that were pasted before it are part of the text. */
   entered(text: string): void;
   /** Ctrl-C on an empty line. */
   interrupted(): void;
@@ -19,19 +24,27 @@ function rowsOf(text: string, columns: number): number {
 /** The terminal's ordinary scrollback, with a few changing rows and a line to type in at its foot. */
 export class Console {
   readonly #line: Interface;
+  /** The whole lines of a paste, which wait above the prompt. */
+  readonly #pasted: string[] = [];
+  #foot: string[] = [];
   #isOpen = true;
 
   constructor(keys: Keys) {
     const line = createInterface({ input: process.stdin, output: process.stdout, prompt: "" });
     this.#line = line;
-    const pasted: string[] = [];
-    // Before readline's own listener, which puts the character in the line.
+    const pasted = this.#pasted;
+    let isPaste = false;
+    // Before readline's own listeners. A line's end that comes with other text was pasted, and sends nothing.
+    process.stdin.prependListener("data", (chunk) => (isPaste = !/^\r?\n?$/.test(String(chunk))));
     process.stdin.prependListener("keypress", () => line.line === "" && pasted.length === 0 && keys.began());
     line.on("line", (text) => {
       // Enter leaves the foot in the scrollback. Whoever takes the line prints what is to stay.
       moveCursor(process.stdout, 0, -rowsOf(line.getPrompt() + text, process.stdout.columns));
+      pasted.push(text);
+      const entered = isPaste ? undefined : pasted.splice(0).join("\n");
+      line.setPrompt(this.#prompt());
       line.prompt();
-      if (pasted.push(text) === 1) setImmediate(() => this.#isOpen && keys.entered(pasted.splice(0).join("\n")));
+      if (entered !== undefined) keys.entered(entered);
     });
     // readline echoes pasted text without counting the rows that it takes, and would then redraw in the wrong place.
     process.stdin.on("data", (chunk) => {
@@ -41,9 +54,11 @@ export class Console {
       Reflect.set(line, "prevRows", rows);
     });
     line.on("SIGINT", () => {
-      if (line.line === "") return keys.interrupted();
+      if (line.line === "" && pasted.length === 0) return keys.interrupted();
+      pasted.length = 0;
       line.write(null, { ctrl: true, name: "e" });
       line.write(null, { ctrl: true, name: "u" });
+      this.show([], this.#foot);
     });
     line.on("close", () => {
       this.#erase();
@@ -62,7 +77,8 @@ export class Console {
 
   /** Adds `lines` to the scrollback, and replaces the foot, whose last row is the prompt. What is typed stays. */
   show(lines: string[], foot: string[]): void {
-    const prompt = foot.join("\n");
+    this.#foot = foot;
+    const prompt = this.#prompt();
     if (!this.#isOpen || (lines.length === 0 && prompt === this.#line.getPrompt())) return;
     if (lines.length > 0) {
       const rows = this.#erase();
@@ -75,6 +91,14 @@ export class Console {
 
   close(): void {
     if (this.#isOpen) this.#line.close();
+  }
+
+  #prompt(): string {
+    const [foot, { length }] = [this.#foot, this.#pasted];
+    const note = length > 0 ? [`${count(length, "pasted line")} · Enter sends · Ctrl-C clears`] : [];
+    const shown = this.#pasted.slice(-SHOWN_PASTED_LINES).map((line) => clipped(`  ${line}`, this.columns));
+    const above = [...note.map((words) => styled("dim", clipped(words, this.columns))), ...shown];
+    return [...foot.slice(0, -1), ...above, ...foot.slice(-1)].join("\n");
   }
 
   #erase(): number {

@@ -1,49 +1,22 @@
-// Items and requests as rows of a terminal. Each row of an agent's text starts with a bar, so none can pass for ours.
+// Items and requests as rows of a terminal.
 import { isAbsolute, relative } from "node:path";
 import { describeSteps, PHASE_LABELS, phaseLabel } from "@compa/client/phase-words";
-import { visibleText } from "@compa/client/visible-text";
 import type { Action, Request } from "@compa/proto/request";
 import { type Item, type Phase, Progress, type ToolCall } from "@compa/proto/session";
-import { wrapAnsi } from "fast-wrap-ansi";
 import { actionText, riskLines } from "../terminal/request-text.ts";
 import { type Style, styled } from "../terminal/style.ts";
-import { count, inLogicalOrder, oneLine } from "../terminal/text.ts";
+import { count, inLogicalOrder } from "../terminal/text.ts";
+import { Prose } from "./prose.ts";
+import { barred, clipped, marked } from "./wrap.ts";
 
 const OUTPUT_LINES = { done: 4, failed: 12 };
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 const OUTPUT_WIDTH = 300;
 
-function wrapped(line: string, columns: number, wordWrap = true): string[] {
-  return wrapAnsi(line.replaceAll("\t", "    "), columns, { hard: true, trim: false, wordWrap }).split("\n");
-}
-
-/** Untrusted text. `styleOf` is given each line. */
-export function barred(text: string, columns: number, styleOf?: (line: string) => Style | undefined): string[] {
-  return visibleText(text.replaceAll("\r\n", "\n"))
-    .split("\n")
-    .flatMap((line) =>
-      wrapped(line, columns - 5).map((row) => `  ${styled("dim", "│")} ${styled(styleOf?.(line), row)}`),
-    );
-}
-
-/** A line that we start with `mark`. `text` may be untrusted, and its further rows are indented. */
-export function marked(mark: string, text: string, columns: number, style?: Style): string[] {
-  return wrapped(oneLine(text), columns - 3).map((row, index) => styled(style, `${index ? " " : mark} ${row}`));
-}
-
-export function clipped(text: string, columns: number): string {
-  const [first = "", more] = wrapped(oneLine(text), columns - 4, false);
-  return more === undefined ? first : `${first}…`;
-}
-
-export function proseStyle(line: string): Style | undefined {
-  return /^(?:#{1,6} |\*\*)/.test(line) ? "bold" : undefined;
-}
-
 function actionRows(action: Action | undefined, workspace: string, columns: number): string[] {
   const lines = actionText(action);
   const kind = action?.kind.case;
-  if (kind === "plan") return barred(lines.join("\n"), columns, proseStyle);
+  if (kind === "plan") return new Prose().rows(lines.join("\n"), columns);
   if (kind !== "edit") return barred(lines.join("\n"), columns).map(inLogicalOrder);
   const [path = "", ...diff] = lines;
   const inside = relative(workspace, path);

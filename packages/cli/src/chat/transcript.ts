@@ -1,13 +1,16 @@
 import { describeOutcome, isBusy } from "@compa/client";
-import { phaseLabel } from "@compa/client/phase-words";
-import { type Action, type Request, State } from "@compa/proto/request";
+import { PHASE_LABELS, phaseLabel } from "@compa/client/phase-words";
+import { type Request, State } from "@compa/proto/request";
 import { Delivery, type Item, Progress, type Session } from "@compa/proto/session";
 import { styled } from "../terminal/style.ts";
 import { isFinal, itemDetail } from "../terminal/timeline-text.ts";
-import { barred, marked, phaseRow, proseStyle, toolRows } from "./rows.ts";
+import { Prose } from "./prose.ts";
+import { phaseRow, toolRows } from "./rows.ts";
+import { barred, marked } from "./wrap.ts";
 
 /** Of a line that is still being written, as much as could be on screen. */
 const LIVE_LENGTH = 4000;
+const [FIRST_PHASE] = PHASE_LABELS.values();
 
 interface News {
   /** For the scrollback. */
@@ -16,19 +19,41 @@ interface News {
   live: string[];
 }
 
+function isDelivered({ kind }: Item): boolean {
+  return kind.case === "followUp" && kind.value.delivery !== Delivery.QUEUED;
+}
+
+/** A timeline has a call before its request, and the steps before both. They end the other way round. */
+function inOrderOfEnding(items: readonly Item[]): Item[] {
+  const ordered: Item[] = [];
+  const isCall = ({ kind }: Item): boolean => kind.case === "tool";
+  for (const item of items) {
+    const previous = ordered.at(-1);
+    if (item.kind.case === "request" && previous && isCall(previous)) ordered.splice(-1, 0, item);
+    else ordered.push(item);
+  }
+  const end = ordered.findLastIndex(isCall) + 1;
+  const [early, isSteps] = [ordered.slice(0, end), ({ kind }: Item): boolean => kind.case === "todos"];
+  const turn = early.findLastIndex(isDelivered);
+  const moved = early.filter((item, index) => index > turn && isSteps(item));
+  return [...early.filter((item) => !moved.includes(item)), ...moved, ...ordered.slice(end)];
+}
+
 /** Says of a growing timeline what has not been printed yet. Pending requests are left to the caller. */
 export class Transcript {
   /** By item: what of it was last printed. */
   readonly #printed = new Map<string, string>();
   /** The titles of the requests whose cards were printed, until their calls end. */
   readonly #asked = new Set<string>();
-  /** By request. A timeline's copy has no action, without which a plan would read as "allowed". */
-  readonly #plans = new Map<string, Action>();
+  /** The ids of those requests, whose outcomes need not name them again. */
+  readonly #carded = new Set<string>();
+  /** By reply. */
+  readonly #prose = new Map<string, Prose>();
   #phase = "";
 
-  cardPrinted({ id, title, action }: Request): void {
+  cardPrinted({ id, title }: Request): void {
+    this.#carded.add(id);
     this.#asked.add(title);
-    if (action?.kind.case === "plan") this.#plans.set(id, action);
   }
 
   news(items: readonly Item[], session: Session, columns: number): News {
@@ -36,13 +61,17 @@ export class Transcript {
     const [before, phase] = [this.#phase, isBusy(session) ? phaseLabel(session.phase) : ""];
     this.#phase = phase;
     const last = items.findLast(({ kind }) => kind.case !== "followUp" || kind.value.delivery !== Delivery.QUEUED);
-    for (const item of items) {
+    const heading = phase && phase !== before ? ["", phaseRow(phase, columns)] : [];
+    // What a turn says first often comes in the same frame as its phase.
+    const opening = !before && phase === FIRST_PHASE && items.findLast(isDelivered);
+    for (const item of inOrderOfEnding(items)) {
       // A reply belongs to the phase that it began in.
       const hasEnded = !isBusy(session) || isFinal(item, item === last && (!before || before === phase));
       if (item.kind.case === "reply") this.#reply(item, hasEnded, columns, news);
       else if (hasEnded) news.rows = news.rows.concat(this.#rows(item, session, columns));
+      if (item === opening) news.rows.push(...heading.splice(0));
     }
-    if (phase && phase !== before) news.rows.push("", phaseRow(phase, columns));
+    news.rows.push(...heading);
     return news;
   }
 
@@ -51,7 +80,9 @@ export class Transcript {
     const from = printed?.length ?? text.search(/[^\r\n]|$/);
     const end = hasEnded ? text.length : Math.max(from, text.lastIndexOf("\n") + 1);
     if (end > from) {
-      const lines = barred(text.slice(from, end).replace(/\r?\n$/, ""), columns, proseStyle);
+      const prose = this.#prose.get(id) ?? new Prose();
+      this.#prose.set(id, prose);
+      const lines = prose.rows(text.slice(from, end).replace(/\r?\n$/, ""), columns);
       news.rows = news.rows.concat(printed === undefined ? [""] : [], lines);
       this.#printed.set(id, text.slice(0, end));
     }
@@ -81,7 +112,8 @@ export class Transcript {
       case "request": {
         const { request } = kind.value;
         if (!request || request.status?.state === State.PENDING || !this.#isNew(id, "settled")) return [];
-        const outcome = `${request.title}: ${describeOutcome({ ...request, action: this.#plans.get(request.id) })} ${itemDetail(item).replaceAll("\n", " ")}`;
+        const title = this.#carded.has(request.id) ? "" : `${request.title}: `;
+        const outcome = `${title}${describeOutcome(request)} ${itemDetail(item).replaceAll("\n", " ")}`;
         return marked("·", outcome.trim(), columns, "dim");
       }
       case "followUp": {

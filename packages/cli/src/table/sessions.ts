@@ -40,7 +40,9 @@ export function defineSessions(program: Command, context: Context): void {
     .option("--check", "print the model that it would use, or how to set one up")
     .addOption(new Option("--acp", "serve ACP on stdio, for an editor").conflicts(["continue", "session"]))
     .addHelpText("after", AGENT_HELP)
-    .action(async (prompt, options) => {
+    .allowExcessArguments()
+    .action(async (prompt, options, { args }) => {
+      if (args.length > 1) throw new Error('Put the prompt in quotes: compa agent "Fix the failing test".');
       if (!options.check && !options.acp) return (await import("../commands/agent.ts")).agent(context, prompt, options);
       if (prompt !== undefined) throw new Error("Give no prompt with --acp or --check.");
       const { printModel, serveAcp } = await import("../commands/agent-model.ts");

@@ -89,7 +89,8 @@ export async function followSession(
   earlier: readonly Item[] = [],
 ): Promise<void> {
   const working = { ...(await findSession(client, id)), state: SessionState.WORKING };
-  console.log(oneLine(`Started ${working.agentLabel} as session ${id}. It goes on if you leave with Ctrl-C.`));
+  const what = earlier.length > 0 ? `Sent to ${working.agentLabel} in` : `Started ${working.agentLabel} as`;
+  console.log(oneLine(`${what} session ${id}. It goes on if you leave with Ctrl-C.`));
   const printer = new Printer(context, client, earlier);
   const keys = context.interactive ? createInterface({ input: process.stdin }) : undefined;
   keys?.on("line", (line) => printer.typed(line));

@@ -1,4 +1,4 @@
-import { describeFollowUp, describeOutcome, isBusy } from "@compa/client";
+import { describeFollowUp, describeOutcome, isBusy, wordsOfAnswer } from "@compa/client";
 import { localTime } from "@compa/local/text/local-time";
 import { type Item, Progress, type Session, type ToolCall } from "@compa/proto/session";
 import { actionText } from "./request-text.ts";
@@ -61,9 +61,7 @@ export function itemDetail({ kind }: Item): string {
   if (kind.case === "todos") {
     return kind.value.items.map(({ text, progress }) => `[${TODO_MARKS[progress] ?? " "}] ${text}`).join("\n");
   }
-  const answer = kind.case === "request" ? kind.value.request?.status?.answer : undefined;
-  const replies = answer?.replies.flatMap(({ choices, text }) => [...choices, text]) ?? [];
-  return [...replies, answer?.text].filter(Boolean).join("\n");
+  return kind.case === "request" ? wordsOfAnswer(kind.value.request).join("\n") : "";
 }
 
 /** A mark starts each line that is not ours: ">" for an item's detail and "|" for its text. */

@@ -21,6 +21,7 @@ export const codra: Agent = {
     args: ["agent", "--acp"],
     builtIn: true,
     checkArgs: ["--check"],
+    endsAtError: true,
     source: 'Code Compa was moved or removed. Run "compa restart" at the computer.',
     login: 'Run "compa agent" at the computer.',
     askingModes: [],

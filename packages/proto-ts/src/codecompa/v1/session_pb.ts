@@ -601,7 +601,8 @@ export const SubagentRunSchema: GenMessage<SubagentRun> = /*@__PURE__*/
  */
 export type RequestItem = Message<"codecompa.v1.RequestItem"> & {
   /**
-   * With its current status and no action, which `InboxService.GetRequest` has. The item's text is the gist of that.
+   * With its current status. `InboxService.GetRequest` has its action, of which the item's text is the gist.
+   * A plan or a question has an empty action of that kind here, and any other has none.
    *
    * @generated from field: codecompa.v1.Request request = 1;
    */
