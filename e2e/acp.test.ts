@@ -1,9 +1,9 @@
 // Real agents behind `compa acp`, with the protocol's own SDK as the editor and Chromium as the phone.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
 import { newComputer } from "./support/computer.ts";
+import { copilotEnvironment } from "./support/copilot.ts";
 import { agentCommand } from "./support/desk.ts";
 import { openEditor } from "./support/editor.ts";
 import { startModel } from "./support/model.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { State } from "@compa/proto/request";
 import { SessionState } from "@compa/proto/session";
-import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
+import { copilotEnvironment } from "./support/copilot.ts";
 import { agentCommand, openDesk } from "./support/desk.ts";
 import { GUARDED, guardStory } from "./support/guarded.ts";
 import { startModel } from "./support/model.ts";

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { delimiter, join } from "node:path";
 import { isRunning } from "@compa/local/processes/running";
 import { SessionState } from "@compa/proto/session";
-import { copilotEnvironment } from "e2e/support/copilot.ts";
 import { expect, test } from "vitest";
+import { copilotEnvironment } from "./support/copilot.ts";
 import { agentCommand } from "./support/desk.ts";
 import { startModel } from "./support/model.ts";
 import { gist, pluginScene } from "./support/plugin-scene.ts";

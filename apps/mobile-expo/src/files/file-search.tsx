@@ -1,12 +1,11 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: the parts of a text never change places.
 import { type FileHit, type SearchFilesResponse, WorkspaceService } from "@compa/proto/workspace";
 import { View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useMemo } from "react";
 import { create } from "zustand";
 import { tokens } from "../../tamagui.config.ts";
 import { count } from "../card/summary.ts";
-import { useApp, useHost } from "../state/context.ts";
+import { useApp, useHost, useOnline } from "../state/context.ts";
 import { Control, TextButton } from "../ui/button.tsx";
 import { NotFetched } from "../ui/fetched.tsx";
 import { Icon } from "../ui/icon.tsx";

@@ -1,10 +1,9 @@
 import { describeError } from "@compa/client";
 import { EntryKind, WorkspaceService } from "@compa/proto/workspace";
 import { useMedia, View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { tokens } from "../../tamagui.config.ts";
-import { useApp, useHost } from "../state/context.ts";
+import { useApp, useHost, useOnline } from "../state/context.ts";
 import { NotFetched, useReloadOnReturn } from "../ui/fetched.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Fill } from "../ui/layout.tsx";

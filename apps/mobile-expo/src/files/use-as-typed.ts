@@ -1,6 +1,6 @@
 import { describeError } from "@compa/client";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect, useState } from "react";
+import { useOnline } from "../state/context.ts";
 
 const TYPING_PAUSE_MS = 150;
 

@@ -1,14 +1,13 @@
 import { ntfyTopicOf } from "@compa/client/push-words";
 import { Channel } from "@compa/proto/push";
 import { View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import { useStore } from "zustand";
 import { oneLine } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
 import { TopBar, Troubles } from "../screens/chrome.tsx";
 import { LinkRow, Section } from "../screens/section.tsx";
-import { useApp, useComputerName } from "../state/context.ts";
+import { useApp, useComputerName, useOnline } from "../state/context.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/choice.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";

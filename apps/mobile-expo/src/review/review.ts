@@ -1,10 +1,9 @@
 import { describeError } from "@compa/client";
 import { ChangeRange, type GetRepositoryResponse, type ListChangesResponse, ReviewService } from "@compa/proto/review";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect } from "react";
 import { createStore, useStore } from "zustand";
 import type { App } from "../state/app.ts";
-import { useApp, useAppState, useSession } from "../state/context.ts";
+import { useApp, useAppState, useOnline, useSession } from "../state/context.ts";
 import { type Fetched, useReloadOnReturn } from "../ui/fetched.tsx";
 import { useCannot } from "../ui/scope.ts";
 import { type Place, rangesAt } from "./place.ts";

@@ -1,8 +1,7 @@
 import { describeError } from "@compa/client";
 import { type ChangedFile, ReviewService } from "@compa/proto/review";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect, useState } from "react";
-import { useApp } from "../state/context.ts";
+import { useApp, useOnline } from "../state/context.ts";
 import { coloured, type Piece, pieceOf } from "./diff-rows.ts";
 
 /** A file's diff, as far as it has been read. */

@@ -1,9 +1,8 @@
 import { describeError } from "@compa/client";
 import { View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Navigation } from "../navigation.ts";
-import { useApp, useAppState, useComputers } from "../state/context.ts";
+import { useApp, useAppState, useComputers, useOnline } from "../state/context.ts";
 import { Button } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { Advice, Warning } from "../ui/message.tsx";

@@ -1,11 +1,10 @@
 import { sessionTitle } from "@compa/client";
 import type { Driven, Item } from "@compa/proto/session";
 import { useEvent, useMedia, View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useState } from "react";
 import { oneLine, projectName } from "../card/summary.ts";
 import type { Navigation, ScreenProps } from "../navigation.ts";
-import { useApp, useAppState, useComputerName, useSession } from "../state/context.ts";
+import { useApp, useAppState, useComputerName, useOnline, useSession } from "../state/context.ts";
 import { Composer } from "../timeline/composer.tsx";
 import { Covered } from "../timeline/cover.tsx";
 import { Details } from "../timeline/details.tsx";

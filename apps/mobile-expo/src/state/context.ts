@@ -1,5 +1,4 @@
 import type { Session } from "@compa/proto/session";
-import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { createContext, use, useCallback, useRef, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import { shallow } from "zustand/shallow";
@@ -7,6 +6,7 @@ import type { Host } from "../host.ts";
 import type { App } from "./app.ts";
 import type { Across, Hub } from "./hub.ts";
 import type { HubState } from "./hub-store.ts";
+import { isOnline } from "./link.ts";
 import type { AppState } from "./store.ts";
 
 export const HubContext = createContext<Hub | undefined>(undefined);

@@ -1,7 +1,7 @@
 import { Connection, type LinkState, type Pairing } from "@compa/client";
-import type { AppState } from "apps/mobile-expo/src/state/store.ts";
 import { createInboxFollower } from "./inbox.ts";
 import { isWatched, type Shared } from "./shared.ts";
+import type { AppState } from "./store.ts";
 import { type Store, unlinked } from "./store.ts";
 
 /** The pairing is of no more use: only a new offer helps. */

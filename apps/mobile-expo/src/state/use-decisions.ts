@@ -1,9 +1,9 @@
 import { describeError } from "@compa/client";
 import type { Request } from "@compa/proto/request";
-import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { App } from "./app.ts";
 import { useComputers, useEach } from "./context.ts";
+import { isOnline } from "./link.ts";
 import type { Card } from "./one-inbox.ts";
 
 interface Pages {

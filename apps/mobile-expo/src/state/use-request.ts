@@ -1,8 +1,7 @@
 import { describeError } from "@compa/client";
 import type { Request } from "@compa/proto/request";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { useEffect, useState } from "react";
-import { useApp, useAppState } from "./context.ts";
+import { useApp, useAppState, useOnline } from "./context.ts";
 
 /** One request in any state: from the feed while that has it, else fetched. */
 export function useRequest(id: string): { request?: Request; problem?: string } {

@@ -1,9 +1,9 @@
 import { describeError } from "@compa/client";
 import type { Hit } from "@compa/proto/session";
-import { isOnline } from "apps/mobile-expo/src/state/link.ts";
 import { useCallback, useEffect, useRef, useState } from "react";
 import type { App } from "./app.ts";
 import { useApp, useComputers, useEach } from "./context.ts";
+import { isOnline } from "./link.ts";
 
 const TYPING_PAUSE_MS = 250;
 

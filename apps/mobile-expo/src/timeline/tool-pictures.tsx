@@ -1,8 +1,7 @@
 import { View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useState } from "react";
 import { oneLine } from "../card/summary.ts";
-import { useHost } from "../state/context.ts";
+import { useHost, useOnline } from "../state/context.ts";
 import { Button, Control } from "../ui/button.tsx";
 import { NotFetched } from "../ui/fetched.tsx";
 import { Fill, Page } from "../ui/layout.tsx";

@@ -1,11 +1,10 @@
 import { describeError } from "@compa/client";
 import type { Item } from "@compa/proto/session";
 import { View } from "@tamagui/core";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { codeRows } from "../card/code-block.tsx";
 import { textLines, toBlocks } from "../card/code-lines.ts";
-import { useApp } from "../state/context.ts";
+import { useApp, useOnline } from "../state/context.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Fill, Page, Row } from "../ui/layout.tsx";
 import { CentredMessage } from "../ui/message.tsx";

@@ -1,7 +1,6 @@
 import { describeError } from "@compa/client";
-import { useOnline } from "apps/mobile-expo/src/state/context.ts";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
-import { useAppState, useHost } from "../state/context.ts";
+import { useAppState, useHost, useOnline } from "../state/context.ts";
 import { Button } from "./button.tsx";
 import { CentredMessage } from "./message.tsx";
 
