@@ -28,6 +28,7 @@ test.each(TARGETS)("the package for %s is under 15 MB, and has only its own SQLi
   for (const name of [/sqlite.*\.node$/, /^rg(\.exe)?$/, /pty\.node$/]) {
     expect(binaries.map((binary) => binary.name)).toContainEqual(expect.stringMatching(name));
   }
+  expect(Object.keys(heads)).toContain("extension/program/dist/agent.bundle");
   expect(Buffer.from(heads["extension.vsixmanifest"], "hex").toString()).toContain(`TargetPlatform="${target}"`);
   expect(statSync(file).size).toBeLessThan(15e6);
 });

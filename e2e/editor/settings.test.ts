@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { version } from "../../package.json";
 import { firstLine } from "../support/computer.ts";
+import { startModel } from "../support/model.ts";
 import { newEditor } from "./support.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
@@ -148,7 +149,31 @@ async function tellOfFailures(window, computer) {
   expect(await told()).not.toContain(SECRET);
 }
 
-test("one window, from an update and Restricted Mode through a turn, failures and the relay, to stopping the bridge", async () => {
+/** In the terminal that is open. */
+async function runCodraWithNoNode(window, computer) {
+  const check = 'echo "node=$(command -v node) key=$ANTHROPIC_API_KEY" >proof.txt';
+  const plan = { summary: "Prove it.", steps: ["Look"], files: [], checks: [check] };
+  const model = await startModel(computer, [{ tool: "plan", input: plan }, { text: "Done." }]);
+  const enter = async (command, name) => {
+    await window.page.locator(".terminal-wrapper.active").click();
+    await window.page.keyboard.type(`${command} >~/draft 2>&1; mv ~/draft ~/${name}\n`);
+  };
+  const printed = (name) => readFileSync(join(computer.home, name), "utf8");
+  await enter("compa agent hello", "first");
+  await expect.poll(() => printed("first")).toContain("No model is set up");
+  await enter(`ANTHROPIC_API_KEY=key-of-a-test ANTHROPIC_BASE_URL=${model.url} compa agent Go`, "run");
+  await expect.poll(() => window.status.innerText()).toContain("1 waiting");
+  await computer.compa("answer", (await computer.inbox(1))[0].id, "allow");
+  await window.row(/^echo/).click();
+  await window.screenshot("editor-codra");
+  await window.allow(() => existsSync(join(computer.workspace, "proof.txt")));
+  await expect.poll(() => printed("run")).toContain("1 of 1 check passed");
+  expect(readFileSync(join(computer.workspace, "proof.txt"), "utf8")).toBe("node= key=\n");
+  const { id } = (await computer.json("sessions")).find(({ agent }) => agent === "codra");
+  await computer.compa("sessions", "stop", id);
+}
+
+test("one window, from an update and Restricted Mode through a turn, failures, Codra and the relay, to stopping the bridge", async () => {
   const editor = await newEditor({
     settings: {
       "compa.notifyPhone.failedTasks": true,
@@ -179,10 +204,12 @@ test("one window, from an update and Restricted Mode through a turn, failures an
   await doubleClickAllowsOne(window, computer);
   await steerATurnAndUndoIt(window, computer);
   await tellOfFailures(window, computer);
+  await runCodraWithNoNode(window, computer);
 
   await window.run("Welcome: Open Walkthrough");
   await window.choice("Get started with Code Compa").click();
   await window.webview().getByText("adds a hook to the settings").waitFor({ state: "attached" });
+  await window.page.getByText("Try Codra, the built-in agent").first().waitFor({ state: "attached" });
   await window.screenshot("editor-walkthrough");
 
   await window.run("Code Compa: Set Relay Token");

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { newComputer } from "../support/computer.ts";
@@ -41,10 +41,21 @@ function editorWindow(page) {
   };
 }
 
+/** A PATH with the system's programs, but for Node's. */
+function pathWithoutNode(home) {
+  const folder = join(home, "system-programs");
+  mkdirSync(folder);
+  for (const name of readdirSync("/usr/bin").filter((each) => !/^(node|nodejs|npm|npx|compa)$/.test(each)))
+    symlinkSync(join("/usr/bin", name), join(folder, name));
+  // The editor asks a login shell, for which /etc/profile has set another.
+  writeFileSync(join(home, ".profile"), `PATH=${folder}\n`);
+  return folder;
+}
+
 /** A computer with code-server and the packaged extension on it. All of it ends with the test. */
 export async function newEditor({ settings = {}, env = {} } = {}) {
   const computer = newComputer();
-  const server = await startCodeServer({ ...computer.env, ...env }, settings);
+  const server = await startCodeServer({ ...computer.env, PATH: pathWithoutNode(computer.home), ...env }, settings);
   onTestFinished(async ({ task }) => {
     const pages = task.result?.state === "fail" ? server.context.pages() : [];
     for (const [index, page] of pages.entries()) await editorWindow(page).screenshot(`editor-failed-${index}`);

@@ -1,5 +1,6 @@
 // Joins the parts that talk to the bridge, and runs the commands.
 import { randomUUID } from "node:crypto";
+import { delimiter } from "node:path";
 import { findBridge } from "@compa/cli/bridge-control";
 import { isNewer } from "@compa/cli/copies";
 import { errorText } from "@compa/cli/terminal/errors";
@@ -93,6 +94,9 @@ export function startClient(extension: vscode.ExtensionContext, tell: (news: Age
       if (state.linked && change.affectsConfiguration("compa")) followRelaySetting(extension, client).catch(showError);
     }),
   );
+  // Next steps name `compa`. It comes last, so that an npm install wins.
+  extension.environmentVariableCollection.description = "Adds the `compa` command.";
+  extension.environmentVariableCollection.append("PATH", delimiter + home.bin);
   state.follow(client, open.signal);
   lifecycle()
     .then((bridge) => bridge.open())
