@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project, toolsAt } from "./tool-project.ts";
 
 test("status, diff and log tell of the work, from before the first commit", async () => {
@@ -30,7 +30,9 @@ test("reading runs no program that the repository names, and writes nothing", as
   });
   commitAll();
   const script = `#!/bin/sh\ntouch ${outside}/ran\ncat\n`;
-  put({ "../trap": script, ".git/hooks/post-index-change": script }, 0o755);
+  vi.stubEnv("PATH", `${at(".git/bin")}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  put({ ".git/bin/git": script, "../trap": script, ".git/hooks/post-index-change": script }, 0o755);
   const sections = {
     core: ["fsmonitor", "pager"],
     'filter "x"': ["clean", "smudge"],
@@ -105,13 +107,19 @@ test("a commit holds the files on its card, as they were then, and no others", a
   expect(readdirSync(outside)).toEqual([]);
 });
 
-test("a commit's hooks are on its card, get only the tools' variables, and can refuse it", async () => {
-  const { prepare, put, commitAll, git } = project({ a: "1" });
+test("a commit's hooks run in the sandbox, or else are on its card, get only the tools' variables, and can refuse it", async () => {
+  const { prepare, put, commitAll, git, outside } = project({ a: "1" });
   commitAll();
   git("config", "core.hooksPath", "hooks");
-  put({ "hooks/pre-commit": '#!/bin/sh\necho "lint failed <$VITEST>"\nexit 1\n', b: "" }, 0o755);
+  put({ "hooks/pre-commit": `#!/bin/sh\ntouch ${outside}/ran\necho "lint failed <$VITEST>"\nexit 1\n`, b: "" }, 0o755);
+  const sandboxed = await prepare("git_commit", { message: "Second", paths: ["b"] });
+  expect(sandboxed.showing.rawInput).not.toHaveProperty("hooks");
+  await expect(sandboxed.run()).rejects.toThrow(/Nothing was committed.*lint failed <>/s);
+  expect(readdirSync(outside)).toEqual([]);
+
+  git("config", "commit.gpgSign", "true");
   const card = await prepare("git_commit", { message: "Second", paths: ["b"] });
   expect(card.showing.rawInput).toMatchObject({ hooks: "Runs pre-commit outside the sandbox" });
   await expect(card.run()).rejects.toThrow(/Nothing was committed.*lint failed <>/s);
-  expect(git("status", "-s")).toBe("?? b\n?? hooks/\n");
+  expect([git("status", "-s"), readdirSync(outside)]).toEqual(["?? b\n?? hooks/\n", ["ran"]]);
 });

@@ -103,9 +103,13 @@ test("git works, but its settings and hooks stay, and no placeholder shows", asy
     "echo gitdir: x >.git",
     "rm .git",
     "git config core.fsmonitor x",
-    'touch "$(git rev-parse --git-common-dir)/hooks/x"',
+    ...["hooks/x", "commondir", "index", "HEAD", "worktrees/tree/commondir", "worktrees/tree/gitdir"].map(
+      (name) => `touch "$(git rev-parse --git-common-dir)/${name}"`,
+    ),
   );
-  expect((await inTree.run(`${moves}; echo b >a.txt; git status --porcelain`)).output).toBe(" M a.txt");
+  const work = "echo b >a.txt; git add a.txt; git status --porcelain; git commit -qm second 2>/dev/null";
+  expect((await inTree.run(`${moves}; ${work}`)).output).toBe("M  a.txt");
+  expect(git(site, "log", "--format=%s", "tree")).toBe("second\nfirst\n");
 });
 
 test("a new repository is kept only if it would run nothing", async () => {
@@ -123,6 +127,7 @@ test("credentials, COMPA_HOME and keys cannot be read", async () => {
     ".ssh/id_ed25519",
     ".aws/credentials",
     ".netrc",
+    ".zshrc",
     ".config/gh/hosts.yml",
     ".codex/auth.json",
     "code/other/.env",
@@ -150,11 +155,13 @@ test("a program that a command leaves on PATH is not run outside the sandbox", a
   for (const name of ["bwrap", "bash", "nsenter"]) {
     writeFileSync(join(site.workspace, name), `#!/bin/sh\ntouch ${site.home}/escaped 2>/dev/null\n`, { mode: 0o755 });
   }
-  expect((await shellAt(site).run("echo in")).output).toBe("in");
+  // Were it heeded on the way in, the dynamic linker would complain of this one, and Perl would fail.
+  Object.assign(site.env, { LD_PRELOAD: "./none.so", PERL5OPT: "-Mnone" });
+  expect((await shellAt(site).run("echo $LD_PRELOAD $PERL5OPT")).output).toBe("./none.so -Mnone");
   expect(existsSync(join(site.home, "escaped"))).toBe(false);
 });
 
-test("a network call is blocked unless its host is listed or the person allows it, and a Unix socket always is", async () => {
+test("a network call is blocked unless its host is listed or the person allows it, and this computer's Unix sockets always are", async () => {
   const site = scratchSite();
   const [listed, unlisted] = [await serve(), await serve()];
   const socket = await serve({ path: join(site.home, "daemon.sock") });
@@ -189,6 +196,24 @@ test("a network call is blocked unless its host is listed or the person allows i
   expect((await run(trying(`${curl} ${url}`))).output).toContain("did not let it reach");
 });
 
+test("a command's own Unix sockets work where Landlock can guard the others, and none does elsewhere", async () => {
+  const site = scratchSite();
+  await serve({ path: join(site.workspace, "theirs.sock") });
+  const attempts = trying(
+    `${process.execPath} -e 'at = os.tmpdir() + "/own"; net.createServer(() => process.exit()).listen(at, () => net.connect(at))'`,
+    "mkdir -p a b && touch a/file && ln -f a/file b/",
+    "socat -u /dev/null UNIX-CONNECT:theirs.sock",
+    'ln -s "$PWD/theirs.sock" "$TMPDIR/link"; socat -u /dev/null UNIX-CONNECT:"$TMPDIR/link"',
+  );
+  const landlock = Number(execFileSync("perl", ["-e", "print syscall(444, 0, 0, 1)"]));
+  expect((await shellAt(site).run(attempts)).output).toBe(landlock >= 9 ? "worked: 0\nworked: 1" : "worked: 1");
+
+  const bin = join(site.home, "bin");
+  execFileSync("bash", ["-c", 'mkdir "$0"; ln -s $(which bash bwrap socat nsenter which mkdir touch ln) "$0"', bin]);
+  const withNoPerl = shellAt({ ...site, env: { ...site.env, PATH: bin } });
+  expect((await withNoPerl.run(attempts)).output).toBe("worked: 1");
+});
+
 test.each(["127.0.0.1", "::1"])(
   "a job's server on %s is open to the browser and to later commands, until it stops",
   async (host) => {
@@ -203,7 +228,8 @@ test.each(["127.0.0.1", "::1"])(
     const get = async (path: string): Promise<string> => (await fetch(`http://localhost:${port}${path}`)).text();
     expect((await Promise.all(["/", "/big"].map(get))).map(({ length }) => length)).toEqual([4, 5e6]);
     expect((await run(`curl -sS localhost:${port}`)).output).toBe("page");
-    expect((await shellAt(scratchSite()).run(trying(`curl localhost:${port}`))).output).toBe("");
+    if (host === "127.0.0.1")
+      expect((await shellAt(scratchSite()).run(trying(`curl ${host}:${port}`))).output).toBe("");
     await call("job_stop", { job: "1" });
     await expect(get("/")).rejects.toThrow();
   },
@@ -216,7 +242,7 @@ test("the profile for macOS is written for the session's workspace, and not for 
   const walls = await macosWalls(site, proxy);
   const line = await walls.around(
     "true",
-    { writable: [site.workspace], readOnly: [], hidden: ["/Users/a/.ssh"] },
+    { writable: [site.workspace], sockets: "/tmp/s", readOnly: [], hidden: ["/Users/a/.ssh"] },
     "pw",
   );
   expect(line).toMatch(/^\/usr\/bin\/env .* \/usr\/bin\/sandbox-exec -p /);

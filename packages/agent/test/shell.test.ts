@@ -5,10 +5,10 @@ import { platformOf } from "@compa/local/platform";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { trustedProgram } from "../src/tools/shell/launch.ts";
 import { Output, plainText } from "../src/tools/shell/output.ts";
 import { openSandbox } from "../src/tools/shell/sandbox/sandbox.ts";
 import type { Site } from "../src/tools/tool.ts";
+import { trustedProgram } from "../src/tools/trusted.ts";
 import { scratchSite, shellAt, uniqueSleep } from "./shell-site.ts";
 
 const ROOT = join(import.meta.dirname, "../../..");

@@ -8,6 +8,7 @@ import { onTestFinished } from "vitest";
 import { fileKit } from "../src/tools/files/kit.ts";
 import { gitKit } from "../src/tools/git/kit.ts";
 import { searchKit } from "../src/tools/search/kit.ts";
+import { shellKit } from "../src/tools/shell/kit.ts";
 import type { Showing, Site } from "../src/tools/tool.ts";
 
 const UNFINISHED = /index is still being built/;
@@ -23,7 +24,8 @@ interface Prepared {
 
 /** One session's file, git and search tools, with no gate before them. */
 export function toolsAt(site: Site) {
-  const kits = [fileKit(site), gitKit(site), searchKit(site)];
+  const shell = shellKit(site, { allowedHosts: [] });
+  const kits = [fileKit(site), gitKit(site, shell), searchKit(site), shell];
   const close = () => Promise.all(kits.map((kit) => kit.close?.()));
   onTestFinished(async () => void (await close()));
   const { signal } = new AbortController();

@@ -6,12 +6,12 @@ import { fileKit } from "./files/kit.ts";
 import { gitKit } from "./git/kit.ts";
 import { mcpKit } from "./mcp/kit.ts";
 import { searchKit } from "./search/kit.ts";
-import { shellKit } from "./shell/kit.ts";
+import { type ShellKit, shellKit } from "./shell/kit.ts";
 import type { Kit, Site, Tool } from "./tool.ts";
 
 export interface Toolbox extends Required<Kit> {
   /** With these three, a plan's checks are run. */
-  shell: ReturnType<typeof shellKit>["shell"];
+  shell: ShellKit["shell"];
   openPage: Tool;
   screenshot: Tool;
   /** MCP servers and tools that could not be had. */
@@ -28,7 +28,7 @@ export async function openToolbox(site: Site, settings: Settings, servers: McpSe
   const shell = shellKit(site, settings);
   const browser = browserKit(site);
   const mcp = await mcpKit(site, servers);
-  const kits: Kit[] = [fileKit(site), searchKit(site), gitKit(site), shell, browser, mcp];
+  const kits: Kit[] = [fileKit(site), searchKit(site), gitKit(site, shell), shell, browser, mcp];
   return {
     tools: kits.flatMap(({ tools }) => tools),
     shell: shell.shell,

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tmpdir } from "node:os";
-import { parse } from "node:path";
+import { delimiter, parse } from "node:path";
+import { splitSearchPath } from "../files/search-path.ts";
 
 export interface GitCall {
   /** Where it works. */
@@ -21,10 +22,12 @@ export interface GitCall {
 export class GitMissing extends Error {}
 
 /** Unless `variables` let it in, nothing of the user's reaches git: no variable, no global config, and so no filter, hook or helper. */
-function environment({ shadow, variables }: GitCall): NodeJS.ProcessEnv {
+function environment({ folder, shadow, variables }: GitCall): NodeJS.ProcessEnv {
   const { PATH, SystemRoot } = process.env;
+  const { outside, inside } = splitSearchPath(PATH ?? "", shadow?.workTree ?? folder);
   return {
-    PATH,
+    // The project's own folders come last. They stay, since the project may be a home folder with the only git in it.
+    PATH: PATH && [...outside, ...inside].join(delimiter),
     SystemRoot,
     LC_ALL: "C",
     GIT_CONFIG_GLOBAL: "/dev/null",

@@ -8,13 +8,19 @@ function real(path: string): string | undefined {
   return status(path) && attempt(() => posixPath(realpathSync.native(native(path))));
 }
 
-/** Anyone can write a `.git` file that names a repository, so the repository must name this folder too. */
-function repositoryOf(root: string): string | undefined {
+/** A worktree's own git folder. Anyone can write a `.git` file that names one, so it must name this folder too. */
+export function worktreeFolderOf(root: string): string | undefined {
   const pointer = /^gitdir: (.+)/.exec(readText(`${root}/.git`) ?? "")?.[1];
   const own = pointer && real(pointedAt(root, pointer.trim()));
   if (!own || baseName(parentOf(own)) !== "worktrees") return undefined;
   const back = readText(`${own}/gitdir`)?.trim();
   if (!back || baseName(back) !== ".git" || real(parentOf(pointedAt(own, back))) !== root) return undefined;
+  return own;
+}
+
+function repositoryOf(root: string): string | undefined {
+  const own = worktreeFolderOf(root);
+  if (!own) return undefined;
   const common = parentOf(parentOf(own));
   return baseName(common) === ".git" ? parentOf(common) : common;
 }

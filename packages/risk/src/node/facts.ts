@@ -7,7 +7,7 @@ import { countFiles } from "./count.ts";
 import { attempt, foldersUp, native, readText, status } from "./disk.ts";
 import { findRepository } from "./repository.ts";
 
-export { checkoutOf } from "./checkout.ts";
+export { checkoutOf, worktreeFolderOf } from "./checkout.ts";
 export { native };
 
 const MAX_LINKS = 40;

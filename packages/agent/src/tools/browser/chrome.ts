@@ -12,6 +12,7 @@ import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
 import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 import { marked } from "../marked.ts";
 import type { Site } from "../tool.ts";
+import { trustedEnv } from "../trusted.ts";
 import { LOCAL_HOSTS } from "./address.ts";
 
 const EXIT_MS = 3000;
@@ -111,7 +112,7 @@ export function startChrome(program: string, site: Site, proxyPort: number, onLo
   const child = spawn(program, [...FLAGS, ...fenceFlags(proxyPort), ...asRoot, `--user-data-dir=${profile}`], {
     cwd: profile,
     // On Linux, crash reports would otherwise go beside the person's own profile.
-    env: { ...site.env, ...family.env, CHROME_CONFIG_HOME: profile },
+    env: { ...trustedEnv(site), ...family.env, CHROME_CONFIG_HOME: profile },
     detached: PLATFORM.posix,
     windowsHide: true,
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],

@@ -1,7 +1,8 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
-import { delimiter, isAbsolute, join, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { delimiter, join, sep } from "node:path";
 import { PLATFORM, type Platform } from "@compa/local/platform";
 import { type Site, ToolError } from "../tool.ts";
+import { isProgram } from "../trusted.ts";
 
 const NAMES = ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome", "microsoft-edge"];
 const MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge"];
@@ -31,15 +32,6 @@ function usualPlaces({ name }: Platform, env: NodeJS.ProcessEnv): string[] {
     "/usr/bin/chromium-browser",
     "/opt/microsoft/msedge/msedge",
   ];
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return isAbsolute(path) && statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }
 
 export function findChrome({ env, workspace }: Site, platform = PLATFORM): string {

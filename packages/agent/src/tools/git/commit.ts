@@ -3,17 +3,19 @@ import { basename, dirname, join, resolve } from "node:path";
 import { commit, whyNoCommit } from "@compa/local/git/commit";
 import { shown } from "@compa/local/git/name";
 import type { Repository, Uncommitted } from "@compa/local/git/repository";
-import { runErrandFor } from "@compa/local/processes/errand";
 import { quoted } from "@compa/local/text/quoted";
 import { status } from "@compa/risk/disk";
-import { maskSecrets } from "@compa/risk/mask";
 import * as z from "zod";
 import { argument, pathInput } from "../files/place.ts";
 import { stampOf } from "../files/stamp.ts";
+import type { ShellKit } from "../shell/kit.ts";
 import { type Site, type Tool, ToolError } from "../tool.ts";
+import { committerFor } from "./committer.ts";
 import { openRepository, placeInside } from "./open.ts";
 
 const MAX_FILES = 1000;
+/** With the message, they travel in one command. */
+const MAX_NAME_BYTES = 40_000;
 /** Those that a commit can run. */
 const COMMIT_HOOK =
   /^(pre-commit|prepare-commit-msg|commit-msg|post-commit|post-index-change|reference-transaction|pre-auto-gc)$/;
@@ -52,7 +54,9 @@ function choose(site: Site, uncommitted: Uncommitted[], paths: string[]): { file
     for (const { file, name } of held) (hides(name) ? secret : files).add(file);
   }
   if (files.size === 0) throw new ToolError("Only files that hold secrets have changed there. Name one to commit it.");
-  if (files.size > MAX_FILES) throw new ToolError("That is more than 1,000 files. Commit fewer, or use the shell.");
+  if (files.size > MAX_FILES || [...files].reduce((sum, { name }) => sum + name.length, 0) > MAX_NAME_BYTES) {
+    throw new ToolError("That is more than 1,000 files, or 40 kB of names. Commit fewer, or use the shell.");
+  }
   return { files: [...files], secret: [...secret].flatMap((file) => (files.has(file) ? [] : shown(file.name))) };
 }
 
@@ -74,7 +78,7 @@ function commandFor(files: Uncommitted[], message: string): string {
   return `${fresh.length > 0 ? `git add -- ${words(fresh)} && ` : ""}git commit -m ${quoted(message)} -- ${words(files)}`;
 }
 
-export function gitCommit(site: Site): Tool<z.infer<typeof input>, Committed> {
+export function gitCommit(site: Site, shell: ShellKit): Tool<z.infer<typeof input>, Committed> {
   return {
     name: "git_commit",
     description:
@@ -94,7 +98,8 @@ export function gitCommit(site: Site): Tool<z.infer<typeof input>, Committed> {
       const names = files.map(({ name }) => shown(name));
       const stamps = (): string => names.map((name) => stampOf(status(join(site.workspace, name)))).join();
       const shownStamps = stamps();
-      const note = hooks.length > 0 ? { hooks: `Runs ${hooks.join(", ")} outside the sandbox` } : {};
+      const { isSandboxed, git } = await committerFor(site, repository, shell);
+      const note = hooks.length > 0 && !isSandboxed ? { hooks: `Runs ${hooks.join(", ")} outside the sandbox` } : {};
       const title = `Commit ${names.length === 1 ? names[0] : `${names.length} files`}`;
       return {
         showing: {
@@ -102,7 +107,8 @@ export function gitCommit(site: Site): Tool<z.infer<typeof input>, Committed> {
           kind: "execute",
           rawInput: { command: commandFor(files, message), cwd: site.workspace, ...note },
         },
-        async run({ signal }) {
+        async run(running) {
+          const { signal } = running;
           if (stamps() !== shownStamps) {
             throw new ToolError(
               "A file has changed since the commit was proposed, so it was not made. Look at it again.",
@@ -110,10 +116,9 @@ export function gitCommit(site: Site): Tool<z.infer<typeof input>, Committed> {
           }
           // A hook that has appeared since the card must not run.
           const settings = hooks.length > 0 ? [] : ["-c", "core.hooksPath=/dev/null"];
-          const sender = { env: site.env, mask: maskSecrets };
           const id = await commit(await openRepository(site, signal), {
             ...{ message, paths: names, head, files, signal },
-            runErrand: (program, args, errand) => runErrandFor(sender, program, [...settings, ...args], errand),
+            runErrand: (_git, args, errand) => git([...settings, ...args], errand, running),
           });
           return { id, files: new Set(names).size, secret };
         },

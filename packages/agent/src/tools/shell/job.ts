@@ -15,8 +15,8 @@ const HINTS: [RegExp, string][] = [
     "In the sandbox only the workspace and $TMPDIR can be written, and not git's settings or hooks. To commit, use git_commit.",
   ],
   [
-    /(listen|connect) EPERM|(socket|unix).{0,200}not permitted/i,
-    'The sandbox allows no Unix socket. Use a port on localhost, and "node --import tsx" for "tsx".',
+    /(listen|connect) EPERM|connect EACCES \/|(socket|unix).{0,200}(not permitted|permission denied)/i,
+    'The sandbox does not allow that Unix socket. Use a port on localhost, and "node --import tsx" for "tsx".',
   ],
   [
     /EAI_AGAIN|ENETUNREACH|Network is unreachable|failure in name resolution/,

@@ -1,7 +1,7 @@
 // The shell tools as the model and the card see them. All that runs a command is loaded at the first one.
 import { PLATFORM } from "@compa/local/platform";
 import * as z from "zod";
-import { type Kit, type Site, type Told, type Tool, ToolError } from "../tool.ts";
+import { type Kit, type Running, type Site, type Told, type Tool, ToolError } from "../tool.ts";
 import type { Commands, Result } from "./commands.ts";
 
 const DEFAULT_SECONDS = 120;
@@ -62,10 +62,16 @@ function check({ command, background, port }: z.infer<typeof shellInput>): void 
   if (port && !background) throw new ToolError("A port is for a server that keeps running. Add background: true.");
 }
 
-export function shellKit(
-  site: Site,
-  { allowedHosts }: { allowedHosts: string[] },
-): Kit & { shell: Tool<z.infer<typeof shellInput>, Result> } {
+/** Runs a command of another tool's in the session's sandbox. */
+export type Sandboxed = (command: string, timeoutSeconds: number, running: Running) => Promise<Result>;
+
+export interface ShellKit extends Kit {
+  shell: Tool<z.infer<typeof shellInput>, Result>;
+  /** Undefined where there is no sandbox. */
+  sandboxed(): Promise<Sandboxed | undefined>;
+}
+
+export function shellKit(site: Site, { allowedHosts }: { allowedHosts: string[] }): ShellKit {
   let loading: Promise<Commands> | undefined;
   const load = (): Promise<Commands> => {
     loading ??= import("./commands.ts").then(({ Commands }) => new Commands(site, allowedHosts));
@@ -129,5 +135,13 @@ export function shellKit(
     tell,
   };
 
-  return { tools: [shell, jobOutput, jobStop], shell, close: async () => (await loading)?.close() };
+  const sandboxed: ShellKit["sandboxed"] = async () => {
+    const commands = await load();
+    const sandbox = await commands.sandbox();
+    if (sandbox instanceof Error) return undefined;
+    return (text, timeoutSeconds, running) =>
+      commands.run(sandbox, { text, background: false, timeoutSeconds }, running);
+  };
+
+  return { tools: [shell, jobOutput, jobStop], shell, sandboxed, close: async () => (await loading)?.close() };
 }

@@ -1,11 +1,9 @@
 // How a command is started, with or without a sandbox around it.
-import { accessSync, constants } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
 import { PLATFORM, type Platform } from "@compa/local/platform";
 import { POWERSHELL } from "@compa/local/processes/windows";
 import { quoted } from "@compa/local/text/quoted";
-import { isWithin } from "@compa/risk/places";
 import { type Site, ToolError } from "../tool.ts";
+import { trustedProgram } from "../trusted.ts";
 
 export interface Launch {
   program: string;
@@ -51,27 +49,6 @@ export const RUN_COMMAND = `${NO_PAGERS}; eval "unset CODRA_COMMAND; $CODRA_COMM
 const CLOSE_INHERITED = `for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt 2 ] && eval "exec $fd>&-"; done`;
 /** The kernel copies output far faster when it need not turn each \n into \r\n. */
 const PLAIN_TERMINAL = "/bin/stty -opost -echo 2>/dev/null";
-
-/** The folders of PATH in which no sandboxed command could have left a program. */
-export function trustedPath({ env, workspace }: Site): string {
-  const folders = (env.PATH ?? "/usr/bin:/bin").split(delimiter);
-  return folders.filter((folder) => isAbsolute(folder) && !isWithin(folder, workspace)).join(delimiter);
-}
-
-export function trustedProgram(site: Site, name: string): string | undefined {
-  const isProgram = (path: string): boolean => {
-    try {
-      accessSync(path, constants.X_OK);
-      return isAbsolute(path);
-    } catch {
-      return false;
-    }
-  };
-  return trustedPath(site)
-    .split(delimiter)
-    .map((folder) => join(folder, name))
-    .find(isProgram);
-}
 
 export function bashOf(site: Site): string {
   const bash = trustedProgram(site, "bash");

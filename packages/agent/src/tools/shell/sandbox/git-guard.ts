@@ -40,10 +40,12 @@ export class GitGuard {
   /** What no mount can hold: a link, with its target, and a file that must stay absent. */
   readonly #pinned = new Map<string, string | undefined>();
   readonly #workspace: string;
+  readonly #writable: string[];
   readonly #home: string;
   readonly #hadRepository: boolean;
 
-  constructor({ workspace, env }: Site) {
+  constructor({ workspace, env }: Site, writable: string[]) {
+    this.#writable = writable;
     this.#workspace = workspace;
     this.#home = env.HOME || homedir();
     this.#hadRepository = Boolean(status(join(workspace, ".git")));
@@ -118,12 +120,9 @@ export class GitGuard {
     else this.#pinIfLink(entry);
     const own = pointer ? resolve(root, pointer) : entry;
     const common = resolve(own, readText(join(own, "commondir"))?.trim() ?? ".");
-    const inner = ["modules", "worktrees"].flatMap((name) => [
+    const inner = [join(common, "modules"), join(own, "modules"), join(common, "worktrees")].flatMap((top) => [
       ...gitFolders
-        .under(
-          join(common, name),
-          (folder, depth) => depth <= MODULES_DEPTH && !/^(objects|refs|logs)$/.test(basename(folder)),
-        )
+        .under(top, (folder, depth) => depth <= MODULES_DEPTH && !/^(objects|refs|logs)$/.test(basename(folder)))
         .keys(),
     ]);
     const perWorktree = configIn(join(common, "config")).some(([key]) => key === "extensions.worktreeconfig");
@@ -148,6 +147,8 @@ export class GitGuard {
     // It would send git to another folder for its settings and hooks, and git fails on an empty one.
     this.#protect(join(folder, "commondir"), "absent");
     this.#protect(join(folder, "config.worktree"), perWorktree ? "file" : undefined);
+    // It names the folder that "git worktree remove" deletes.
+    this.#protect(join(folder, "gitdir"));
     if (isWorktree) return;
     this.#protect(join(folder, "config"), "file");
     this.#protect(join(folder, "hooks"), "folder");
@@ -177,7 +178,8 @@ export class GitGuard {
   }
 
   #isWritable(path: string): boolean {
-    return isWithin(attempt(() => realpathSync(path)) ?? "", this.#workspace);
+    const real = attempt(() => realpathSync(path)) ?? "";
+    return this.#writable.some((folder) => isWithin(real, folder));
   }
 }
 

@@ -9,7 +9,9 @@ import {
 import { quoted } from "@compa/local/text/quoted";
 import { status } from "@compa/risk/disk";
 import { type Site, ToolError } from "../../tool.ts";
-import { bashOf, trustedPath, trustedProgram } from "../launch.ts";
+import { trustedPath, trustedProgram } from "../../trusted.ts";
+import { bashOf } from "../launch.ts";
+import { socketFence } from "./landlock.ts";
 import { Namespace, PROXY_PORT, type Programs } from "./namespace.ts";
 import type { HostProxy } from "./proxy.ts";
 import { seccompFilter } from "./seccomp.ts";
@@ -62,7 +64,8 @@ async function mounts(site: Site, folder: string, script: string, rules: Rules):
 
 export async function linuxWalls(site: Site, folder: string, proxy: HostProxy): Promise<Walls> {
   const programs = findPrograms(site);
-  const filter = seccompFilter(process.arch);
+  const fence = await socketFence(site, programs.bash);
+  const filter = seccompFilter(process.arch, fence !== undefined);
   if (!filter) throw new NoSandbox("To get one, use an x64 or arm64 computer.");
   const filterFile = join(folder, "seccomp.bpf");
   writeFileSync(filterFile, filter);
@@ -77,7 +80,7 @@ export async function linuxWalls(site: Site, folder: string, proxy: HostProxy): 
       if (!namespace?.isOpen) namespace = new Namespace(programs, socket);
       await namespace.ready();
       const start = [...namespace.entry, programs.bwrap, "--unshare-ipc", "--seccomp", String(FILTER_DESCRIPTOR)];
-      const rest = await mounts(site, folder, script, rules);
+      const rest = await mounts(site, folder, fence?.(script, rules.sockets) ?? script, rules);
       return `${start.map(quoted).join(" ")} ${rest} ${FILTER_DESCRIPTOR}<${quoted(filterFile)}`;
     },
     inside: {

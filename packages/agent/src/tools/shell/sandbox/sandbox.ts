@@ -10,12 +10,14 @@ import { PLATFORM, type Platform } from "@compa/local/platform";
 import { quoted } from "@compa/local/text/quoted";
 import { attempt, status } from "@compa/risk/disk";
 import type { Site } from "../../tool.ts";
-import { bashOf, type Command, type Launch, posixLaunch, RUN_COMMAND, trustedPath } from "../launch.ts";
+import { splitLoaders, trustedPath } from "../../trusted.ts";
+import { bashOf, type Command, type Launch, posixLaunch, RUN_COMMAND } from "../launch.ts";
 import { GitGuard } from "./git-guard.ts";
 import { linuxWalls, NAMESPACE_ADVICE } from "./linux.ts";
 import { type Admit, HostProxy } from "./proxy.ts";
 import { secretPaths, withoutSecrets } from "./secrets.ts";
 import { NoSandbox, type Walls } from "./walls.ts";
+import { worktreeFolders } from "./worktree.ts";
 
 const TRIAL_MS = 20_000;
 /** The usual places of these are read-only. */
@@ -100,7 +102,7 @@ export async function openSandbox(site: Site, allowedHosts: string[], platform: 
   try {
     opened = await wallsFor(platform, site, folder, proxy);
     // With no rule that comes from the workspace, so that nothing in it can switch the sandbox off.
-    const trial = await opened.around("true", { writable: [temp], readOnly: [], hidden: [] }, "");
+    const trial = await opened.around("true", { writable: [temp], sockets: temp, readOnly: [], hidden: [] }, "");
     await promisify(execFile)(bash, ["--norc", "-c", `exec ${trial}`], { cwd: "/", env, timeout: TRIAL_MS });
   } catch (error) {
     await close();
@@ -110,13 +112,17 @@ export async function openSandbox(site: Site, allowedHosts: string[], platform: 
   }
   const walls = opened;
   const confine = async (command: Command, admit: Admit): Promise<Confined> => {
-    const guard = new GitGuard(site);
+    const writable = [site.workspace, ...worktreeFolders(site.workspace)];
+    const guard = new GitGuard(site, writable);
     const hidden = [dirname(folder), ...secretPaths(site)];
-    const rules = { writable: [site.workspace, temp], readOnly: [...guard.readOnly], hidden };
+    const rules = { writable: [...writable, temp], sockets: temp, readOnly: [...guard.readOnly], hidden };
     const { password, revoke } = proxy.enrol(admit);
-    const line = await walls.around(`export TMPDIR=${quoted(temp)}; ${RUN_COMMAND}`, rules, password);
+    // The programs that build the sandbox would heed these too, so they are set only once it stands.
+    const { loaders, rest } = splitLoaders(withoutSecrets(site.env));
+    const late = [...loaders, ["TMPDIR", temp]].map((variable) => quoted(variable.join("=")));
+    const line = await walls.around(`export ${late.join(" ")}; ${RUN_COMMAND}`, rules, password);
     const launch = posixLaunch(site, command, line, {
-      ...withoutSecrets(site.env),
+      ...rest,
       ...Object.fromEntries(CACHES.map((name) => [name, join(temp, "caches", name)])),
       ...proxyEnvironment(walls.proxyPort, password),
     });

@@ -19,6 +19,7 @@ const IO_URING_SETUP = 425;
 const FIRST_X32_CALL = 0x40000000;
 /** AF_INET, AF_INET6 and AF_NETLINK, all of which end at the network namespace. */
 const FAMILIES = [2, 10, 16];
+const AF_UNIX = 1;
 /** SOCK_STREAM and SOCK_SEQPACKET. A pair of datagram sockets could send to any other. */
 const PAIR_TYPES = [1, 5];
 const TYPE_MASK = 0xf;
@@ -36,15 +37,15 @@ const ifIs = (value: number, ...then: Instruction[]): Instruction[] => [[0x15, 0
 const ifAtLeast = (value: number, then: Instruction): Instruction[] => [[0x35, 0, 1, value], then];
 const allowOnly = (values: number[]): Instruction[] => [...values.flatMap((value) => ifIs(value, ALLOW)), REFUSE];
 
-/** Undefined for a processor whose calls are not listed. */
-export function seccompFilter(processor: NodeJS.Architecture): Buffer | undefined {
+/** Undefined for a processor whose calls are not listed. `isFenced` says that Landlock guards the Unix sockets. */
+export function seccompFilter(processor: NodeJS.Architecture, isFenced: boolean): Buffer | undefined {
   const calls = CALLS[processor];
   if (!calls) return undefined;
   const byCall = [
     load(OFFSET.call),
     ...ifAtLeast(FIRST_X32_CALL, REFUSE),
     ...[IO_URING_SETUP, ...calls.keyrings].flatMap((call) => ifIs(call, REFUSE)),
-    ...ifIs(calls.socket, load(OFFSET.firstArgument), ...allowOnly(FAMILIES)),
+    ...ifIs(calls.socket, load(OFFSET.firstArgument), ...allowOnly(isFenced ? [AF_UNIX, ...FAMILIES] : FAMILIES)),
     ...ifIs(calls.socketpair, load(OFFSET.secondArgument), mask(TYPE_MASK), ...allowOnly(PAIR_TYPES)),
     ALLOW,
   ];

@@ -19,6 +19,11 @@ const SETTINGS_FOLDERS = [
   "CARGO_HOME",
 ];
 const SECRET_PLACES = ["KUBECONFIG", "GNUPGHOME", "GH_CONFIG_DIR", "CLOUDSDK_CONFIG", "NETRC", "XAUTHORITY"];
+/** Where people export the variables that a command does not get, the model's key among them. */
+const SHELL_SETTINGS = [
+  ...[".profile", ".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile"],
+  ...[".config/fish/config.fish", ".config/fish/fish_variables"],
+];
 const SETTINGS_DEPTH = 3;
 const PROJECTS_DEPTH = 2;
 /** Each hidden path is a mount. A folder with more is hidden whole. */
@@ -67,7 +72,8 @@ export function secretPaths({ env, workspace, compaHome, store }: Site): string[
   const keyFiles = named(Object.keys(env).filter((name) => SECRET_WORD.test(name))).filter((path) =>
     attempt(() => statSync(path).isFile()),
   );
-  const secrets = [...found, ...keyFiles, ...named(SECRET_PLACES)].flatMap((path) => real(path) ?? []);
+  const exporting = SHELL_SETTINGS.map((name) => join(home, name)).filter((path) => !isWithin(path, workspace));
+  const secrets = [...found, ...keyFiles, ...exporting, ...named(SECRET_PLACES)].flatMap((path) => real(path) ?? []);
   const ours = [compaHome, store, join(home, ".compa")].flatMap((path) => real(path) ?? []);
   // A file such as ~/.bash_history may be a link to /dev/null.
   const hidden = secrets.filter((path) => !isProject(path) && !isWithin(path, "/dev") && !isWithin(home, path));

@@ -3,6 +3,8 @@ import type { Socket } from "node:net";
 
 export interface Rules {
   writable: string[];
+  /** The one folder in which commands may share Unix sockets. */
+  sockets: string;
   /** Within the writable folders. */
   readOnly: string[];
   hidden: string[];
