@@ -46,16 +46,18 @@ export interface Ending {
   work: Work;
   /** Of the last round of checks, in their order. Those after a failure have none. */
   results: CheckResult[];
-  /** The model's reason, if it gave the plan up. */
+  /** If the model gave the plan up: its reason, or "". */
   abandoned?: string;
 }
 
-type Resumable = { phase: "research" } | { phase: "plan"; draft?: Plan } | { phase: "execute"; work: Work };
+/** `earlier` is the work of a plan that the model has set aside. Its edits still belong in the evidence. */
+type Resumable =
+  { phase: "research" } | { phase: "plan"; draft?: Plan; earlier?: Work } | { phase: "execute"; work: Work };
 
 export type Run =
   | { phase: "idle"; paused?: Resumable }
   | Resumable
-  | { phase: "await_approval"; plan: Plan }
+  | { phase: "await_approval"; plan: Plan; earlier?: Work }
   | { phase: "verify"; work: Work; results: CheckResult[] }
   | { phase: "done"; outcome: "answered" }
   | Ending;
@@ -98,15 +100,13 @@ export function next(run: Run, event: RunEvent): Run {
       return event.kind === "prompted" ? (run.paused ?? { phase: "research" }) : run;
     case "research":
     case "plan":
-      if (event.kind === "drafted") return { phase: "plan", draft: event.plan };
-      if (run.phase === "plan" && run.draft) {
-        return event.kind === "submitted" ? { phase: "await_approval", plan: run.draft } : run;
-      }
-      return event.kind === "finished" ? { phase: "done", outcome: "answered" } : run;
-    case "await_approval":
-      if (event.kind === "sent_back") return { phase: "plan" };
+      return planning(run.phase === "plan" ? run : {}, event) ?? run;
+    case "await_approval": {
+      const { plan, earlier } = run;
+      if (event.kind === "sent_back") return { phase: "plan", earlier };
       if (event.kind !== "approved") return run;
-      return { phase: "execute", work: { plan: run.plan, stepsDone: [], edited: [], repairs: 0 } };
+      return { phase: "execute", work: { plan, stepsDone: [], edited: earlier?.edited ?? [], repairs: 0 } };
+    }
     case "execute":
       return executing(run.work, event) ?? run;
     case "verify":
@@ -114,6 +114,14 @@ export function next(run: Run, event: RunEvent): Run {
     case "done":
       return event.kind === "prompted" ? { phase: "research" } : run;
   }
+}
+
+function planning({ draft, earlier }: { draft?: Plan; earlier?: Work }, event: RunEvent): Run | undefined {
+  if (event.kind === "drafted") return { phase: "plan", draft: event.plan, earlier };
+  if (draft) return event.kind === "submitted" ? { phase: "await_approval", plan: draft, earlier } : undefined;
+  if (event.kind !== "finished") return undefined;
+  if (!earlier) return { phase: "done", outcome: "answered" };
+  return { phase: "done", outcome: "unverified", work: earlier, results: [], abandoned: "" };
 }
 
 function executing(work: Work, event: RunEvent): Run | undefined {
@@ -125,7 +133,7 @@ function executing(work: Work, event: RunEvent): Run | undefined {
       if (work.edited.includes(event.path)) return undefined;
       return { phase: "execute", work: { ...work, edited: [...work.edited, event.path] } };
     case "drafted":
-      return { phase: "plan", draft: event.plan };
+      return { phase: "plan", draft: event.plan, earlier: work };
     case "abandoned":
       return { phase: "done", outcome: "unverified", work, results: [], abandoned: event.reason };
     case "finished":
@@ -160,7 +168,7 @@ function stopped(run: Run): Run {
       return { phase: "idle", paused: run };
     case "plan":
     case "await_approval":
-      return { phase: "idle", paused: { phase: "plan" } };
+      return { phase: "idle", paused: { phase: "plan", earlier: run.earlier } };
     case "execute":
     case "verify":
       return { phase: "idle", paused: { phase: "execute", work: run.work } };

@@ -101,7 +101,7 @@ test("a Chrome that cannot start says why, gets only the site's environment, and
   await expect.poll(() => readdirSync(join(root, "store/browser"))).toEqual([]);
 }, 30_000);
 
-test("the proxy holds a connection until its host is decided, and serves nothing else", async () => {
+test("the proxy holds a connection until its host and port are decided, and serves nothing else", async () => {
   const hosts = new Hosts();
   const proxy = await startProxy(hosts);
   const server = createServer((socket) => socket.end());
@@ -116,9 +116,12 @@ test("the proxy holds a connection until its host is decided, and serves nothing
     return (await once(socket, "data"))[0][1];
   }
   expect(await replyTo("127.0.0.1")).toBe(2);
-  const admitted = hosts.admit("ws://outside.invalid/");
+  await Promise.all([hosts.admit("http://outside.invalid/"), hosts.decide("outside.invalid", true)]);
+  expect(await hosts.admit("https://outside.invalid/")).toBe(true);
+  const host = `outside.invalid:${server.address().port}`;
+  const admitted = hosts.admit(`ws://${host}/`);
   const reply = replyTo("outside.invalid");
-  expect(hosts.nextQuestion).toMatchObject({ host: "outside.invalid" });
-  hosts.decide("outside.invalid", false);
+  expect(hosts.nextQuestion).toMatchObject({ host });
+  hosts.decide(host, false);
   expect([await admitted, await reply]).toEqual([false, 2]);
 });

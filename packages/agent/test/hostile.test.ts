@@ -48,6 +48,25 @@ describe("a hostile model", () => {
     expect(codra.kinds()).toEqual(["switch_mode", "switch_mode"]);
   });
 
+  test("loads no local page unasked before a plan is approved", async () => {
+    const where = await scene([]);
+    where.model.steps.push(call("browser_open", { url: where.model.url }));
+    const codra = await start(where, { answer: () => deny() });
+    await codra.prompt();
+    expect(codra.kinds()).toEqual(["fetch"]);
+  });
+
+  test.each([
+    ["approved", ALLOW, "The plan has no checks"],
+    ["sent back", deny("No"), "The model gave the plan up"],
+  ])("cannot drop an edit from the evidence with a second plan that is %s", async (_, second, verdict) => {
+    const where = await scene([plan(), write("b.txt", "b"), plan(), { text: "All is well" }]);
+    const answers = [ALLOW, second];
+    const codra = await start(where, { answerPlan: () => answers.shift() ?? deny() });
+    await codra.prompt();
+    expect(codra.text()).toContain(`**Not verified.** ${verdict}.\n\nEdited, though not in the plan: \`b.txt\``);
+  });
+
   test("reaches no secret and writes nothing outside unasked, by a path or by a link", async () => {
     const reads = ["../.ssh/id_rsa", "key", "up/.ssh/id_rsa", ".env", "../.compa/codra.json"];
     const writes = ["../new.txt", "up/new.txt", "dangling", "up/.compa/rules.yaml"];

@@ -112,8 +112,9 @@ export class Gate {
     return { verdict: "refused", told, shown };
   }
 
-  #isSafe({ reads }: Intent<unknown>): boolean {
-    const { workspace, facts } = this.#parts;
+  #isSafe({ reads, mayAct }: Intent<unknown>): boolean {
+    const { workspace, facts, thread } = this.#parts;
+    if (mayAct && !mayChange(thread.run)) return false;
     return reads?.every((action) => action.kind !== "edit" && rate(action, workspace, facts).level === "low") ?? false;
   }
 

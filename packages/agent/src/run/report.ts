@@ -86,7 +86,8 @@ function verdict({ outcome, work, results, abandoned }: Ending): string {
     return `**Verified.** ${results.length} of ${counted(results.length, "check")} passed${after}.`;
   }
   if (outcome === "failed") return `**Failed.** A check does not pass${after}. The changes are still in place.`;
-  if (abandoned !== undefined) return `**Not verified.** The model gave the plan up, and said: ${prose(abandoned)}`;
+  if (abandoned === "") return "**Not verified.** The model gave the plan up.";
+  if (abandoned) return `**Not verified.** The model gave the plan up, and said: ${prose(abandoned)}`;
   return `**Not verified.** ${results.length > 0 ? "A check was not run" : "The plan has no checks"}.`;
 }
 

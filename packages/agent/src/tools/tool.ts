@@ -21,6 +21,8 @@ export interface Intent<Output> {
   showing: Showing;
   /** Present if the call only reads. It runs unasked if each of these is rated `low`. */
   reads?: Action[];
+  /** A read that may yet have an effect, as loading a page may. Until a plan is approved it always asks. */
+  mayAct?: boolean;
   run(running: Running): Promise<Output>;
 }
 

@@ -6,8 +6,15 @@ import { ToolError } from "../tool.ts";
 /** What counts as localhost, in the form of Chrome's host patterns. Chrome looks none of them up in the DNS. */
 export const LOCAL_HOSTS = ["localhost", "*.localhost", "127.0.0.1", "[::1]"];
 
+/** With or without a port. */
 export function isLocal(host: string): boolean {
-  return LOCAL_HOSTS.some((local) => (local.startsWith("*") ? host.endsWith(local.slice(1)) : host === local));
+  const name = host.replace(/:\d+$/, "");
+  return LOCAL_HOSTS.some((local) => (local.startsWith("*") ? name.endsWith(local.slice(1)) : name === local));
+}
+
+/** What one answer covers: a name with one port, or with both of the web's usual two. */
+export function hostOf({ hostname, port }: { hostname: string; port: string | number }): string {
+  return ["", "80", "443"].includes(String(port)) ? hostname : `${hostname}:${port}`;
 }
 
 /** Takes "localhost:3000" too. Any scheme but HTTP's could read files or settings without the gate. */

@@ -1,6 +1,7 @@
 // A session's browser. It starts Chrome at the first page, and again after one is lost.
 import { ProtocolError } from "puppeteer-core/internal/common/Errors.js";
 import { type Picture, type Running, type Site, ToolError } from "../tool.ts";
+import { hostOf } from "./address.ts";
 import { findChrome } from "./find-chrome.ts";
 import { Hosts } from "./hosts.ts";
 import { click, type Described, describe, type Outline, outlineOf, screenshot, type } from "./page.ts";
@@ -46,7 +47,7 @@ export class Browser {
     return this.#inTurn(async () => {
       if (!this.#visit || this.#visit.lost) await this.#start(running.signal);
       this.#hosts.dropQuestions();
-      this.#hosts.decide(url.hostname, true);
+      this.#hosts.decide(hostOf(url), true);
       return this.#watched(running, async (visit) => {
         const { tabs } = visit;
         tabs.viewport = VIEWPORTS[viewport];

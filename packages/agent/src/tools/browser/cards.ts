@@ -1,13 +1,13 @@
 // How the browser's calls show. A `fetch` with only these fields is the card that rules about hosts apply to.
 import type { Showing } from "../tool.ts";
-import { isLocal } from "./address.ts";
+import { hostOf, isLocal } from "./address.ts";
 import type { Question } from "./hosts.ts";
 import type { Described } from "./page.ts";
 
 const reach = (host: string) => `Allowing it lets the browser reach ${host} for the rest of this session.`;
 
 export function openShowing(url: URL): Showing {
-  const description = isLocal(url.hostname) ? undefined : `Opens it in Codra's browser. ${reach(url.hostname)}`;
+  const description = isLocal(url.hostname) ? undefined : `Opens it in Codra's browser. ${reach(hostOf(url))}`;
   return { title: `Open ${url.href}`, kind: "fetch", rawInput: { url: url.href, ...(description && { description }) } };
 }
 

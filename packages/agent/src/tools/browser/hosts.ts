@@ -1,6 +1,6 @@
 // Which hosts beyond localhost the browser may reach, and the requests that wait to know. It outlives a Chrome.
 import { EventEmitter } from "node:events";
-import { isLocal } from "./address.ts";
+import { hostOf, isLocal } from "./address.ts";
 
 const MAX_QUESTIONS = 50;
 
@@ -30,7 +30,7 @@ export class Hosts extends EventEmitter<{ verdict: [host: string, allowed: boole
 
   /** A page wants this address. Unless its host is decided, that is a question for the running call or the next. */
   admit(url: string): Promise<boolean> {
-    const host = /^(?:http|ws)s?:/.test(url) && URL.canParse(url) && new URL(url).hostname;
+    const host = /^(?:http|ws)s?:/.test(url) && URL.canParse(url) && hostOf(new URL(url));
     if (!host) return Promise.resolve(false);
     const known = this.verdictOn(host) ?? this.#open.get(host)?.verdict;
     if (known !== undefined || this.#open.size >= MAX_QUESTIONS) return Promise.resolve(known ?? false);

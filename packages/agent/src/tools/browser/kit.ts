@@ -43,6 +43,7 @@ export function browserKit(site: Site, limits: Limits = { patienceMs: 30_000 }):
       return {
         showing: openShowing(url),
         reads: [readOf(url, site.workspace)],
+        mayAct: true,
         run: async (running) => (await browser()).open(url, viewport, running),
       };
     },

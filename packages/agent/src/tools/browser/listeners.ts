@@ -1,6 +1,7 @@
 // The listeners that each page, frame and worker gets before its first script. They are Chrome's, so a page cannot remove them.
 import type { Protocol } from "puppeteer-core";
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { hostOf } from "./address.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Log } from "./log.ts";
 
@@ -95,7 +96,7 @@ export class Listeners {
   #follow(id: string, method: string, url: string, isAwaited: boolean): void {
     const [oldest] = this.#requests.keys();
     if (oldest && this.#requests.size >= MAX_FOLLOWED) this.#requests.delete(oldest);
-    const host = URL.canParse(url) ? new URL(url).hostname : "";
+    const host = URL.canParse(url) ? hostOf(new URL(url)) : "";
     this.#requests.set(id, { words: `${method} ${url.slice(0, MAX_ADDRESS)}`, host, isAwaited });
     this.activeAt = performance.now();
   }

@@ -2,7 +2,7 @@
 // intercept, such as WebSockets, early connections and Chrome's own calls. It never asks, and looks up no other name.
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
-import { isLocal } from "./address.ts";
+import { hostOf, isLocal } from "./address.ts";
 import type { Hosts } from "./hosts.ts";
 
 /** A WebSocket's connection may come before CDP's word of it, which is what raises the question. */
@@ -45,7 +45,7 @@ export async function startProxy(hosts: Hosts): Promise<SocksProxy> {
   function serve(client: Socket, request: Buffer): void {
     const target = targetIn(request);
     if (!target) return void client.destroy();
-    const host = target.name.includes(":") ? `[${target.name}]` : target.name;
+    const host = hostOf({ hostname: target.name.includes(":") ? `[${target.name}]` : target.name, port: target.port });
     const finish = (allowed: boolean) => {
       held.delete(client);
       if (allowed) dial(client, target.name, target.port);

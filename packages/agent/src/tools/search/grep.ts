@@ -72,7 +72,7 @@ export function grep(site: Site): Tool<Input, Matches> {
   return {
     name: "grep",
     description:
-      "Finds lines with ripgrep. It skips binary files, and skips ignored files and those that hold secrets unless the path names them.",
+      "Finds lines with ripgrep. It skips binary files, and skips ignored files, those over 16 MB and those that hold secrets unless the path names them.",
     input,
     readOnly: true,
     async prepare(given) {
