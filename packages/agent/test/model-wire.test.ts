@@ -329,6 +329,11 @@ test.each([
   expect(requests).toHaveLength(1);
 });
 
+test("a refusal that the server marks for a retry is tried again", async () => {
+  const { model } = await connect([{ status: 400, headers: { "x-should-retry": "true" } }, { text: "Now" }]);
+  expect((await ask(model).step).text).toBe("Now");
+});
+
 test("a reply with no end is given up", async () => {
   const { model } = await connect([{ text: "a".repeat(2_000_001), cut: "stall" }]);
   await expect(ask(model).step).rejects.toThrow("does not end");

@@ -89,15 +89,15 @@ function ofNetwork(code: string, route: Route): Failure {
   return failed(what, next, code === "ECONNREFUSED" || code === "ENOTFOUND" ? 3 : TRIES);
 }
 
-/** `retry-after` is seconds or a date. Google puts its delay in the body. */
+/** `retry-after` is seconds or a date. Google puts its delay in the body. A wait of 0 would use up every try at once. */
 function waitOf({ responseHeaders: headers = {}, responseBody = "" }: Reported): number | undefined {
   const after = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(responseBody)?.[1] ?? "";
   const waits = [
     Number(headers["retry-after-ms"] || Number.NaN),
     Number(after || Number.NaN) * 1000,
-    Math.max(0, Date.parse(after) - Date.now()),
+    Date.parse(after) - Date.now(),
   ];
-  return waits.find((wait) => wait >= 0);
+  return waits.find((wait) => wait > 0);
 }
 
 function ofReply(error: Reported, status: number, route: Route, sent: Sent): Failure {
@@ -110,8 +110,9 @@ function ofReply(error: Reported, status: number, route: Route, sent: Sent): Fai
     .trim()
     .slice(0, 300);
   const said = (what: string): string => `${what} (${words ? `${status}: ${words}` : status})`;
+  const shouldRetry = error.responseHeaders?.["x-should-retry"];
   const again = (what: string): Failure =>
-    failed(said(what), LATER, error.responseHeaders?.["x-should-retry"] === "false" ? 1 : TRIES, waitOf(error));
+    failed(said(what), LATER, shouldRetry === "false" ? 1 : TRIES, waitOf(error));
 
   if (status === 402 || NO_MONEY.test(all)) {
     return failed(said(`The account at ${host} is out of credit`), "Add credit or raise its limit, then try again.");
@@ -141,7 +142,7 @@ function ofReply(error: Reported, status: number, route: Route, sent: Sent): Fai
       "Choose a model that can, or turn them on in the server.",
     );
   }
-  if (status === 408 || status === 409 || status >= 500) return again(`${host} failed`);
+  if (shouldRetry === "true" || status === 408 || status === 409 || status >= 500) return again(`${host} failed`);
   return failed(
     said(`${host} refuses the request`),
     "Check the model's name and the base URL, or start a new session.",
