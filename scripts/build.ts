@@ -18,6 +18,15 @@ const ENGLISH_ONLY: Plugin = {
   },
 };
 
+/** The MCP SDK makes a validator that only `listTools` and `elicitInput` use. We call neither, and ajv is 136 kB. */
+const WITHOUT_AJV: Plugin = {
+  name: "without-ajv",
+  setup(bundler) {
+    const contents = "export class AjvJsonSchemaValidator {}";
+    bundler.onLoad({ filter: /[\\/]validation[\\/]ajv-provider\.js$/ }, () => ({ contents }));
+  },
+};
+
 const COMMON = {
   absWorkingDir: ROOT,
   bundle: true,
@@ -26,7 +35,7 @@ const COMMON = {
   // Some libraries' CommonJS builds are UMD, which cannot be bundled or tree-shaken.
   mainFields: ["module", "main"],
   external: ["@lydell/node-pty", "@photostructure/sqlite", "@vscode/ripgrep"],
-  plugins: [ENGLISH_ONLY],
+  plugins: [ENGLISH_ONLY, WITHOUT_AJV],
   legalComments: "none",
   metafile: true,
   write: false,

@@ -25,7 +25,7 @@ const NOTES = {
 };
 
 async function start(servers, given = {}) {
-  const limits = { startMs: 30_000, silenceMs: 30_000, callMs: 30_000, ...given };
+  const limits = { startMs: 30_000, silenceMs: 30_000, callMs: 30_000, messageBytes: 2 ** 20, ...given };
   const kit = await mcpKit(site, servers, limits);
   onTestFinished(() => kit.close());
   async function call(name, input = {}, running = {}) {
@@ -104,7 +104,7 @@ test("results are bounded, and keep one real picture", async () => {
   const drawn = await kit.call("draw");
   expect(drawn.picture).toEqual({ mimeType: "image/png", base64: PNG });
   expect(drawn.text).toMatch(/left out.*\n\[A picture\]\n.*left out.*\n\{"width":1\}/);
-  await expect(kit.call("big", { length: 17 * 1024 * 1024 })).rejects.toThrow("more than 16 MiB");
+  await expect(kit.call("big", { length: 2 ** 21 })).rejects.toThrow("more than 1 MiB");
   expect((await kit.call("big", { length: 0 })).text).toBe("[The tool returned nothing]");
 }, 60_000);
 
@@ -141,7 +141,7 @@ test("each server that fails to start is a problem, and the others serve", async
   const kit = await start([
     { ...shell("missing", ""), command: join(workspace, randomUUID()) },
     shell("broken", "echo 'No database' >&2; exit 1"),
-    shell("flood", "head -c 20000000 /dev/zero; cat"),
+    shell("flood", "head -c 2000000 /dev/zero; cat"),
     config("http", "wrong"),
     { ...config("http"), url: "file:///notes" },
     config("http"),
@@ -149,7 +149,7 @@ test("each server that fails to start is a problem, and the others serve", async
   expect(kit.problems).toEqual([
     'The MCP server "missing" did not start: its command was not found.',
     expect.stringMatching(/"broken" did not start: it has ended.\nIt last wrote: No database/),
-    expect.stringContaining("more than 16 MiB"),
+    expect.stringContaining("more than 1 MiB"),
     expect.stringContaining("it answered 401, so check its headers"),
     expect.stringContaining("not an http or https address"),
   ]);

@@ -1,4 +1,5 @@
 import type { McpServer } from "@agentclientprotocol/sdk";
+import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import type { Tool as Listing } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import type { Kit, Site, Told, Tool } from "../tool.ts";
@@ -7,7 +8,7 @@ import { toldOf } from "./result.ts";
 import { offeredSchema } from "./schema.ts";
 import type { Limits, Server } from "./server.ts";
 
-const LIMITS: Limits = { startMs: 30_000, silenceMs: 120_000, callMs: 1_800_000 };
+const LIMITS: Limits = { startMs: 30_000, silenceMs: 120_000, callMs: 1_800_000, messageBytes: MAX_MESSAGE_BYTES };
 /** With Codra's own, this stays under the 128 that OpenAI takes. */
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION = 2000;

@@ -14,7 +14,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as core from "zod/v4/core";
 import { type Running, type Site, ToolError } from "../tool.ts";
-import { type Line, lineTo, TOO_LARGE } from "./transport.ts";
+import { type Line, lineTo, tooLarge } from "./transport.ts";
 
 const MAX_PAGES = 20;
 const LEAVE_MS = 1000;
@@ -26,6 +26,7 @@ export interface Limits {
   /** For a call that reports no progress. */
   silenceMs: number;
   callMs: number;
+  messageBytes: number;
 }
 
 interface Connection {
@@ -164,12 +165,13 @@ export class Server {
 
   #newConnection(): Connection {
     const client = new Client({ name: "codra", version: "1" });
-    const connection = { client, line: lineTo(this.config, this.site), lost: new AbortController() };
+    const { messageBytes } = this.limits;
+    const connection = { client, line: lineTo(this.config, this.site, messageBytes), lost: new AbortController() };
     // Later, so that the error of a request that failed comes first and gives the reason.
     client.onclose = () => setImmediate(() => this.#drop(connection, "it has ended"));
     client.onerror = async ({ message }) => {
-      if (message.includes(TOO_LARGE) || message.includes("exceeded maximum size"))
-        return this.#drop(connection, TOO_LARGE);
+      if (message.includes(tooLarge(messageBytes)) || message.includes("exceeded maximum size"))
+        return this.#drop(connection, tooLarge(messageBytes));
       // Over HTTP, a stream that breaks is the only sign of a server that died in a call.
       if ("url" in this.config && client.getServerVersion()) await this.#check(connection);
     };

@@ -1,5 +1,4 @@
 import type { McpServer, McpServerStdio } from "@agentclientprotocol/sdk";
-import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -8,7 +7,7 @@ import { marked } from "../marked.ts";
 import type { Site } from "../tool.ts";
 
 const STDERR_KEPT = 2000;
-export const TOO_LARGE = "it sent a message of more than 16 MiB";
+export const tooLarge = (maxBytes: number): string => `it sent a message of more than ${maxBytes / 2 ** 20} MiB`;
 
 /** One way to a server, for one connection. */
 export interface Line {
@@ -24,7 +23,7 @@ export interface Line {
 const recordOf = (pairs: { name: string; value: string }[]) =>
   Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
 
-function stdioLine({ command, args, env }: McpServerStdio, site: Site): Line {
+function stdioLine({ command, args, env }: McpServerStdio, site: Site, maxBytes: number): Line {
   const family = marked(site);
   const inherited = Object.entries(site.env).flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
   const transport = new StdioClientTransport({
@@ -33,7 +32,7 @@ function stdioLine({ command, args, env }: McpServerStdio, site: Site): Line {
     env: { ...recordOf([...inherited, ...env]), ...family.env },
     cwd: site.workspace,
     stderr: "pipe",
-    maxBufferSize: MAX_MESSAGE_BYTES,
+    maxBufferSize: maxBytes,
   });
   let said = "";
   let pid: number | undefined;
@@ -51,7 +50,7 @@ function stdioLine({ command, args, env }: McpServerStdio, site: Site): Line {
 }
 
 /** The SDK reads a body of any size. In an event stream, each event counts by itself. */
-async function boundedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
+async function boundedFetch(maxBytes: number, url: string | URL, init?: RequestInit): Promise<Response> {
   const response = await fetch(url, init);
   if (!response.body) return response;
   const isStream = response.headers.get("content-type")?.includes("text/event-stream");
@@ -59,18 +58,18 @@ async function boundedFetch(url: string | URL, init?: RequestInit): Promise<Resp
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
       bytes = isStream && /\n\r?\n/.test(Buffer.from(chunk).toString("latin1")) ? 0 : bytes + chunk.length;
-      if (bytes > MAX_MESSAGE_BYTES) controller.error(new Error(TOO_LARGE));
+      if (bytes > maxBytes) controller.error(new Error(tooLarge(maxBytes)));
       else controller.enqueue(chunk);
     },
   });
   return new Response(response.body.pipeThrough(counter), response);
 }
 
-export function lineTo(server: McpServer, site: Site): Line {
-  if (!("url" in server)) return stdioLine(server, site);
+export function lineTo(server: McpServer, site: Site, maxBytes: number): Line {
+  if (!("url" in server)) return stdioLine(server, site, maxBytes);
   const url = URL.canParse(server.url) ? new URL(server.url) : undefined;
   if (!url?.protocol.startsWith("http")) throw new Error("its url is not an http or https address");
-  const options = { requestInit: { headers: recordOf(server.headers) }, fetch: boundedFetch };
+  const options = { requestInit: { headers: recordOf(server.headers) }, fetch: boundedFetch.bind(undefined, maxBytes) };
   const transport = new (server.type === "sse" ? SSEClientTransport : StreamableHTTPClientTransport)(url, options);
   return {
     transport,
