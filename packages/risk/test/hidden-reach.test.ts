@@ -45,3 +45,20 @@ test("find -exec wc is not low where it would follow a link out", () => {
   expect(shell("find src -name '*.ts' -exec wc -l {} +").level).toBe("low");
   expect(shell("find src -type f -exec wc -l {} +").level).toBe("low");
 });
+
+test("an empty word moves no secret into a pattern's place, and a login is a secret in a project's top folder too", () => {
+  const { shell } = project();
+  const logins = [
+    ...[".yarnrc.yml", ".codex/auth.json", ".claude.json", ".gemini/oauth_creds.json", ".gemini/mcp-oauth-tokens.json"],
+    ...[".qwen/oauth_creds.json", ".copilot/config.json", ".config/gh/hosts.yml", ".m2/settings.xml"],
+  ];
+  const commands = ['grep """" .env', 'grep {"",.env}', ...logins.flatMap((path) => [`cat ${path}`, `cat ~/${path}`])];
+  expect(commands.filter((command) => shell(command).level !== "high")).toEqual([]);
+  expect(shell("cat .github/workflows/auth.yml").level).toBe("low");
+});
+
+test("braces that make a variable's name are not low, and a doubt about a word hides no deletion", () => {
+  const { shell } = project();
+  const commands = ["A=; echo $A{WS_SECRET_ACCESS_KEY,}", "e=; rm -rf {~,$e}", "f=data.csv; cat $f{,.bak}"];
+  expect(commands.map((command) => shell(command).level)).toEqual(["medium", "critical", "low"]);
+});

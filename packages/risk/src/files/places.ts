@@ -32,7 +32,8 @@ export function normalised(path: string): string {
 
 export function isSecret(path: string): boolean {
   const end = path.slice(-MAX_PATH).replace(COPY_ENDING, "");
-  return SECRET.test(end) && !NOT_SECRET.test(end);
+  // A name from the workspace has no slash before its first part, which is a whole part all the same.
+  return SECRET.test(end.startsWith("/") ? end : `./${end}`) && !NOT_SECRET.test(end);
 }
 
 /** The home folder and ours do not move while a process runs. */

@@ -4,17 +4,24 @@ import { mayMatch } from "../files/wildcard.ts";
 
 /** Marks a pattern that holds something unknown. */
 export const HOLE = "\0";
+/** Quotes make a word even of nothing. This stands for them until the splitting is done. */
+export const EMPTY = "\uffff";
 const MAX_ALTERNATIVES = 256;
 const MAX_BRACED_LENGTH = 4096;
 const MAX_MATCHES = 2000;
 const FOLDER_WORK = 200;
 
 export function quote(text: string): string {
-  return text.replace(/[\\*?[\]{},~\s]/g, "\\$&");
+  return text.replace(/[\\*?[\]{},~\s\uffff]/g, "\\$&");
 }
 
 export function unquote(pattern: string): string {
-  return pattern.replace(/\\(.)|\0/gs, "$1");
+  return pattern.replace(/\\(.)|[\0\uffff]/gs, "$1");
+}
+
+/** The pattern for text that is written with no quotes. */
+export function bare(text: string): string {
+  return text.replace(/\\.|\uffff/gs, (found) => (found === "\\\n" ? "" : found === EMPTY ? quote(found) : found));
 }
 
 /** The same length, with each quoted character blanked, so that what is left is syntax. */
@@ -49,6 +56,18 @@ function alternatives(pattern: string): string[] | undefined {
     all.push(...choices.map((choice) => before + choice + after).reverse());
   }
   return done;
+}
+
+/** Braces are expanded first, so `$A{B,}` holds the variable AB. */
+export function bracesMakeNames(text: string): boolean {
+  const namesIn = (each: string): string[] => each.match(/\$.?\w*/gs) ?? [];
+  const written = new Set(namesIn(text));
+  return (
+    written.size > 0 &&
+    !alternatives(text)
+      ?.flatMap(namesIn)
+      .every((name) => written.has(name))
+  );
 }
 
 function sequence(group: string): string[] | undefined {
@@ -119,6 +138,8 @@ export function fields(site: Site, pattern: string): Arg[] {
   return braced.flatMap((each) => {
     site.assessment.spend(each.length);
     const spans = [...syntaxOf(each).matchAll(/[^ \t\n]+/g)];
-    return spans.flatMap((span) => globbed(site, withHome(site, each.slice(span.index, span.index + span[0].length))));
+    const words = spans.map((span) => withHome(site, each.slice(span.index, span.index + span[0].length)));
+    // An empty quote has done its work now, and would hide a glob's match.
+    return words.flatMap((word) => globbed(site, word.replace(/(\\.)|\uffff/gs, "$1")));
   });
 }

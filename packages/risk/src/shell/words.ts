@@ -2,11 +2,9 @@ import { type ArithmeticExpression, forEachChild, type SyntaxNode, type Word, ty
 import { type Arg, literal, type Site, type State, say } from "../call.ts";
 import { SECRET_WORD } from "../tables/paths.ts";
 import { PLAIN_VARIABLE } from "../tables/variables.ts";
-import { fields, HOLE, quote, unquote, withHome } from "./fields.ts";
+import { bare, bracesMakeNames, EMPTY, fields, HOLE, quote, unquote, withHome } from "./fields.ts";
 import { type Frame, siteOf } from "./frame.ts";
 
-/** Quotes make a word even of nothing. This stands for them until the splitting is done. */
-const EMPTY = "\uffff";
 const NUMBER = /^\s*-?\d+\s*$/;
 
 type Text = Pick<Word, "text" | "parts" | "pos" | "end">;
@@ -55,6 +53,8 @@ function valueOfPart(frame: Frame, state: State, part: WordPart): Arg | undefine
       scan(frame, state, part);
       const value = variable(site, part.parameter);
       const keeps = operation?.type === "Default" && !operation.operator.includes("+") && value?.text;
+      // The parser pairs braces in here, and bash stops at the first closing one.
+      if (/(?<!\$)\{|\$\$\{/.test(part.text)) say(site, "medium", `Where ${part.text} ends cannot be told`);
       if (!prefix && !index && (!operation || keeps)) return value;
       const onlyText = !operation || ["Remove", "Replace", "CaseModification"].includes(operation.type);
       if (prefix === "!" || index || !onlyText || /\$/.test(part.text.slice(1))) {
@@ -96,9 +96,9 @@ function patternOf(frame: Frame, state: State, parts: readonly WordPart[], quote
   const pieces = parts.map((part) => {
     switch (part.type) {
       case "Literal":
-        return quoted ? quote(part.value) : part.text.replace(/\\./gs, (pair) => (pair === "\\\n" ? "" : pair));
+        return quoted ? quote(part.value) : bare(part.text);
       case "Glob":
-        return part.parts ? `[${patternOf(frame, state, part.parts, false, carried)}]` : part.text;
+        return part.parts ? `[${patternOf(frame, state, part.parts, false, carried)}]` : bare(part.text);
       case "SingleQuoted":
       case "AnsiCQuoted":
         return quote(part.value) || EMPTY;
@@ -106,13 +106,13 @@ function patternOf(frame: Frame, state: State, parts: readonly WordPart[], quote
       case "LocaleString":
         return patternOf(frame, state, part.parts, true, carried) || EMPTY;
       case "BraceExpansion":
-        return part.parts ? `{${patternOf(frame, state, part.parts, false, carried)}}` : part.text;
+        return part.parts ? `{${patternOf(frame, state, part.parts, false, carried)}}` : bare(part.text);
       default: {
         const value = valueOfPart(frame, state, part);
         if (value) carried.push(value);
         frame.assessment.spend(value?.text.length ?? 0);
         if (!value?.known) return HOLE + quote(value?.text || part.text);
-        return quoted ? quote(value.text) : value.text.replace(/[\\{},~]/g, "\\$&");
+        return quoted ? quote(value.text) : value.text.replace(/[\\{},~\uffff]/g, "\\$&");
       }
     }
   });
@@ -125,7 +125,7 @@ function patternOfWord(frame: Frame, state: State, word: Text, carried: Arg[]): 
 }
 
 function finished(arg: Arg, carried: Arg[]): Arg {
-  const text = arg.text.replaceAll(EMPTY, "");
+  const { text } = arg;
   const many = carried.find((value) => value.below);
   const glob = arg.glob ?? carried.find((value) => value.glob)?.glob;
   return {
@@ -137,13 +137,22 @@ function finished(arg: Arg, carried: Arg[]): Arg {
   };
 }
 
+/** We fill in values first, and bash does braces and `~` first. It also may not split a word that has a lone `$`. */
+function dependsOnOrder({ text, parts = [] }: Word, pattern: string, hasValues: boolean): boolean {
+  if (parts.some(({ type }) => type === "BraceExpansion") && bracesMakeNames(text)) return true;
+  if (!hasValues) return false;
+  const hasLoneDollar = parts.some((part) => part.type === "Literal" && part.text.includes("$"));
+  return hasLoneDollar || /(^|[\s{},])~/.test(text.startsWith("~/") ? pattern.slice(1) : pattern);
+}
+
 export function expand(frame: Frame, state: State, word: Word): Arg[] {
   const site = siteOf(frame, state, word);
   if (/^[\w./:=@%+-]+$/.test(word.text) && !word.text.startsWith("="))
     return [{ text: word.text, known: true, range: site.range }];
   const carried: Arg[] = [];
-  // Beside other text an empty quote is dropped, or it would hide a glob's match.
-  const pattern = patternOfWord(frame, state, word, carried).replace(/\uffff(?=[^\s~])|(?<=\S)\uffff/g, "");
+  const pattern = patternOfWord(frame, state, word, carried);
+  if (dependsOnOrder(word, pattern, carried.length > 0))
+    say(site, "medium", `What ${word.text} becomes cannot be told`);
   // zsh puts a program's path in the place of `=name`.
   return fields(site, /^=[a-z]/.test(word.text) ? HOLE + pattern : pattern).map((arg) => finished(arg, carried));
 }

@@ -19,9 +19,9 @@ export const SECRET = anyOf(
   /(^|\/)\.?secrets\/[^/]{1,80}\/[^/]{1,80}\.(json|ya?ml|txt)$/,
   /(^|\/)\.(ssh|aws|gnupg|kube|azure|password-store|oci)(\/|$)/,
   /(^|\/)\.docker(\/config\.json)?$|\/\.config\/(gcloud|gh|hub|op|rclone|doctl|sops|github-copilot)(\/|$)/,
-  /\/\.(codex|gemini)\/(auth|oauth_creds)\.json$|\/opencode\/auth\.json$|\/\.claude\.json$|\/credentials\.tfrc\.json$/,
+  /\/(oauth_creds|mcp-oauth-tokens|\.claude|credentials\.tfrc)\.json$|\/opencode\/(mcp-)?auth\.json$|\/\.copilot\/config\.json$/,
   // Where command-line tools keep what they were given at login.
-  /\/\.[\w-]{1,30}\/([\w.-]{1,30}\/){0,2}((access[_-]?)?token|(auth|tokens?)\.(json|ya?ml|toml))$/,
+  /\/\.[\w-]{1,30}\/([\w.-]{1,30}\/){0,2}((access[_-]?)?token|(auth|tokens?)\.(json|ya?ml|toml))$(?<!\/workflows\/\w{1,6}\.ya?ml)/,
   /\/\.(yarnrc\.yml|databrickscfg|wakatime\.cfg|msmtprc|smbcredentials|mylogin\.cnf|cloudflared)(\/|$)/,
   /\/\.(config\/)?(stripe|fly|netlify|railway|wrangler|configstore|glab-cli|hcloud|ngrok2?|snowsql|dbt|scw)\/(config|profiles|firebase|ngrok|cli)[^/]{0,20}$/,
   /\/\.m2\/settings\.xml$|\/\.gradle\/gradle\.properties$/,
