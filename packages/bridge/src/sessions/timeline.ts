@@ -1,5 +1,5 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import type { Request } from "@compa/proto/request";
+import { ActionSchema, type Request } from "@compa/proto/request";
 import { type Item, ItemSchema, Progress } from "@compa/proto/session";
 import type { Origin, ToolReport } from "./handle.ts";
 import { cutAction, gistOf, oneLine, toolTitle } from "./item-text.ts";
@@ -80,7 +80,8 @@ export class Timeline {
       ...request,
       title: oneLine(request.title),
       reason: oneLine(request.reason),
-      action: kind === "plan" || kind === "question" ? { kind: { case: kind, value: {} } } : undefined,
+      action:
+        kind === "plan" || kind === "question" ? create(ActionSchema, { kind: { case: kind, value: {} } }) : undefined,
       status,
     };
     const origin = { at: request.createdAt, subagent: request.subagent };
