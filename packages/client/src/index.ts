@@ -1,6 +1,6 @@
 export { type Offer, parseOffer } from "@compa/tunnel";
-export { Connection, type ConnectionView, emptyView, type GivenAnswer } from "./connection.ts";
-export { describeError, describeOutOfReach, isOutOfReach, type OutOfReach } from "./errors.ts";
+export { Connection, type ConnectionView, emptyView } from "./connection.ts";
+export { describeError, describeOutOfReach, isOutOfReach } from "./errors.ts";
 export { emptyInbox, type InboxView, reduceInbox } from "./inbox-view.ts";
 export type { LinkState } from "./link-keeper.ts";
 export { answeredEffect, describeOutcome, wordsOfAnswer } from "./outcome.ts";
@@ -9,7 +9,6 @@ export { levelWord, reasonTexts } from "./risk-words.ts";
 export { newKey, type Runtime } from "./runtime.ts";
 export { describeFollowUp, describeSessionState, isBusy, sessionTitle } from "./session-words.ts";
 export { emptySessions, reduceSessions } from "./sessions-view.ts";
-export type { Stream } from "./streams.ts";
 export type { Timeline } from "./timeline.ts";
 export { emptyTimeline, reduceTimeline, type TimelineView } from "./timeline-view.ts";
 export { type TextRun, visibleRuns, visibleText } from "./visible-text.ts";

@@ -20,7 +20,7 @@ export function fromHome(site: Site, path: string): Arg {
 }
 
 /** Every string in the input, with the name of the field that it is under. */
-function stringsIn(json: string): [field: string, text: string][] | undefined {
+function stringFieldsOf(json: string): [field: string, text: string][] | undefined {
   const found: [string, string][] = [];
   try {
     JSON.parse(json, (field, value: unknown) => {
@@ -41,7 +41,7 @@ export function rateTool(site: Site, { name, server, input }: Extract<Action, { 
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[^a-z]+/gi, " ")
     .toLowerCase();
-  const strings = stringsIn(input);
+  const strings = stringFieldsOf(input);
   const reads = READING_TOOL.test(said);
   const paths = strings?.filter(([field]) => FIELDS.path.test(field)) ?? [];
   const label = server ? `${name} of ${server}` : name;

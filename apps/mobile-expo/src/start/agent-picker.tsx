@@ -2,7 +2,7 @@ import { describeError } from "@compa/client";
 import { Availability, type DrivenAgent, DrivenService, type ListAgentsResponse } from "@compa/proto/driven";
 import { useEvent, View } from "@tamagui/core";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
-import { useApp, useAppState } from "../state/context.ts";
+import { useApp, useOnline } from "../state/context.ts";
 import { Button, TextButton } from "../ui/button.tsx";
 import { type Fetched, useFetched, useReloadOnReturn } from "../ui/fetched.tsx";
 import { Note, Problem } from "../ui/message.tsx";
@@ -37,7 +37,7 @@ export function useAgents(chosen: string | undefined): Agents {
 
 function Installation({ agent, onEnded }: { agent: DrivenAgent; onEnded(): void }): ReactNode {
   const { link } = useApp();
-  const online = useAppState(({ view }) => view.link.kind === "online");
+  const online = useOnline();
   const [following, setFollowing] = useState(agent.availability === Availability.INSTALLING);
   const [progress, setProgress] = useState("");
   const [problem, setProblem] = useState<string>();
