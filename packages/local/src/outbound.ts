@@ -1,15 +1,14 @@
 import type { Agent } from "node:http";
 import { isIPv4 } from "node:net";
 import { getProxyForUrl } from "proxy-from-env";
-
-const THIS_COMPUTER = /^(?:localhost|\[::1\]|127(?:\.\d+){3})$/;
+import { isLoopback } from "./loopback.ts";
 
 /**
  * The proxy that HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY choose for an http(s) or ws(s) URL. HTTPS_PROXY alone
  * also serves plain URLs, since it is then the only way out. What stays on this computer never goes through one.
  */
 export function proxyFor(url: URL): URL | undefined {
-  if (THIS_COMPUTER.test(url.hostname)) return undefined;
+  if (isLoopback(url.hostname)) return undefined;
   const secure = url.protocol === "https:" || url.protocol === "wss:";
   const port = url.port || (secure ? 443 : 80);
   const proxyOf = (host: string): string =>

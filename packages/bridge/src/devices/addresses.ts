@@ -1,6 +1,7 @@
 import { promises as fs } from "node:fs";
 import { type NetworkInterfaceInfo, networkInterfaces } from "node:os";
 import { create } from "@bufbuild/protobuf";
+import { isLoopback } from "@compa/local/loopback";
 import { PLATFORM } from "@compa/local/platform";
 import { type Address, AddressSchema } from "@compa/proto/device";
 
@@ -86,10 +87,6 @@ export async function findAddresses(): Promise<Address[]> {
 /** A socket that listens on both families reports IPv4 peers in IPv6 form. */
 export function plainAddress(address: string): string {
   return address.replace(/^::ffff:(?=\d+\.)/i, "");
-}
-
-export function isLoopback(host: string): boolean {
-  return /^(127(\.\d+){3}|::1|\[::1\]|localhost)$/.test(host);
 }
 
 function subnet(address: string, netmask: string): string {

@@ -5,7 +5,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import type { Log } from "../log.ts";
 import type { Caller } from "../server/access.ts";
 import type { Handlers } from "../server/api.ts";
-import { describeDevice, type PairedDevice, terminalBar } from "./device.ts";
+import { describeDevice, noSuchDevice, type PairedDevice, terminalBar } from "./device.ts";
 import type { NamedHosts } from "./hosts.ts";
 import type { Links } from "./links.ts";
 import { chooseWays, readGrant } from "./offering.ts";
@@ -33,10 +33,6 @@ interface ServiceParts {
   listener: Listener;
   log: Log;
   now(): number;
-}
-
-function noSuchDevice(): ConnectError {
-  return new ConnectError('No device has that id. "compa devices" lists them.', Code.NotFound);
 }
 
 export function deviceHandlers(parts: ServiceParts): Handlers<typeof DeviceService> {

@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema, Scope } from "@compa/proto/device";
+import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller, OriginalOf } from "../server/access.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
@@ -88,4 +89,8 @@ export function describeDevice(device: PairedDevice, connected: boolean, now: nu
 export function cleanName(name: string): string {
   const plain = name.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu, "");
   return [...plain.trim()].slice(0, MAX_NAME_LENGTH).join("").trim() || "Unnamed device";
+}
+
+export function noSuchDevice(): ConnectError {
+  return new ConnectError('No device has that id. "compa devices" lists them.', Code.NotFound);
 }

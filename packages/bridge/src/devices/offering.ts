@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
+import { isLoopback } from "@compa/local/loopback";
 import { type Address, type CreateOfferRequest, Scope } from "@compa/proto/device";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { isLoopback } from "./addresses.ts";
 import { cleanName, type Grant } from "./device.ts";
 import { parseHost } from "./hosts.ts";
 import type { KnownRoutes } from "./routes.ts";

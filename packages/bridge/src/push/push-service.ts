@@ -10,6 +10,7 @@ import {
 import { lazy } from "@compa/serve/lazy";
 import { RateLimit } from "@compa/serve/rate-limit";
 import { Code, ConnectError } from "@connectrpc/connect";
+import { noSuchDevice } from "../devices/device.ts";
 import { type Caller, isLimited } from "../server/access.ts";
 import type { Api } from "../server/api.ts";
 import { expoToken, Servers, withoutPassword } from "./addresses.ts";
@@ -55,8 +56,7 @@ export async function servePush(api: Api, parts: PushParts): Promise<void> {
   /** The device that a call is about. Undefined if the owner named none. */
   const deviceOf = (caller: Caller, named = ""): string | undefined => {
     if (caller.kind === "device") return caller.id;
-    if (named && !nameOf(named))
-      throw new ConnectError('No device has that id. "compa devices" lists them.', Code.NotFound);
+    if (named && !nameOf(named)) throw noSuchDevice();
     return named || undefined;
   };
   const chosen = (caller: Caller, named?: string): Subscription[] => {

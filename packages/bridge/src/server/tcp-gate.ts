@@ -1,6 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { isLoopback } from "@compa/local/loopback";
 import { serveCall } from "@compa/serve/connect-http";
 import { inTurn } from "@compa/serve/in-turn";
 import { serveWebApp } from "@compa/serve/web-app";
@@ -11,7 +12,6 @@ import type { Api } from "./api.ts";
 import type { Credentials } from "./credentials.ts";
 
 const HOST = /^(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d{1,5})?$/;
-const LOOPBACK = /^(?:localhost|::1|127(?:\.\d+){3})$/;
 const TUNNEL_CALL = /^\/codecompa\.v1\.TunnelService\/(?:Open|Send)$/;
 
 const PREFLIGHT = {
@@ -52,9 +52,9 @@ function peerOf(
   front: SecureFront | undefined,
 ): { address: string; secure: boolean } {
   const address = socket.remoteAddress ?? "";
-  const forwarded = front?.proxied && LOOPBACK.test(address) ? headers["x-forwarded-for"] : undefined;
+  const forwarded = front?.proxied && isLoopback(address) ? headers["x-forwarded-for"] : undefined;
   if (typeof forwarded !== "string") return { address, secure: "encrypted" in socket };
-  return { address: isIP(forwarded) && !LOOPBACK.test(forwarded) ? forwarded : "0.0.0.0", secure: true };
+  return { address: isIP(forwarded) && !isLoopback(forwarded) ? forwarded : "0.0.0.0", secure: true };
 }
 
 function identify(request: IncomingMessage, remoteAddress: string, hostName: string, credentials: Credentials): Caller {
@@ -62,7 +62,7 @@ function identify(request: IncomingMessage, remoteAddress: string, hostName: str
   if (request.headers.authorization === undefined) {
     return { kind: "visitor", remoteAddress, localAddress, origin: request.headers.origin };
   }
-  if (!LOOPBACK.test(remoteAddress) || !LOOPBACK.test(hostName)) {
+  if (!isLoopback(remoteAddress) || !isLoopback(hostName)) {
     throw new ConnectError("A token works only on this computer. Call 127.0.0.1.", Code.PermissionDenied);
   }
   if (credentials.holder(request) === "owner") return { kind: "script" };
@@ -80,7 +80,7 @@ export function tcpGate(parts: Parts): RequestListener {
     const origin = request.headers.origin?.toLowerCase();
     const [, ipv6, name = ipv6] = HOST.exec(host) ?? [];
     const peer = peerOf(request, parts.front());
-    if (!LOOPBACK.test(peer.address)) parts.onVisit();
+    if (!isLoopback(peer.address)) parts.onVisit();
     if (!name) return refuse(response, 400, "The Host header is malformed.");
     if (!isOurs(name, parts)) return refuse(response, 403, 'Unknown host name. Allow it with "compa pair --host".');
     if (origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`) {
