@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
+import { plainAddress } from "@compa/serve/address";
 
 /** One subscriber has a whole /64. */
 function subscriber(ipv6: string): string {
@@ -24,6 +25,6 @@ export function clientAddress(request: IncomingMessage, proxies: number): string
 }
 
 export function clientAt(address: string): string {
-  const plain = address.replace(/^::ffff:(?=\d+\.)/i, "");
+  const plain = plainAddress(address);
   return isIP(plain) === 6 ? subscriber(plain) : plain;
 }

@@ -84,11 +84,6 @@ export async function findAddresses(): Promise<Address[]> {
   return rankAddresses(interfaces, await routedAddress(rankAddresses(interfaces, undefined)));
 }
 
-/** A socket that listens on both families reports IPv4 peers in IPv6 form. */
-export function plainAddress(address: string): string {
-  return address.replace(/^::ffff:(?=\d+\.)/i, "");
-}
-
 function subnet(address: string, netmask: string): string {
   const mask = netmask.split(".").map(Number);
   const masked = address.split(".").map((part, index) => Number(part) & (mask[index] ?? 0));

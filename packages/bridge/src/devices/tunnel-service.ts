@@ -1,8 +1,9 @@
 import type { TunnelService } from "@compa/proto/tunnel";
+import { plainAddress } from "@compa/serve/address";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Caller } from "../server/access.ts";
 import type { Handlers } from "../server/api.ts";
-import { networkOf, plainAddress } from "./addresses.ts";
+import { networkOf } from "./addresses.ts";
 import type { Gate } from "./gate.ts";
 import type { Links } from "./links.ts";
 

@@ -6,3 +6,8 @@ export function portOf(server: Server): number {
   if (typeof address === "object" && address) return address.port;
   throw new Error("The server listens on no port.");
 }
+
+/** A socket that listens on both families reports IPv4 peers in IPv6 form. */
+export function plainAddress(address: string): string {
+  return address.replace(/^::ffff:(?=\d+\.)/i, "");
+}
