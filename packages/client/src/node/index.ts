@@ -1,6 +1,4 @@
-import { Agent } from "node:http";
-import { type Home, readToken } from "@compa/local/home";
-import { socketAddress } from "@compa/local/socket/address";
+import type { Home } from "@compa/local/home";
 import { BridgeService } from "@compa/proto/bridge";
 import { CheckpointService } from "@compa/proto/checkpoint";
 import { CompanionService } from "@compa/proto/companion";
@@ -13,9 +11,8 @@ import { RemoteService } from "@compa/proto/remote";
 import { SessionService } from "@compa/proto/session";
 import { WorkspaceService } from "@compa/proto/workspace";
 import { WorktreeService } from "@compa/proto/worktree";
-import { type Client, Code, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
-import { createConnectTransport } from "@connectrpc/connect-node";
-import { isNoBridge, NO_BRIDGE } from "./failures.ts";
+import { type Client, createClient } from "@connectrpc/connect";
+import { localTransport } from "./transport.ts";
 
 export interface OwnerClient {
   inbox: Client<typeof InboxService>;
@@ -30,31 +27,6 @@ export interface OwnerClient {
   remote: Client<typeof RemoteService>;
   bridge: Client<typeof BridgeService>;
   companion: Client<typeof CompanionService>;
-}
-
-/** The token and the address are read for each call, so one client serves before, between and after bridges. */
-function localTransport(home: Home): Transport {
-  const authenticate: Interceptor = (next) => async (request) => {
-    try {
-      request.header.set("Authorization", `Bearer ${readToken(home.ownerToken)}`);
-      return await next(request);
-    } catch (error) {
-      throw isNoBridge(error) ? new ConnectError(NO_BRIDGE, Code.Unavailable, undefined, undefined, error) : error;
-    }
-  };
-  return createConnectTransport({
-    httpVersion: "1.1",
-    baseUrl: "http://localhost",
-    acceptCompression: [],
-    interceptors: [authenticate],
-    nodeOptions: {
-      // The global agent may be set up to use a proxy.
-      agent: new Agent({ keepAlive: true }),
-      get socketPath(): string {
-        return socketAddress(home);
-      },
-    },
-  });
 }
 
 export function ownerClient(home: Home): OwnerClient {

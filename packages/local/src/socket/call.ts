@@ -12,9 +12,17 @@ const LAST_WORD_MS = 1000;
 const ENVELOPE_BYTES = 5;
 const END_OF_STREAM = 2;
 const END_OF_HEAD = "\r\n\r\n";
+const ENDED_EARLY = "The bridge ended the call early.";
 
 /** The bridge understood the call and said no, so trying again would not help. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** Connect's name for the kind of error, as in "not_found". */
+  kind = "unknown";
+}
+
+function refusalFrom({ code, message }: { code: string; message?: string }): Refusal {
+  return Object.assign(new Refusal(message), { kind: code });
+}
 
 /** What a hook prints, and how it exits. */
 export interface HookOutput {
@@ -44,8 +52,10 @@ export interface Call {
   signal?: AbortSignal;
 }
 
+export type Destination = Omit<Call, "input">;
+
 /** Sends `body`, gives the response's body to `take` as it arrives, and resolves at its end. `take` may throw. */
-function post(call: Call, type: string, body: Buffer, take: (chunk: Buffer) => void): Promise<void> {
+function post(call: Destination, type: string, body: Uint8Array, take: (chunk: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
     call.signal?.throwIfAborted();
     const head = [
@@ -64,6 +74,8 @@ function post(call: Call, type: string, body: Buffer, take: (chunk: Buffer) => v
     call.signal?.addEventListener("abort", abort);
     let start = Buffer.alloc(0);
     let inBody = false;
+    /** Of the head and the body together. A stream's head names no length. */
+    let promisedBytes = 0;
     socket.on("data", (chunk: Buffer) => {
       clearTimeout(timer);
       try {
@@ -71,7 +83,10 @@ function post(call: Call, type: string, body: Buffer, take: (chunk: Buffer) => v
         start = Buffer.concat([start, chunk]);
         const end = start.indexOf(END_OF_HEAD);
         inBody = end >= 0 && start.indexOf("HTTP/1.1 200 ") === 0;
-        if (inBody) take(start.subarray(end + END_OF_HEAD.length));
+        if (!inBody) return;
+        const [, length = 0] = /^content-length: (\d+)/im.exec(start.toString("latin1", 0, end)) ?? [];
+        promisedBytes = end + END_OF_HEAD.length + Number(length);
+        take(start.subarray(end + END_OF_HEAD.length));
       } catch (error) {
         fail(error);
       }
@@ -79,35 +94,59 @@ function post(call: Call, type: string, body: Buffer, take: (chunk: Buffer) => v
     socket.on("error", reject).on("close", () => {
       clearTimeout(timer);
       call.signal?.removeEventListener("abort", abort);
-      const [, message] = /"message":("(?:[^"\\]|\\.)*")/.exec(inBody ? "" : start.toString()) ?? [];
-      if (inBody) resolve();
-      else reject(message ? new Refusal(JSON.parse(message)) : new Error("The bridge ended the call early."));
+      if (inBody) return socket.bytesRead < promisedBytes ? reject(new Error(ENDED_EARLY)) : resolve();
+      const [, code = "unknown"] = /"code":"(\w+)"/.exec(start.toString()) ?? [];
+      const [, message] = /"message":("(?:[^"\\]|\\.)*")/.exec(start.toString()) ?? [];
+      reject(message ? refusalFrom({ code, message: JSON.parse(message) }) : new Error(ENDED_EARLY));
     });
     socket.write(Buffer.concat([Buffer.from(head.join("\r\n")), body]));
   });
 }
 
-export async function callOnce<Output>(call: Call): Promise<Output> {
+/** A unary call, with its messages in either of Connect's forms. */
+export async function exchange(call: Destination, form: "json" | "proto", message: Uint8Array): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  await post(call, "application/json", Buffer.from(JSON.stringify(call.input)), (chunk) => chunks.push(chunk));
-  return JSON.parse(Buffer.concat(chunks).toString());
+  await post(call, `application/${form}`, message, (chunk) => chunks.push(chunk));
+  return Buffer.concat(chunks);
 }
 
-function stream<Output>(call: Call, take: (message: Output) => void): Promise<void> {
-  const json = JSON.stringify(call.input);
-  const body = Buffer.alloc(ENVELOPE_BYTES + Buffer.byteLength(json));
-  body.writeUInt32BE(body.write(json, ENVELOPE_BYTES), 1);
-  let rest = Buffer.alloc(0);
-  return post(call, "application/connect+json", body, (chunk) => {
-    rest = Buffer.concat([rest, chunk]);
-    while (rest.length >= ENVELOPE_BYTES && rest.length >= ENVELOPE_BYTES + rest.readUInt32BE(1)) {
-      const end = ENVELOPE_BYTES + rest.readUInt32BE(1);
-      const message = JSON.parse(rest.toString("utf8", ENVELOPE_BYTES, end));
-      if (rest[0] !== END_OF_STREAM) take(message);
-      else if (message.error) throw new Refusal(message.error.message);
+export async function callOnce<Output>(call: Call): Promise<Output> {
+  return JSON.parse((await exchange(call, "json", Buffer.from(JSON.stringify(call.input)))).toString());
+}
+
+/** A server stream. It resolves only if the bridge says that the stream is complete. */
+export async function follow(
+  call: Destination,
+  form: "json" | "proto",
+  message: Uint8Array,
+  take: (message: Buffer) => void,
+): Promise<void> {
+  const body = Buffer.concat([Buffer.alloc(ENVELOPE_BYTES), message]);
+  body.writeUInt32BE(message.length, 1);
+  let held: Buffer[] = [];
+  let missing = ENVELOPE_BYTES;
+  let isComplete = false;
+  await post(call, `application/connect+${form}`, body, (chunk) => {
+    held.push(chunk);
+    missing -= chunk.length;
+    if (missing > 0) return;
+    for (let rest = Buffer.concat(held); ; ) {
+      const end = ENVELOPE_BYTES + (rest.length < ENVELOPE_BYTES ? 0 : rest.readUInt32BE(1));
+      [held, missing] = [[rest], end - rest.length];
+      if (missing > 0) return;
+      const content = rest.subarray(ENVELOPE_BYTES, end);
+      isComplete = rest[0] === END_OF_STREAM;
+      if (!isComplete) take(content);
+      const error = isComplete && JSON.parse(content.toString()).error;
+      if (error) throw refusalFrom(error);
       rest = rest.subarray(end);
     }
   });
+  if (!isComplete) throw new Error(ENDED_EARLY);
+}
+
+function stream<Output>(call: Call, take: (message: Output) => void): Promise<void> {
+  return follow(call, "json", Buffer.from(JSON.stringify(call.input)), (bytes) => take(JSON.parse(bytes.toString())));
 }
 
 /** Resolves with the call's last message as soon as that has come. */
