@@ -99,6 +99,13 @@ test.each(["with", "without"])("the index follows every kind of change, %s git",
   put({ a: "a needle" });
   if (how === "with") commitAll("Second");
   await expectFound(["a", "d", "new/c"]);
+  if (how === "with") {
+    // Only the two commits tell that the file has changed.
+    git("checkout", "HEAD~");
+    await expectFound([]);
+    git("checkout", "-");
+    await expectFound(["a", "d", "new/c"]);
+  }
   put({ ".gitignore": "new\n" });
   await expectFound(["a", "d"]);
   if (how === "without") return;

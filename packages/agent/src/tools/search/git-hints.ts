@@ -26,20 +26,31 @@ export async function gitView({ workspace, env }: Site, signal: AbortSignal): Pr
   }
 }
 
-/** Whether git would report any change. Not so in a submodule or another repository, or for a file assumed unchanged. */
-export async function watchesAll({ repository, dirty }: GitView, paths: ReadonlySet<string>): Promise<boolean> {
-  const records = await repository.records(["ls-files", "-v", "-z"]).catch(() => []);
-  const watched = new Set(records.flatMap((record) => (record.startsWith("H") ? shown(record.slice(2)) : [])));
-  return watched.size > 0 && [...paths].every((path) => watched.has(path) || dirty.has(path));
+/** The files of which git would report any change: none in a submodule or another repository, or assumed unchanged. */
+export async function watchedFiles({ repository, dirty }: GitView): Promise<Set<string>> {
+  const watched = new Set<string>();
+  for (const record of await repository.records(["ls-files", "-v", "-z"]).catch(() => [])) {
+    if (record.startsWith("H")) watched.add(shown(record.slice(2)));
+  }
+  if (watched.size > 0) for (const path of dirty.keys()) watched.add(path);
+  return watched;
 }
 
-/** The known files that may have changed between two views. Undefined if files may have come or gone. */
-export function suspects(before: GitView, now: GitView, known: ReadonlyMap<string, unknown>): string[] | undefined {
-  if (before.head !== now.head) return undefined;
-  const paths = [...new Set([...before.dirty.keys(), ...now.dirty.keys()])];
+/** The files that may have changed, come or gone between two views. Undefined if git cannot tell. */
+export async function suspects(before: GitView, now: GitView): Promise<string[] | undefined> {
+  const uncommitted = [...before.dirty.keys(), ...now.dirty.keys()];
+  if (before.head === now.head) return uncommitted;
+  if (!before.head || !now.head) return undefined;
+  const between = ["diff-tree", "-r", "-z", "--name-only", "--relative", before.head, now.head];
+  const committed = await now.repository.records(between).catch(() => undefined);
+  return committed && [...uncommitted, ...committed.map(shown)];
+}
+
+/** False if files may have come or gone between two views. */
+export function hasSameFiles(before: GitView, now: GitView, known: ReadonlyMap<string, unknown>): boolean {
   const stayed = (path: string): boolean => {
     const states = [before.dirty.get(path), now.dirty.get(path)];
     return states[0] === states[1] || (known.has(path) && states.every((state) => !state || state === "modified"));
   };
-  return paths.every(stayed) ? paths.filter((path) => known.has(path)) : undefined;
+  return before.head === now.head && [...before.dirty.keys(), ...now.dirty.keys()].every(stayed);
 }

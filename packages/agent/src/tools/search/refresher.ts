@@ -5,7 +5,7 @@ import { status } from "@compa/risk/disk";
 import { Place } from "../files/place.ts";
 import { stampOf } from "../files/stamp.ts";
 import type { Site } from "../tool.ts";
-import { type GitView, gitView, suspects, watchesAll } from "./git-hints.ts";
+import { type GitView, gitView, hasSameFiles, suspects, watchedFiles } from "./git-hints.ts";
 import { linesOf, outlineOf } from "./outline.ts";
 import type { Store, Update } from "./store.ts";
 
@@ -47,21 +47,25 @@ export class Refresher {
     this.#trusted = undefined;
     const view = await gitView(this.#site, this.#signal);
     const isCurrent = !this.#catchUp() && trusted && view && Date.now() < trusted.until;
-    const hinted = isCurrent && suspects(trusted.view, view, this.#stamps);
-    const few = hinted && new Set([...hinted, ...this.#unsettled]);
-    if (
-      few &&
-      ![...few].some((path) => IGNORE_FILE.test(path) && this.#stamps.get(path) !== stampOf(this.#stats(path)))
-    ) {
+    const hinted = isCurrent && (await suspects(trusted.view, view));
+    const few = hinted && new Set([...hinted, ...this.#unsettled].filter((path) => this.#stamps.has(path)));
+    if (few && hasSameFiles(trusted.view, view, this.#stamps) && ![...few].some(this.#changesIgnoring)) {
       await this.#examine(few, () => true, settled);
       this.#trusted = { view, until: trusted.until };
       return;
     }
-    const listed = await this.#list();
+    const [listed, watched] = await Promise.all([this.#list(), view && watchedFiles(view)]);
+    const paths = [...listed];
+    const watchesAll = view && watched && paths.every((path) => watched.has(path));
     const gone = this.isCut ? [] : [...this.#stamps.keys()].filter((path) => !listed.has(path));
-    await this.#examine([...gone, ...listed], (path) => listed.has(path), settled);
-    if (view && (await watchesAll(view, listed))) this.#trusted = { view, until: Date.now() + TRUST_MS };
+    const isNarrow = few && watchesAll;
+    const doubtful = isNarrow ? paths.filter((path) => few.has(path) || !this.#stamps.has(path)) : paths;
+    await this.#examine([...gone, ...doubtful], (path) => listed.has(path), settled);
+    if (watchesAll) this.#trusted = { view, until: isNarrow ? trusted.until : Date.now() + TRUST_MS };
   }
+
+  readonly #changesIgnoring = (path: string): boolean =>
+    IGNORE_FILE.test(path) && this.#stamps.get(path) !== stampOf(this.#stats(path));
 
   /** Takes in what another session has written, and says whether one has. */
   #catchUp(): boolean {
