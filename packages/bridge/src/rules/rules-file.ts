@@ -70,22 +70,26 @@ export class RulesFile {
     return status ? readFileSync(this.path) : Buffer.alloc(0);
   }
 
+  #parsed(bytes: Buffer): Filed {
+    if (this.#last?.bytes.equals(bytes)) return this.#last.filed;
+    const file = this.path;
+    const { rules, autopilot, problem } = contentsOf(bytes);
+    const filed = {
+      rules: rules.map(({ rule, line }) => ({ ...rule, id: idOf(rule), file, line, readOnly: this.#readOnly })),
+      autopilot,
+      problem: problem && { file, ...problem },
+    };
+    this.#last = { bytes, filed };
+    return filed;
+  }
+
   /** Never throws. */
   read(): Filed {
     const file = this.path;
     try {
-      const bytes = this.#bytes();
-      if (this.#last?.bytes.equals(bytes)) return this.#last.filed;
-      const { rules, autopilot, problem } = contentsOf(bytes);
-      const filed = {
-        rules: rules.map(({ rule, line }) => ({ ...rule, id: idOf(rule), file, line, readOnly: this.#readOnly })),
-        autopilot,
-        problem: problem && { file, ...problem },
-      };
-      this.#last = { bytes, filed };
-      return filed;
+      return this.#parsed(this.#bytes());
     } catch (error) {
-      const text = `The file cannot be read: ${codeOf(error) ?? ConnectError.from(error).rawMessage}.`;
+      const text = `The file cannot be read: ${codeOf(error) || ConnectError.from(error).rawMessage}.`;
       return {
         rules: [],
         autopilot: false,
@@ -116,7 +120,7 @@ export class RulesFile {
     const after = Buffer.from(before.startsWith(BOM) ? BOM + text : text, encodingOf(bytes));
     if (after.equals(bytes)) return;
     if (after.length > MAX_BYTES) throw refuse("There are too many rules. Remove some.");
-    if (contentsOf(after).problem)
+    if (this.#parsed(after).problem)
       throw refuse(`That change does not fit the layout of ${this.path}. Make it by hand.`);
     // A rename would replace a read-only file without complaint.
     if (existsSync(this.path)) accessSync(this.path, constants.W_OK);

@@ -168,7 +168,8 @@ export function changeRules(text: string, { autopilot, add = [], drops = () => f
   if (list.items.length === 0) list.flow = false;
   const end = ({ until = Number.POSITIVE_INFINITY }: Rule): number => until;
   for (const rule of add) {
-    const same = list.items.find((item) => idOf(ruleIn(item)) === idOf(rule));
+    const id = idOf(rule);
+    const same = list.items.find((item) => idOf(ruleIn(item)) === id);
     if (!isMap(same)) list.add(document.createNode(fieldsOf(rule)));
     else if (rule.until === undefined) same.delete("until");
     else if (end(rule) > end(ruleIn(same))) same.set("until", fieldsOf(rule).until);

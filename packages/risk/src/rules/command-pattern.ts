@@ -4,7 +4,7 @@ import { baseName } from "../files/places.ts";
 import { programName } from "../programs/programs.ts";
 import type { RunCommand } from "../rating.ts";
 import { SYSTEM_PROGRAMS } from "../tables/paths.ts";
-import { type Fit, PatternError } from "./rule.ts";
+import { type Fit, PatternError, type Rule } from "./rule.ts";
 import { fitsSequence, fitsText } from "./wildcard.ts";
 
 /** A word's plain text, split at its stars. */
@@ -35,6 +35,17 @@ export function parseCommand(pattern: string, home: string): CommandPattern {
     word.push(bare === "*" ? "" : `${word.pop()}${plain}`);
   }
   if (/^\w+=/.test(words[0]?.[0] ?? "")) throw new PatternError("Start the pattern with the program, not a variable.");
+  return words;
+}
+
+const parsed = new WeakMap<Rule, { pattern: string; home: string; words: CommandPattern }>();
+
+/** As `parseCommand`, but once for each rule, since every action is compared with all of them. */
+export function commandOf(rule: Rule, home: string, pattern = rule.pattern): CommandPattern {
+  const known = parsed.get(rule);
+  if (known?.pattern === pattern && known.home === home) return known.words;
+  const words = parseCommand(pattern, home);
+  parsed.set(rule, { pattern, home, words });
   return words;
 }
 

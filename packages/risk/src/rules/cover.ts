@@ -2,7 +2,7 @@
 import { isWithin } from "../files/places.ts";
 import { type RunCommand, rank, type Touch } from "../rating.ts";
 import { WRAPPERS } from "../tables/wrappers.ts";
-import { admits, type CommandPattern, parseCommand, plainWords, spell } from "./command-pattern.ts";
+import { admits, type CommandPattern, commandOf, plainWords, spell } from "./command-pattern.ts";
 import { fitsName, hostPattern, toolName, toolPattern } from "./names.ts";
 import { alternatives, covers, globFrom, isAnchored } from "./path-pattern.ts";
 import type { Rule } from "./rule.ts";
@@ -87,7 +87,7 @@ function commandsCover<R extends Rule>(allows: Standing<R>[], scene: Scene, auto
   const { commands } = rating;
   const patterns = allows
     .filter(({ rule }) => rule.kind === "shell")
-    .map((each) => ({ ...each, words: parseCommand(each.rule.pattern, places.home) }));
+    .map(({ rule, base }) => ({ rule, base, words: commandOf(rule, places.home) }));
   const isExact = (words: CommandPattern): boolean => plainWords(words) === words.length;
   patterns.sort((a, b) => Number(isExact(b.words)) - Number(isExact(a.words)));
   const harmless = autopilot ? autopilotParts(commands) : new Set();

@@ -2,7 +2,7 @@
 import { normalised } from "../files/places.ts";
 import { hostIn } from "../programs/network.ts";
 import type { RunCommand, Touch } from "../rating.ts";
-import { catches, parseCommand } from "./command-pattern.ts";
+import { catches, commandOf } from "./command-pattern.ts";
 import { fitsName, hostPattern, toolName, toolPattern } from "./names.ts";
 import { alternatives, type Glob, globFrom, isAnchored, reaches } from "./path-pattern.ts";
 import { bestFit, type Fit } from "./rule.ts";
@@ -76,7 +76,7 @@ export function restricts(standing: Standing, scene: Scene): Fit {
   const unseen = rating.complete && rating.trace ? "no" : "maybe";
   if (kind === "shell") {
     // In some agents' own rules, `git push:*` is what `git push *` is here.
-    const words = parseCommand(pattern.replace(/(?<=\w):\*$/, "*"), places.home);
+    const words = commandOf(standing.rule, places.home, pattern.replace(/(?<=\w):\*$/, "*"));
     return bestFit([unseen, ...rating.commands.map((command) => catches(words, command))]);
   }
   const touches = rating.trace?.touches.filter((touch) => touch.kind === kind) ?? [];
