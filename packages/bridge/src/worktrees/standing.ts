@@ -34,19 +34,38 @@ async function checkoutsOf(repository: Repository): Promise<Checkout[]> {
   }));
 }
 
-export async function standingOf(record: WorktreeRecord, signal: AbortSignal): Promise<Standing> {
-  const stats = await lstat(record.top).catch(() => undefined);
-  const [repository, worktree] = await Promise.all(
-    [record.repository, record.top].map(async (top) => {
-      const found = await Repository.open(top, signal);
-      return found?.top === top ? found : undefined;
-    }),
-  );
-  const [checkouts = [], branchTip = "", baseTip = ""] = await Promise.all([
+async function openAt(top: string, signal: AbortSignal): Promise<Repository | undefined> {
+  const found = await Repository.open(top, signal);
+  return found?.top === top ? found : undefined;
+}
+
+/** What the worktrees that came from one branch of one repository have in common. */
+type Origin = Pick<Standing, "repository" | "checkouts" | "baseTip">;
+
+/** Lets one listing read each origin once. */
+export type Origins = Map<string, Promise<Origin>>;
+
+async function originOf(record: WorktreeRecord, signal: AbortSignal): Promise<Origin> {
+  const repository = await openAt(record.repository, signal);
+  const [checkouts = [], baseTip = ""] = await Promise.all([
     repository && checkoutsOf(repository),
-    repository?.commit(`refs/heads/${record.branch}`),
     record.base && repository?.commit(`refs/heads/${record.base}`),
   ]);
+  return { repository, checkouts, baseTip };
+}
+
+export async function standingOf(
+  record: WorktreeRecord,
+  signal: AbortSignal,
+  origins: Origins = new Map(),
+): Promise<Standing> {
+  const stats = await lstat(record.top).catch(() => undefined);
+  const key = `${record.base} ${record.repository}`;
+  const origin = origins.get(key) ?? originOf(record, signal);
+  origins.set(key, origin);
+  const [{ repository, checkouts, baseTip }, worktree] = await Promise.all([origin, openAt(record.top, signal)]);
+  const listedTip = checkouts.find(({ branch }) => branch === record.branch)?.head;
+  const branchTip = listedTip ?? (await repository?.commit(`refs/heads/${record.branch}`)) ?? "";
   // Git writes "/" on Windows too.
   const own = checkouts.find(({ folder }) => folder.replaceAll("\\", "/") === record.top.replaceAll("\\", "/"));
   const commits = { head: own?.head || branchTip, branchTip, baseTip };

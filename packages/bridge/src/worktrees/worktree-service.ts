@@ -9,7 +9,7 @@ import type { Api } from "../server/api.ts";
 import type { Reach } from "../workspace/reach.ts";
 import { previewDiscard } from "./discard.ts";
 import type { WorktreeRecord } from "./records.ts";
-import { countUnmerged } from "./standing.ts";
+import { countUnmerged, type Origins } from "./standing.ts";
 import type { Worktrees } from "./worktrees.ts";
 
 const MAX_COMMAND_LENGTH = 8000;
@@ -32,12 +32,12 @@ export function serveWorktrees(api: Api, worktrees: Worktrees, reach: Reach): vo
     throw new ConnectError('There is no such worktree. "compa worktrees" lists them.', Code.NotFound);
   }
 
-  async function published(record: WorktreeRecord): Promise<Worktree> {
+  async function published(record: WorktreeRecord, origins: Origins): Promise<Worktree> {
     const { branch, folder, repository, base, createdAt } = record;
     const worktree = create(WorktreeSchema, { id: branch, folder, repository, base, createdAt });
     worktree.busy = await worktrees.isBusy(record);
     try {
-      const standing = await worktrees.standing(record);
+      const standing = await worktrees.standing(record, origins);
       worktree.missing = !standing.hasFolder;
       worktree.uncommitted = (await standing.worktree?.uncommitted())?.length ?? 0;
       worktree.unmerged = await countUnmerged(standing);
@@ -52,10 +52,11 @@ export function serveWorktrees(api: Api, worktrees: Worktrees, reach: Reach): vo
       const only =
         workspace && (await worktrees.home(await reach.workspace(caller, workspace)).catch(rethrowGitFailure));
       const listed: Worktree[] = [];
+      const origins: Origins = new Map();
       const records = worktrees.records.all.filter(({ repository }) => !workspace || repository === only);
       for (const batch of batches(records, READ_AT_ONCE)) {
         const found = await Promise.all(
-          batch.map(async (each) => ((await mayUse(caller, each)) ? published(each) : [])),
+          batch.map(async (each) => ((await mayUse(caller, each)) ? published(each, origins) : [])),
         );
         listed.push(...found.flat());
       }

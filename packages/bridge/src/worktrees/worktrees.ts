@@ -15,7 +15,7 @@ import { branchName } from "./branch-name.ts";
 import { previewDiscard, remove } from "./discard.ts";
 import { merge } from "./merge.ts";
 import type { WorktreeRecord, WorktreeRecords } from "./records.ts";
-import { type Standing, standingOf } from "./standing.ts";
+import { type Origins, type Standing, standingOf } from "./standing.ts";
 
 const MAX_WORKTREES = 200;
 
@@ -92,8 +92,8 @@ export class Worktrees {
     this.#parts.settings.set(`worktree-setup ${repository}`, command);
   }
 
-  standing(record: WorktreeRecord): Promise<Standing> {
-    return standingOf(record, this.#parts.signal);
+  standing(record: WorktreeRecord, origins?: Origins): Promise<Standing> {
+    return standingOf(record, this.#parts.signal, origins);
   }
 
   async isBusy({ branch, top }: WorktreeRecord): Promise<boolean> {
