@@ -126,7 +126,7 @@ test("two sessions share an index, and one waits while the other writes", async 
   const index = new Index(site);
   const { signal } = new AbortController();
   await index.ask(() => {}, signal, 20_000);
-  const writer = await openSqlite(indexFile(site));
+  const writer = await openSqlite(indexFile(site), { fullText: true });
   writer.exec("BEGIN IMMEDIATE; DELETE FROM files WHERE path = 'src/page.ts'");
   put({ "src/z.ts": "cart" });
   const waiting = await index.ask((store) => store.paths("src/"), signal, 150);
