@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
-import { portOf } from "@compa/serve/address";
+import { portOf } from "@compa/serve/port";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Settings } from "../journal/settings.ts";
 import type { Log } from "../log.ts";
