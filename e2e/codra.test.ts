@@ -23,11 +23,11 @@ function shop() {
 
 const filesHolding = (text, { home }) => String(spawnSync("grep", ["-rlsF", text, join(home, ".compa")]).stdout);
 
-/** As an editor's Node, which opens a window unless it is told to be Node. */
+/** As an editor's Node, which opens a window unless it is told to be Node. A check that is told so fails. */
 const ELECTRON = `if (/compa\\.cjs$/.test(process.argv[1]) && /^(bridge|agent --acp)/.test(process.argv.slice(2).join(" "))) {
   if (!process.env.ELECTRON_RUN_AS_NODE) process.exit(99);
   process.versions.electron = "39.0.0";
-}`;
+} else if (process.env.ELECTRON_RUN_AS_NODE && /price\\.test/.test(process.argv[1])) process.exit(98);`;
 
 test("from the phone, Codra plans twice, edits, fails its check, repairs, looks at the page and proves it", {
   timeout: 300_000,
@@ -187,7 +187,7 @@ test("compa agent streams a run, takes answers there and elsewhere, and goes on 
 
   await computer.inbox(1);
   bridge.kill("SIGKILL");
-  await desk.shows("The bridge has stopped.");
+  await desk.shows("The bridge has stopped · Type to go on");
   await startInEditor();
   await desk.shows("Type a message to go on");
   await desk.say("Go on.");

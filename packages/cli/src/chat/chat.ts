@@ -142,7 +142,7 @@ export class Chat {
   #status(columns: number): string[] {
     const { session, items, lost } = this.#watched;
     const quiet = (...parts: string[]): string => styled("dim", fitted(parts, columns));
-    if (lost) return [quiet("The bridge has stopped", "Type a message to start it and go on")];
+    if (lost) return [quiet("The bridge has stopped", "Type to go on")];
     if (!session) return [this.#id ? quiet("Starting") : quiet("Describe a task, or ask a question", "Ctrl-D leaves")];
     if (!isBusy(session)) {
       const next = session.state === SessionState.DONE ? "Type a follow-up" : "Type a message to go on";

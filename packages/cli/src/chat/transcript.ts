@@ -1,7 +1,7 @@
 import { describeOutcome, isBusy } from "@compa/client";
 import { PHASE_LABELS, phaseLabel } from "@compa/client/phase-words";
 import { type Request, State } from "@compa/proto/request";
-import { Delivery, type Item, Progress, type Session } from "@compa/proto/session";
+import { AgentProcess, Delivery, type Item, Progress, type Session } from "@compa/proto/session";
 import { styled } from "../terminal/style.ts";
 import { isFinal, itemDetail } from "../terminal/timeline-text.ts";
 import { Prose } from "./prose.ts";
@@ -26,17 +26,14 @@ function isDelivered({ kind }: Item): boolean {
 /** A timeline has a call before its request, and the steps before both. They end the other way round. */
 function inOrderOfEnding(items: readonly Item[]): Item[] {
   const ordered: Item[] = [];
-  const isCall = ({ kind }: Item): boolean => kind.case === "tool";
   for (const item of items) {
-    const previous = ordered.at(-1);
-    if (item.kind.case === "request" && previous && isCall(previous)) ordered.splice(-1, 0, item);
-    else ordered.push(item);
+    if (item.kind.case === "request" && ordered.at(-1)?.kind.case === "tool") ordered.splice(-1, 0, item);
+    else if (item.kind.case !== "todos") ordered.push(item);
   }
-  const end = ordered.findLastIndex(isCall) + 1;
-  const [early, isSteps] = [ordered.slice(0, end), ({ kind }: Item): boolean => kind.case === "todos"];
-  const turn = early.findLastIndex(isDelivered);
-  const moved = early.filter((item, index) => index > turn && isSteps(item));
-  return [...early.filter((item) => !moved.includes(item)), ...moved, ...ordered.slice(end)];
+  const steps = items.findLast(({ kind }) => kind.case === "todos");
+  const place = ordered.findLastIndex(({ kind }) => kind.case === "tool") + 1;
+  if (steps) ordered.splice(place, 0, steps);
+  return ordered;
 }
 
 /** Says of a growing timeline what has not been printed yet. Pending requests are left to the caller. */
@@ -49,6 +46,8 @@ export class Transcript {
   readonly #carded = new Set<string>();
   /** By reply. */
   readonly #prose = new Map<string, Prose>();
+  /** Of the newest list, which a turn that goes on with the same plan repeats. */
+  #stepsDone = new Set<string>();
   #phase = "";
 
   cardPrinted({ id, title }: Request): void {
@@ -58,12 +57,14 @@ export class Transcript {
 
   news(items: readonly Item[], session: Session, columns: number): News {
     const news: News = { rows: [], live: [] };
-    const [before, phase] = [this.#phase, isBusy(session) ? phaseLabel(session.phase) : ""];
+    // While it starts again, the phase is still that of the turn that was cut off.
+    const isInTurn = isBusy(session) && session.driven?.process !== AgentProcess.STARTING;
+    const [before, phase] = [this.#phase, isInTurn ? phaseLabel(session.phase) : ""];
     this.#phase = phase;
     const last = items.findLast(({ kind }) => kind.case !== "followUp" || kind.value.delivery !== Delivery.QUEUED);
     const heading = phase && phase !== before ? ["", phaseRow(phase, columns)] : [];
     // What a turn says first often comes in the same frame as its phase.
-    const opening = !before && phase === FIRST_PHASE && items.findLast(isDelivered);
+    const opening = !before && (phase === FIRST_PHASE || this.#printed.size > 0) && items.findLast(isDelivered);
     for (const item of inOrderOfEnding(items)) {
       // A reply belongs to the phase that it began in.
       const hasEnded = !isBusy(session) || isFinal(item, item === last && (!before || before === phase));
@@ -104,10 +105,10 @@ export class Transcript {
         if (!this.#isNew(id, "ended") || kind.value.action?.kind.case === "plan") return [];
         return toolRows(item, kind.value, workspace, this.#asked.delete(kind.value.title), columns);
       case "todos": {
-        const done = kind.value.items.filter(
-          (todo) => todo.progress === Progress.DONE && this.#isNew(`${id} ${todo.text}`, "done"),
-        );
-        return done.flatMap((todo) => marked("✓", `Step done: ${todo.text}`, columns, "cyan"));
+        const before = this.#stepsDone;
+        const done = kind.value.items.flatMap((todo) => (todo.progress === Progress.DONE ? todo.text : []));
+        this.#stepsDone = new Set(done);
+        return done.flatMap((step) => (before.has(step) ? [] : marked("✓", `Step done: ${step}`, columns, "cyan")));
       }
       case "request": {
         const { request } = kind.value;
