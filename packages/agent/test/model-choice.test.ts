@@ -4,7 +4,10 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findHome } from "@compa/local/home";
+import fc from "fast-check";
 import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { mutatedJson, mutatedText } from "../../../fuzz/mutate.ts";
+import { runs } from "../../../fuzz/runs.ts";
 import { chooseModel, chooseRoute, NoModel } from "../src/model/choose.ts";
 import { hideKeys, withoutKeys } from "../src/model/keys.ts";
 import { readSettings } from "../src/settings.ts";
@@ -191,4 +194,32 @@ test.each([
   ["null", "it must be one object"],
 ])("%j is refused with the file's name and the cause", (contents, cause) => {
   expect(() => settingsOf(contents)).toThrow(`Cannot use ${home.codraSettings}: ${cause}`);
+});
+
+test("mutated settings are refused in a short sentence that names the file, or are fit to use", () => {
+  const sample = {
+    ...{ model: "qwen3", baseUrl: "http://a.test/v1", contextSize: 8192, price: { input: 1, output: 2.5 } },
+    ...{ maxSteps: 5, maxTokens: 1000, maxRepairs: 0, allowedHosts: ["*.a.test", "b.test:81"] },
+    mcpServers: { a: { command: "run", args: ["-v"], env: { X: "1" } }, b: { type: "sse", url: "https://b.test/mcp" } },
+  };
+  const texts = fc.oneof(
+    mutatedJson(fc.constant(sample)).map((value) => JSON.stringify(value)),
+    mutatedText(fc.constant(`// Mine\n${JSON.stringify(sample, null, 1)}`)),
+  );
+  const property = fc.property(texts, (text) => {
+    let settings: ReturnType<typeof settingsOf>;
+    try {
+      settings = settingsOf(text);
+    } catch (error) {
+      expect(error.message).toMatch(/^Cannot use \S+codra.json: .{1,500}\. Correct it, then start again\.$/s);
+      return void expect(error.message).not.toMatch(/undefined|Cannot (read|convert)|is not a function/);
+    }
+    const { maxSteps, maxTokens, maxRepairs, contextSize = 1, allowedHosts, mcpServers } = settings;
+    expect([maxSteps, maxTokens, maxRepairs + 1, contextSize].every((n) => Number.isSafeInteger(n) && n > 0)).toBe(
+      true,
+    );
+    expect(allowedHosts.join()).not.toMatch(/[\s/@]|\*(?!\.\w)/);
+    for (const { command, url } of mcpServers) expect(command || new URL(url).host).toBeTruthy();
+  });
+  fc.assert(property, runs(38, 150));
 });

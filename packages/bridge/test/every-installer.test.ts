@@ -10,13 +10,19 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { findHome } from "@compa/local/home";
+import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { mutatedJson, mutatedText } from "../../../fuzz/mutate.ts";
+import { runs } from "../../../fuzz/runs.ts";
 import { INSTALLERS } from "../src/agents/install/installers.ts";
 import { refreshLauncher } from "../src/agents/install/launcher.ts";
 import { scratchFolder } from "./harness.ts";
 
 const SECRET = "sk-not-for-receipts";
+const TOML = '# mine\nmodel = "o3"\nnotes = """\n[features]\n"""\n\n[features]\nother = true # on\n';
+
+const receipts = (home) => readdirSync(home.dir).flatMap((name) => (name === "bin" ? [] : join(home.dir, name)));
 
 /** An account with an empty home folder, and one ACP agent on its PATH. */
 async function account() {
@@ -136,6 +142,42 @@ describe.each(INSTALLERS.map((installer) => [installer.agent.name, installer]))(
       rmSync(path);
     }
     expect.hasAssertions();
+  });
+
+  test("mutated settings are either named and left alone, or connected and given back byte for byte", async () => {
+    const computer = await account();
+    const { user, home } = computer;
+    const files = sharedFiles(installer, computer).shared.map(([path, text]) => {
+      const toml = path.endsWith(".toml");
+      const texts = mutatedText(fc.constantFrom(text, ...(toml ? [TOML] : [])));
+      const values = () => mutatedJson(fc.constant(parse(text))).map((value) => JSON.stringify(value, null, 1));
+      return fc.tuple(fc.constant(path), toml ? texts : fc.oneof(texts, values()));
+    });
+    const property = fc.property(fc.tuple(...files), (written) => {
+      for (const folder of [user, ...receipts(home)]) rmSync(folder, { recursive: true });
+      mkdirSync(user);
+      for (const [path, text] of written) {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, text);
+      }
+      const before = snapshot(user);
+      const named = new RegExp(`^${user}/.*The file was left as it is`, "s");
+      try {
+        installer.connect(home);
+      } catch (error) {
+        expect(error.message).toMatch(named);
+        return void expect(snapshot(user)).toEqual(before);
+      }
+      expect(installer.inspect(home, user).state).toBe("connected");
+      try {
+        connectFully(installer, home);
+      } catch (error) {
+        expect(error.message).toMatch(named);
+      }
+      installer.disconnect(home);
+      expect(snapshot(user)).toEqual(before);
+    });
+    fc.assert(property, runs(14, 3));
   });
 });
 

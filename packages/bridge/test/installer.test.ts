@@ -15,6 +15,7 @@ import { findHome } from "@compa/local/home";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { runs } from "../../../fuzz/runs.ts";
 import { claudeCodeInstaller as installer } from "../src/agents/claude-code/installer.ts";
 import { hookEntries } from "../src/agents/install/hook-entries.ts";
 import { parseJsonText } from "../src/agents/install/json-text.ts";
@@ -152,7 +153,7 @@ const OURS = "/bin/compa-hook x";
 const HANDLERS = { A: { command: OURS, timeout: 1 }, B: { command: OURS } };
 const ENTRIES = hookEntries({ file: "", agent: "x", handlers: HANDLERS });
 const newReceipt = () => ({ empty: {}, edits: {} });
-const RUNS = { seed: 5, numRuns: 500 };
+const RUNS = runs(5, 500);
 const gaps = fc.infiniteStream(
   fc.constantFrom("", "", " ", "\n", "\r\n\t", "\n\n    ", " // c, }\n", "/* c, ] */", "/*\nc*/ "),
 );

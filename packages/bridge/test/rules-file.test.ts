@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { findHome } from "@compa/local/home";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mutatedText } from "../../../fuzz/mutate.ts";
+import { runs } from "../../../fuzz/runs.ts";
 import { Rules } from "../src/rules/rules.ts";
 import { changeRules, FIRST_TEXT, readRules } from "../src/rules/rules-text.ts";
 import { scratchFolder } from "./harness.ts";
 
-const SEED = { seed: 17, numRuns: 200 };
 const allow = (pattern, more = {}) => ({ decision: "allow", kind: "shell", pattern, ...more });
 
 function setUp(text) {
@@ -153,16 +154,29 @@ test("any text is read without throwing, and what has no problem takes any rule 
     ),
     fc.string({ unit: "binary", maxLength: 2 }),
   );
+  const written = fc.constantFrom(
+    FIRST_TEXT.replace(/^# {3}/gm, "").replace(/^(- allow.*?18:00\n)(.*)/ms, "$2$1"),
+    'autopilot: on\r\nrules:\r\n  # Mine\r\n  - allow: git status # safe\r\n\r\n  - deny: "*.pem"\r\n    kind: read\r\n',
+    "rules: [{ask: 'a b', kind: tool}, {deny: c}]\n",
+    "rules:\n- deny: >-\n    git push\n    --force *\n- ask: make\n    deploy\n",
+  );
+  const texts = fc.oneof(
+    fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join("")),
+    // The file is read with each lone carriage return made a line feed.
+    mutatedText(written, ["\n---\n", "\n...\n", "? ", "- ", ": ", " # c", "&a ", "*a", "!!str ", "|\n"]).map((text) =>
+      text.replace(/\r(?!\n)/g, "\n"),
+    ),
+  );
   fc.assert(
-    fc.property(fc.array(piece, { maxLength: 8 }), fc.string({ minLength: 1 }), (pieces, name) => {
-      const before = readRules(pieces.join(""));
+    fc.property(texts, fc.string({ minLength: 1 }), (text, name) => {
+      const before = readRules(text);
       if (before.problem) return void expect(before.problem.line).toBeGreaterThan(0);
       const rule = { decision: "ask", kind: "tool", pattern: name.trim() || "a" };
-      const after = readRules(changeRules(pieces.join(""), { add: [rule] }));
-      expect(after.problem).toBeUndefined();
+      const after = readRules(changeRules(text, { add: [rule] }));
+      expect([after.problem, after.autopilot]).toEqual([undefined, before.autopilot]);
       expect(after.rules.map((each) => each.rule)).toEqual([...before.rules.map((each) => each.rule), rule]);
     }),
-    { ...SEED, numRuns: 1500 },
+    runs(17, 1500),
   );
   expect(readRules("[".repeat(100_000)).problem).toBeDefined();
 });

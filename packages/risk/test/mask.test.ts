@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { runs } from "../../../fuzz/runs.ts";
 import { maskSecrets } from "../src/mask.ts";
 
 const SECRET = "Zq7x9Lm2Pw4Rt8Vb1Nc5Kd3Hf6Jg0Ys";
@@ -77,5 +78,5 @@ test("a mask never swallows a command that follows or is substituted", () => {
   const property = fc.property(lead, fc.stringMatching(/^[\w=.]{0,20}$/), joined, (start, value, rest) =>
     maskSecrets(start + value + rest).endsWith(rest.replace("$", "")),
   );
-  fc.assert(property, { seed: 4, numRuns: 500 });
+  fc.assert(property, runs(4, 500));
 });

@@ -3,13 +3,15 @@ import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
+import { mutatedText } from "../../../fuzz/mutate.ts";
+import { runs } from "../../../fuzz/runs.ts";
 import { rank } from "../src/rating.ts";
-import { casesIn, newWorkspace } from "./workspace.ts";
+import { casesIn, newWorkspace, SHELL_SYNTAX } from "./workspace.ts";
 
 const { shell, root, workspace, env, remove } = newWorkspace();
 afterAll(remove);
 
-const SEED = { seed: 15, numRuns: 600 };
+const SEED = runs(15, 600);
 const ALL = ["sample.jsonl", "reading.txt", "changing.txt", "later.txt"].flatMap(casesIn).map(({ command }) => command);
 const anyCommand = fc.constantFrom(...ALL.filter((command) => shell(command).complete || !/'|if |\)/.test(command)));
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -60,7 +62,7 @@ test("two commands together are at least as risky as each", () => {
   );
 });
 
-test("any text gets a rating from the engine itself, with ranges inside the text", () => {
+test("any text gets a rating from the engine itself, in time and with ranges inside the text", () => {
   const piece = fc.oneof(
     fc.constantFrom(...ALL.flatMap((command) => command.split(" "))),
     fc.constantFrom(..."\"'`$(){}[]<>|&;\\\n*~#"),
@@ -70,14 +72,16 @@ test("any text gets a rating from the engine itself, with ranges inside the text
     .array(fc.tuple(piece, fc.constantFrom(" ", " ", "")), { maxLength: 12 })
     .map((all) => all.flat().join(""));
   fc.assert(
-    fc.property(text, (command) => {
+    fc.property(fc.oneof(text, mutatedText(fc.constantFrom(...ALL), SHELL_SYNTAX)), (command) => {
+      const started = performance.now();
       const { reasons } = shell(command);
+      expect(performance.now() - started).toBeLessThan(2000);
       expect(reasons[0].text).not.toMatch(/^Could not/);
       expect(
         reasons.filter(({ range }) => !(range.start >= 0 && range.start <= range.end && range.end <= command.length)),
       ).toEqual([]);
     }),
-    { ...SEED, numRuns: 2000 },
+    runs(15, 2000),
   );
 });
 
@@ -108,7 +112,7 @@ test("commands that are rated low change no file and print no secret", () => {
   const listed = casesIn("reading.txt").filter(({ max, command }) => max === "low" && !/rm -rf|\| sh/.test(command));
   const candidates = [
     ...listed.map(({ command }) => command),
-    ...new Set(fc.sample(generated, { ...SEED, numRuns: 1000 })),
+    ...new Set(fc.sample(generated, { seed: 15, numRuns: 1000 })),
   ];
   const low = candidates.filter((command) => shell(command).level === "low");
   const before = snapshot(root);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { runs } from "../../../fuzz/runs.ts";
 import { rate } from "../src/index.ts";
 import { decide, KINDS, patternProblem, propose } from "../src/rules/index.ts";
 import { casesIn, newWorkspace } from "./workspace.ts";
@@ -7,7 +8,7 @@ import { casesIn, newWorkspace } from "./workspace.ts";
 const { workspace, home, facts, remove } = newWorkspace();
 afterAll(remove);
 
-const SEED = { seed: 17, numRuns: 300 };
+const SEED = runs(17, 300);
 
 function situation(wanted, changes = {}) {
   const action = typeof wanted === "string" ? { kind: "shell", command: wanted } : wanted;

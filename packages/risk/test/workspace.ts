@@ -63,3 +63,10 @@ export function casesIn(name: string) {
     return [];
   });
 }
+
+/** For mutating commands. */
+export const SHELL_SYNTAX = [
+  ..."`$();<~?",
+  ...`$( $(( )) $' $" $[ <( <<E <<-E <<< && || ;; [[ ]] =~ @( if then fi do done case esac`.split(" "),
+  ...["${", "\\\n", "\nE\n", " #"],
+];

@@ -1,13 +1,18 @@
 import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { create } from "@bufbuild/protobuf";
 import { MAX_MESSAGE_BYTES } from "@compa/local/limits";
-import { Refusal } from "@compa/proto/tunnel";
+import { CallSchema, CancelSchema, FailureSchema, Refusal, WelcomeSchema } from "@compa/proto/tunnel";
 import { Code } from "@connectrpc/connect";
+import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { mutatedBytes } from "../../../fuzz/mutate.ts";
 import { BridgeEnd, type BridgeEndEvents, MAX_OPEN_CALLS } from "../src/bridge-end.ts";
 import { DeviceEnd } from "../src/device-end.ts";
+import { encodeFrame } from "../src/frame.ts";
 import { Lane } from "../src/lanes.ts";
-import { exchange, newSessions } from "./peers.ts";
+import { encodePacket } from "../src/packet.ts";
+import { exchange, newSessions, SEEDED } from "./peers.ts";
 
 function linkedEnds(serve: BridgeEndEvents["serve"]) {
   const sessions = newSessions();
@@ -21,6 +26,8 @@ function linkedEnds(serve: BridgeEndEvents["serve"]) {
   });
   return {
     bridge,
+    device,
+    sessions,
     ended,
     call(path: string, input: Uint8Array = new Uint8Array(0)) {
       const events = { item: vi.fn(), result: vi.fn(), failure: vi.fn(), lost: vi.fn() };
@@ -88,4 +95,36 @@ test("dismissing a device aborts its calls, drops what was queued, and says why"
   await ends.carry();
   expect(ends.ended.mock.calls).toEqual([[Refusal.REMOVED]]);
   expect(stream.lost).toHaveBeenCalledOnce();
+});
+
+test("mutated frames from a peer that holds the keys never throw, and each call ends exactly once", async () => {
+  const bytes = Uint8Array.of(1, 2, 3);
+  const packet = fc
+    .constantFrom(
+      { case: "start", value: create(CallSchema, { path: "echo", input: bytes }) },
+      { case: "cancel", value: create(CancelSchema) },
+      { case: "item", value: bytes },
+      { case: "result", value: bytes },
+      { case: "failure", value: create(FailureSchema, { code: Code.NotFound, message: "No" }) },
+      { case: "welcome", value: create(WelcomeSchema, { computer: "Desk" }) },
+      { case: "goodbye", value: Refusal.REMOVED },
+    )
+    .map((kind) => encodePacket(1, kind));
+  const piece = fc.record({ lane: fc.nat(3), last: fc.boolean(), bytes: fc.oneof(packet, mutatedBytes(packet)) });
+  const frame = fc
+    .record({ ping: fc.boolean(), credit: fc.constant(0), pieces: fc.array(piece, { maxLength: 3 }) })
+    .map(encodeFrame);
+  const frames = fc.array(fc.oneof(frame, mutatedBytes(frame)), { minLength: 1, maxLength: 4 });
+  const property = fc.asyncProperty(frames, fc.constantFrom("device", "bridge"), async (all, target) => {
+    const ends = linkedEnds(({ input }) => input);
+    const { result, failure, lost } = ends.call("echo");
+    const { sending } = ends.sessions[target === "device" ? "bridge" : "device"];
+    for (const plain of all) ends[target].link.receive(sending.seal(plain));
+    await ends.carry();
+    for (const { link } of [ends.device, ends.bridge]) link.close();
+    await ends.carry();
+    expect([result, failure, lost].flatMap(({ mock }) => mock.calls)).toHaveLength(1);
+    expect(ends.ended).toHaveBeenCalledTimes(1);
+  });
+  await fc.assert(property, SEEDED);
 });

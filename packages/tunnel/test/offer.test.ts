@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mutatedBytes } from "../../../fuzz/mutate.ts";
 import { formatOffer, parseOffer } from "../src/offer.ts";
 import { SEEDED } from "./peers.ts";
 
@@ -66,6 +67,22 @@ test("any other text is refused with the next step", () => {
     }),
     SEEDED,
   );
+});
+
+test("a mutated offer is refused with the next step, or has only web addresses and comes back as it is", () => {
+  const relay = fc.constantFrom(undefined, "https://relay.example.com:8443/a", "http://10.0.0.1:81");
+  const real = fc.tuple(offers, relay).map(([offer, relay]) => formatOffer({ ...offer, relay }).split("#")[1]);
+  const property = fc.property(mutatedBytes(real.map((text) => Buffer.from(text, "base64url"))), (bytes) => {
+    let offer: ReturnType<typeof parseOffer>;
+    try {
+      offer = parseOffer(Buffer.from(bytes).toString("base64url"));
+    } catch (error) {
+      return void expect(error.message).toMatch(/compa pair|Update this app/);
+    }
+    for (const url of [...offer.addresses, offer.relay ?? []].flat()) expect(url).toMatch(/^https?:\/\/[^\s@?#\\]+$/i);
+    expect(parseOffer(formatOffer(offer))).toEqual(offer);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: SEEDED.numRuns * 3 });
 });
 
 test("an address that is not a bare web origin is refused", () => {

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
+import { runs } from "../../../fuzz/runs.ts";
 import { greet, type Peer, readGreeting } from "../src/handshake.ts";
 import type { Link } from "../src/link.ts";
 import { nodePrimitives } from "../src/node-primitives.ts";
 import type { Session } from "../src/noise.ts";
 import type { Primitives } from "../src/primitives.ts";
 
-export const SEEDED = { seed: 8765, numRuns: 100 };
+export const SEEDED = runs(8765, 100);
 
 export function newPeer(primitives: Primitives = nodePrimitives): Peer {
   return { primitives, identity: primitives.keyPair(randomBytes(32)), randomBytes };
