@@ -57,6 +57,7 @@ test("S20: 100,000 entries with a 10 MB output open at the newest, and scroll bo
     while (!shown());
     return performance.now() - start;
   });
+  expect(opening).toBeLessThan(1000);
   const list = await timelineOf(page).boundingBox();
   const last = await timelineOf(page).getByText("That was the last one.").boundingBox();
   expect(last.y).toBeGreaterThan(list.y + list.height / 2);

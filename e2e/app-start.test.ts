@@ -172,7 +172,7 @@ test("S23, S25: a task starts from the phone, keeps its mode, is forced to stop,
   ).match(/\d+/g);
   await button("Interrupt").tap();
   await stateIs("Stopping");
-  await button("Force stop").waitFor();
+  await button("Force stop").waitFor({ timeout: 5000 });
   await check("force");
   await button("Force stop").tap();
   await timelineShows(phone, "Forced to stop");

@@ -3,12 +3,20 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { State } from "@compa/proto/request";
+import { SessionState } from "@compa/proto/session";
 import { expect, onTestFinished, test } from "vitest";
 import { claudePayload, scratchFolder, startTestBridge } from "./harness.ts";
 
 const PERMISSION = claudePayload("permission-request-bash");
 const SUBAGENT = claudePayload("permission-request-bash-subagent", { session_id: PERMISSION.session_id });
 const AT_DESK = { state: State.WITHDRAWN, reason: "Answered at the computer." };
+
+async function expectNoneWaiting(bridge) {
+  await expect
+    .poll(async () => (await bridge.sessions()).map(({ state }) => state))
+    .not.toContain(SessionState.WAITING);
+  expect(await bridge.sessions()).toHaveLength(1);
+}
 
 /** A process to stand behind the hooks, with the status file that Claude Code keeps. */
 function agentProcess(entrypoint = "cli") {
@@ -95,6 +103,7 @@ test.each([
   await bridge.hook(claudePayload("stop", { hook_event_name }));
   expect(await bridge.status(request)).toMatchObject({ state: State.WITHDRAWN, reason });
   expect(await output).toBe("");
+  await expectNoneWaiting(bridge);
 });
 
 test("S8: killing the agent closes the card, though its hook lives on", async () => {
@@ -104,6 +113,7 @@ test("S8: killing the agent closes the card, though its hook lives on", async ()
   agent.child.kill("SIGKILL");
   expect(await output).toBe("");
   expect((await bridge.status(request)).reason).toBe("The agent is no longer running.");
+  await expectNoneWaiting(bridge);
 });
 
 test("S4: a subagent's card names it, and outlives the main agent's turn and dialogs but not its own turn", async () => {
@@ -170,6 +180,7 @@ test("S8: the card of an agent that died while the bridge was down closes, thoug
   await bridge.restart();
   expect(await output).toBe("");
   expect((await bridge.status(request)).reason).toBe("The agent is no longer running.");
+  await expectNoneWaiting(bridge);
 });
 
 test.runIf(process.platform === "linux")("S8: an agent that its parent never collects counts as gone", async () => {

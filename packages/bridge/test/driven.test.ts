@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { isRunning } from "@compa/local/processes/running";
 import { AgentProcess, Delivery, SessionState } from "@compa/proto/session";
 import { expect, onTestFinished, test } from "vitest";
+import { pairPhone } from "./devices-rig.ts";
 import { drivenRig, PATIENTLY } from "./driven-rig.ts";
 
 const { DONE, FAILED, GONE } = SessionState;
@@ -72,9 +73,11 @@ test("S23: an interrupt ends a command that hangs, a deaf agent can be forced, a
   await expect.poll(uptime, PATIENTLY).toBeGreaterThan(then + clockStep);
   await send(id, "hang");
   const hanging = await strewn(id, 1);
+  const tappedAt = performance.now();
   await bridge.owner.sessions.interrupt({ session: id });
   await until(id, { state: DONE, stopping: false });
   await expect.poll(() => hanging.filter(isRunning), PATIENTLY).toEqual([]);
+  expect(performance.now() - tappedAt).toBeLessThan(5000);
   expect(earlier.filter(isRunning)).toEqual(earlier);
   expect(await texts(id, "notice")).toEqual(["Stopped: sleep 600", "Interrupted."]);
 
@@ -156,8 +159,11 @@ test("S25: a session starts in a mode that asks, and a chosen one stays in force
 
   await send(id, "switch default in words");
   await until(id, { mode: "DEFAULT", state: DONE });
+  const early = await pairPhone(bridge);
   await send(id, "switch yolo");
   await until(id, { mode: "YOLO", state: DONE, driven: { modeId: "yolo", approvesItself: true } });
+  for (const { connection } of [early, await pairPhone(bridge)])
+    await expect.poll(() => connection.view.sessions.list.map(({ mode }) => mode)).toEqual(["YOLO"]);
   await driven.stopSession({ session: id });
   expect(await say(id, "state")).toMatch(/^yolo small/);
 });

@@ -6,7 +6,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { patchAction } from "../src/agents/actions.ts";
 import { formContent, formQuestions } from "../src/agents/form.ts";
 import { claudeAgent } from "./claude-agent.ts";
+import { pairPhone } from "./devices-rig.ts";
 import { butDetails, claudePayload, startTestBridge } from "./harness.ts";
+import { addRelay, phoneNetwork } from "./routes-rig.ts";
 
 const outline = (items) => items.map(({ kind, text }) => `${kind.case}: ${kind.value.title ?? text}`);
 
@@ -137,7 +139,7 @@ test("S2: a request that 500 entries have followed is in a new client's snapshot
   expect((await bridge.session(agent.session)).state).toBe(SessionState.WAITING);
 });
 
-test("S19: a 50 MB output and screenshots are cut with a mark, and pages stay small", async () => {
+test("S19: a 50 MB output and screenshots are cut with a mark, pages stay small, and it all opens over the relay", async () => {
   const { bridge, agent, items } = await start();
   const link = new PluginLink(bridge.home, "claude-code");
   const result = (name, tool_use_id, tool_response) =>
@@ -159,6 +161,21 @@ test("S19: a 50 MB output and screenshots are cut with a mark, and pages stay sm
     text: expect.stringMatching(/more characters were not kept]$/),
     next: 0,
   });
+
+  await addRelay(bridge);
+  const { open, runtime } = phoneNetwork();
+  open.direct = false;
+  const phone = await pairPhone(bridge, { runtime });
+  const shown = await new Promise((resolve) =>
+    phone.connection.watchTimeline(agent.session, (view) => view.items.length > 0 && resolve(view.items)),
+  );
+  expect(shown).toEqual(page);
+  const reading = Array.from({ length: 30 }, (_, index) =>
+    phone.connection.readItem(agent.session, id, index * 64_000),
+  );
+  await phone.shows((await bridge.ask("npm publish")).request);
+  await Promise.all(reading);
+  expect(phone.states().filter((state) => state !== "connecting")).toEqual(["online"]);
 });
 
 test("S20: a long session opens at its newest item, and pages both ways with no gap", async () => {
