@@ -12,9 +12,9 @@ export class NoModel extends Error {}
 const LOCAL_EXAMPLE = "--base-url http://localhost:11434/v1";
 const KEY_NAMES = VENDORS.map((vendor) => vendor.keyVariables[0]).join(", ");
 const SET_UP =
-  `No model is set up. Set one of ${KEY_NAMES}; or for a local server such as Ollama, run "compa agent ` +
-  `${LOCAL_EXAMPLE} --model NAME", or put "baseUrl" and "model" in ~/.compa/codra.json. ` +
-  'After you set a key, run "compa restart" in that shell.';
+  `No model is set up. Set one of ${KEY_NAMES}; for the app, then run "compa restart" in that shell. ` +
+  'For a local server such as Ollama, put "baseUrl" and "model" in ~/.compa/codra.json, ' +
+  `or run "compa agent ${LOCAL_EXAMPLE} --model NAME".`;
 
 function keyIn(env: NodeJS.ProcessEnv, names: string[]): Pick<Route, "key" | "keyVariable"> | undefined {
   const keyVariable = names.find((name) => env[name]?.trim());

@@ -47,7 +47,7 @@ export function listFiles(site: Site): Tool<z.infer<typeof input>, { page: Page;
     async prepare({ path, glob, offset }) {
       const place = new Place(site, path);
       return {
-        ...place.reading(glob ? `List ${glob} in ${place.name}` : `List ${place.name}`),
+        ...place.reading(glob ? `List ${glob} in ${place.label}` : `List ${place.label}`),
         async run({ signal }) {
           if (!place.existing().isDirectory()) throw new ToolError(`${place.name} is not a folder. Use read_file.`);
           const { names, isWhole } = await (glob ? matching(place, glob, signal) : entriesOf(place));

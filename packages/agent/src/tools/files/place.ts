@@ -63,6 +63,11 @@ export class Place {
     return PLATFORM.posix ? name : name.replaceAll("\\", "/");
   }
 
+  /** For a call's title, where "." would read as a full stop. */
+  get label(): string {
+    return this.name === "." ? "the workspace" : this.name;
+  }
+
   /** The name of something below this folder. */
   nameBelow(below: string): string {
     return this.name === "." ? below : `${this.name.replace(/\/$/, "")}/${below}`;

@@ -78,7 +78,7 @@ export function grep(site: Site): Tool<Input, Matches> {
     async prepare(given) {
       const place = new Place(site, given.path);
       return {
-        ...place.reading(`Search ${place.name} for ${given.pattern}`),
+        ...place.reading(`Search ${place.label} for ${given.pattern}`),
         run: ({ signal }) => find(place, given, signal),
       };
     },

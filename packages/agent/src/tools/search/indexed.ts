@@ -58,7 +58,7 @@ export function repoMap(
     readOnly: true,
     async prepare({ path }) {
       const place = new Place(site, path);
-      return asking(index, place, `Map ${place.name}`, mapOf);
+      return asking(index, place, `Map ${place.label}`, mapOf);
     },
     tell({ value: { files, loose, folders, central }, notes }) {
       const blocks = [
