@@ -76,7 +76,7 @@ export interface Manner {
   fill?(request: CreateElicitationRequest): CreateElicitationResponse;
 }
 
-export async function attach(stream: Stream, { workspace }: Scene, manner: Manner = {}) {
+async function attach(stream: Stream, { workspace }: Scene, manner: Manner = {}) {
   const { answer = () => ALLOW, answerPlan = () => ALLOW, fill } = manner;
   const updates: SessionUpdate[] = [];
   const asked: RequestPermissionRequest[] = [];

@@ -29,7 +29,7 @@ const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy"];
  */
 const REMOVE_AT_END = '(read -r _ <&3; chmod -R u+rwx "$0"; rm -rf "$0" || { sleep 1; rm -rf "$0"; }) &';
 
-export interface Confined {
+interface Confined {
   launch: Launch;
   /** Call it when the command has ended. Returns what the model should be told. */
   release(): string[];
