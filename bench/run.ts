@@ -1,7 +1,9 @@
 // `npm run bench`: measures the installed package against the least that Node could do. docs/performance.md explains.
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { agentRows } from "./agent.ts";
+import { runApart } from "./apart.ts";
 import { checkpointRow } from "./checkpoint.ts";
 import { diffRow } from "./diff.ts";
 import { diffScreenRow } from "./diff-screen.ts";
@@ -34,10 +36,7 @@ async function fillJournal(rig: Rig): Promise<void> {
   await Promise.all(Array.from({ length: ASKERS }, asker));
 }
 
-const rig = new Rig();
-try {
-  rig.install();
-  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+async function budgetRows(rig: Rig): Promise<void> {
   console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
   print(installRow(rig));
   print(await riskRow());
@@ -66,7 +65,22 @@ try {
   print(await startRow(rig));
   print(...(await relayRows(rig)), await relayLoadRow(rig));
   print(...(await extensionRows(rig)));
-  if (process.argv.includes("--peers") && !runBesidePeers(rig)) process.exitCode = 1;
+}
+
+const { values, positionals } = parseArgs({
+  options: { peers: { type: "boolean" }, all: { type: "boolean" } },
+  allowPositionals: true,
+});
+const filter = positionals.join(" ");
+if (filter && !values.all) throw new Error('A filter is for the sweep, as in "npm run bench -- --all command rules".');
+const rig = new Rig();
+try {
+  rig.install();
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+  if (!filter) await budgetRows(rig);
+  if (values.peers && !runBesidePeers(rig)) process.exitCode = 1;
+  if (values.all && !runApart(rig, join(import.meta.dirname, "sweep/sweep.ts"), rig.prefix, filter))
+    process.exitCode = 1;
 } finally {
   rig.remove();
 }
