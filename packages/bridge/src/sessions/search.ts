@@ -31,6 +31,11 @@ function anyCaseGlob(query: string): string {
   return `*${sets.join("")}*`;
 }
 
+/** Lets through all that the glob does, and turns the rest away several times as fast. */
+function roughLike(query: string): string {
+  return `%${query.replace(/[^ -$&-~]/gu, "_")}%`;
+}
+
 function excerpt({ title, text }: Row, query: string): string {
   const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "iu");
   const source = pattern.test(title) ? title : text;
@@ -51,15 +56,17 @@ export async function search(
   }
   const among = `FROM items WHERE ${session ? "session = ?1" : "?1 = ''"} AND version < ?2`;
   const sliceStart = database.prepare(`SELECT version ${among} ORDER BY version DESC LIMIT 1 OFFSET ${ROWS_PER_SLICE}`);
+  const holds = (text: string): string => `(${text} LIKE ?5 AND ${text} GLOB ?4)`;
   const lastMatch =
     database.prepare(`SELECT version, session, id, at, place, title, ${WHOLE_TEXT} AS text ${among} AND version >= ?3
-    AND (title GLOB ?4 OR ${WHOLE_TEXT} GLOB ?4) ORDER BY version DESC LIMIT 1`);
-  const glob = anyCaseGlob(query);
+    AND (${holds("title")} OR ${holds(WHOLE_TEXT)}) ORDER BY version DESC LIMIT 1`);
+  const patterns = [anyCaseGlob(query), roughLike(query)];
   const hits = [];
   let before = page ? Number(page) : Number.MAX_SAFE_INTEGER;
+  let from = before;
   while (before > 0 && hits.length < HITS_PER_PAGE && !signal.aborted) {
-    const from: number = sliceStart.get(session, before)?.version ?? 0;
-    const row: Row | undefined = lastMatch.get(session, before, from, glob);
+    if (before <= from) from = sliceStart.get(session, before)?.version ?? 0;
+    const row: Row | undefined = lastMatch.get(session, before, from, ...patterns);
     if (row && isVisible(row.session)) {
       hits.push({
         session: row.session,
