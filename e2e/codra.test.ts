@@ -33,6 +33,8 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   timeout: 300_000,
 }, async () => {
   const { computer, price } = shop();
+  const testExitCode = () => spawnSync(process.execPath, ["price.test.js"], { cwd: computer.workspace }).status;
+  expect(testExitCode()).toBe(1);
   const model = await startModel(computer, [
     { text: "I will read the code and its test.", calls: [read("price.js"), read("price.test.js")] },
     { tool: "plan", input: FIRST_PLAN },
@@ -88,6 +90,7 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   await answer("Approve");
   await timelineShows(phone, "Sent back by");
   await timelineShows(phone, `“${NOTE}”`);
+  expect(await page.getByText("Failed", { exact: true }).count()).toBe(0);
 
   await phaseIs("Execute").getByText("0 of 4 done · Add the tax in price.js").waitFor();
   await open("net * 1.2");
@@ -110,7 +113,7 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   await answer("Allow");
   await timelineShows(phone, /Verified\..*2 of 2 checks passed, after 1 repair/, 90_000);
   await timelineShows(phone, "2 totals are right");
-  expect(price()).toContain(ROUNDED);
+  expect([price(), testExitCode()]).toEqual([expect.stringContaining(ROUNDED), 0]);
 
   const tile = page.getByRole("button", { name: /^Enlarge the picture/ });
   await tile.scrollIntoViewIfNeeded();
@@ -139,6 +142,9 @@ test("from the phone, Codra plans twice, edits, fails its check, repairs, looks 
   await expect.poll(price).toBe(FILES["price.js"]);
   const status = execFileSync("git", ["status", "--porcelain"], { cwd: computer.workspace, env: computer.env });
   expect([String(status), filesHolding(KEY, computer), phone.problems]).toEqual(["", "", []]);
+  // Or its browser would still be writing to the home that is deleted.
+  const [{ id }] = await computer.json("sessions");
+  expect(await computer.compa("sessions", "stop", id)).toMatchObject({ code: 0 });
 });
 
 test("compa agent streams a run, takes answers there and elsewhere, and goes on after kills and an interrupt", async () => {

@@ -79,7 +79,7 @@ function RequestInPlace({ item, actions, request: stored }: ItemProps & { reques
       </Control>
     );
   }
-  const name = [oneLine(request.title), risk && lookOf(risk.level).words, oneLine(gist), words];
+  const name = [oneLine(request.title), risk && lookOf(risk.level).words, oneLine(gist), words, said];
   return (
     <Control
       label={`Open request: ${name.filter(Boolean).join(", ")}`}

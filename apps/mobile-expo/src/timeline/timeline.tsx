@@ -14,7 +14,15 @@ import { UnsentRow } from "./messages.tsx";
 
 type Entry = { key: string } & ({ item: Item; opensSubagent: boolean } | { unsent: Unsent });
 
-function entriesOf(items: readonly Item[], outbox: readonly Unsent[]): Entry[] {
+/** The request after it says the same, and the call would call a plan that was sent back "failed". */
+function isAskedPlan({ kind }: Item, next: Item | undefined): boolean {
+  const asked = next?.kind.case === "request" ? next.kind.value.request?.action : undefined;
+  return kind.case === "tool" && kind.value.action?.kind.case === "plan" && asked?.kind.case === "plan";
+}
+
+/** `found` is the item that a search led to. */
+function entriesOf(all: readonly Item[], outbox: readonly Unsent[], found: string | undefined): Entry[] {
+  const items = all.filter((item, index) => item.id === found || !isAskedPlan(item, all[index + 1]));
   return [
     ...items.map((item, index) => ({
       key: item.id,
@@ -65,8 +73,8 @@ export function TimelinePane({ session, route, onCard, onReadAll, onEnlarge }: T
     [store, showNewest],
   );
   const entries = useMemo(
-    () => entriesOf(view.items, view.later ? [] : outbox.filter((unsent) => unsent.session === session)),
-    [view, outbox, session],
+    () => entriesOf(view.items, view.later ? [] : outbox.filter((unsent) => unsent.session === session), route.item),
+    [view, outbox, session, route.item],
   );
   const draw = (entry: Entry): ReactNode =>
     "unsent" in entry ? (
