@@ -14,7 +14,7 @@ const READ_LENGTH = 64_000;
 const PAGE_BYTES = 64_000;
 const ROWS_AT_ONCE = 50;
 
-interface Row {
+export interface ItemRow {
   version: number;
   session: string;
   id: string;
@@ -30,7 +30,7 @@ export const WHOLE_TEXT = "coalesce(whole, text)";
 const SHOWN = `SELECT ${COLUMNS}, text FROM items`;
 const WHOLE = `SELECT ${COLUMNS}, ${WHOLE_TEXT} AS text FROM items`;
 
-function toItem({ id, at, place, body, text }: Row): Item {
+function toItem({ id, at, place, body, text }: ItemRow): Item {
   return Object.assign(fromBinary(ItemSchema, body), { id, at, order: place, text });
 }
 
@@ -80,12 +80,12 @@ export class ItemStore {
 
   /** With its whole text. */
   get(session: string, id: string): Item | undefined {
-    const row: Row | undefined = this.#sql(`${WHOLE} WHERE session = ? AND id = ?`).get(session, id);
+    const row: ItemRow | undefined = this.#sql(`${WHOLE} WHERE session = ? AND id = ?`).get(session, id);
     return row && toItem(row);
   }
 
   open(): { session: string; item: Item }[] {
-    const rows: Row[] = this.#sql(`${WHOLE} INDEXED BY open_items WHERE open ORDER BY place`).all();
+    const rows: ItemRow[] = this.#sql(`${WHOLE} INDEXED BY open_items WHERE open ORDER BY place`).all();
     return rows.map((row) => ({ session: row.session, item: toItem(row) }));
   }
 
@@ -119,10 +119,10 @@ export class ItemStore {
         ? `${select} > (?, ?) ORDER BY at, place LIMIT ${ROWS_AT_ONCE}`
         : `${select} <= (?, ?) ORDER BY at DESC, place DESC LIMIT ${ROWS_AT_ONCE}`,
     );
-    const rows = withinPage<Row>(beyond.all(session, bound.at, bound.order), bytesOf);
+    const rows = withinPage<ItemRow>(beyond.all(session, bound.at, bound.order), bytesOf);
     if (!after) rows.reverse();
     const [first, last] = [rows[0], rows.at(-1)];
-    const any = (side: string, { at, place }: Row): boolean =>
+    const any = (side: string, { at, place }: ItemRow): boolean =>
       !!this.#sql(`SELECT 1 FROM items WHERE session = ? AND (at, place) ${side} (?, ?) LIMIT 1`).get(
         session,
         at,
@@ -140,7 +140,7 @@ export class ItemStore {
       return { items: taken.map(({ item }) => item), version: taken.at(-1)?.version ?? this.#version };
     }
     const after = this.#sql(`${SHOWN} WHERE session = ? AND version > ? ORDER BY version LIMIT ${2 * ROWS_AT_ONCE}`);
-    const rows = withinPage<Row>(after.all(session, version), bytesOf);
+    const rows = withinPage<ItemRow>(after.all(session, version), bytesOf);
     return { items: rows.map(toItem), version: rows.at(-1)?.version ?? this.#version };
   }
 
@@ -155,7 +155,7 @@ export class ItemStore {
   }
 }
 
-function bytesOf({ body, text }: Pick<Row, "body" | "text">): number {
+function bytesOf({ body, text }: Pick<ItemRow, "body" | "text">): number {
   return body.length + Buffer.byteLength(text);
 }
 

@@ -2,21 +2,15 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Database } from "@compa/local/sqlite";
 import type { SearchRequest, SearchResponseSchema } from "@compa/proto/session";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { pageEndingAt, WHOLE_TEXT } from "./item-store.ts";
+import { type ItemRow, pageEndingAt, WHOLE_TEXT } from "./item-store.ts";
 
 const MAX_QUERY_LENGTH = 200;
 const HITS_PER_PAGE = 30;
 const ROWS_PER_SLICE = 2000;
 const CONTEXT_LENGTH = 60;
 
-interface Row {
-  version: number;
-  session: string;
-  id: string;
-  at: number;
-  place: number;
+interface Row extends Omit<ItemRow, "body"> {
   title: string;
-  text: string;
 }
 
 /** SQLite's LIKE ignores the case of ASCII letters only, so each letter becomes a set of its forms. */
