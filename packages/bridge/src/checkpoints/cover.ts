@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename } from "node:path";
 import { create } from "@bufbuild/protobuf";
-import { isInside, pathWithin } from "@compa/local/files/paths";
+import { isInside } from "@compa/local/files/paths";
 import { type Name, shown } from "@compa/local/git/name";
 import { Cover, type UndoCover, UndoCoverSchema } from "@compa/proto/request";
 import { native } from "@compa/risk/disk";
