@@ -18,9 +18,6 @@ import { soon } from "./one-session.ts";
 /** How any of the adapters says yes. */
 const ALLOWS = /"(allow|approved?|auto_approve|approve-once|allow-once|once)"/;
 
-/** Payloads that once broke an adapter. */
-const FINDINGS = {};
-
 function captured(name) {
   const folder = join(import.meta.dirname, "payloads", name === "mcp" ? "" : name);
   return readdirSync(folder)
@@ -108,8 +105,7 @@ test.each(AGENTS.filter(({ adapter }) => adapter).map((agent) => [agent.name, ag
       for (const call of all) expect(await send(call, ownSession)).not.toMatch(ALLOWS);
       expect(errors.mock.calls, logged()).toEqual([]);
     });
-    const examples = (FINDINGS[name] ?? []).map((payload) => [[{ agent: name, payload }], true]);
-    await fc.assert(property, { ...runs(9, 5 + examples.length), examples, includeErrorInReport: true });
+    await fc.assert(property, { ...runs(9, 5), includeErrorInReport: true });
     // What was stored can still be sent to a phone.
     for (const { id } of await bridge.sessions()) await bridge.timeline(id);
     const changes = (await bridge.catchUp(since)).map(({ event }) => event.value);

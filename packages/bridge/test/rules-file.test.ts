@@ -176,7 +176,13 @@ test("any text is read without throwing, and what has no problem takes any rule 
       expect([after.problem, after.autopilot]).toEqual([undefined, before.autopilot]);
       expect(after.rules.map((each) => each.rule)).toEqual([...before.rules.map((each) => each.rule), rule]);
     }),
-    runs(17, 1500),
+    {
+      ...runs(17, 1500),
+      examples: ["rules:\n  - allow: git status #\u2028 safe\n", "rules: !!str [{deny: c}]\n"].map((text) => [
+        text,
+        "a",
+      ]),
+    },
   );
   expect(readRules("[".repeat(100_000)).problem).toBeDefined();
 });

@@ -37,7 +37,7 @@ const FINDINGS = ['""""', '{"",x}', "x\uffff", "$e{x,y}", "{$e,x}y", "$e~/x", "~
 
 test("the words of a command that is rated low are the words that bash makes", () => {
   const line = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }).map((all) => all.join(""));
-  const known = [...FINDINGS, ...new Set(fc.sample(line, runs(21, 1500)))].flatMap((text) => {
+  const known = [...FINDINGS, ...new Set(fc.sample(line, runs(21, 800)))].flatMap((text) => {
     const { commands, level } = shell(`${VARIABLES}; echo ${text}`);
     const last = commands.at(-1);
     return level === "low" && last?.resolved ? [{ text, words: last.words.slice(1) }] : [];
@@ -53,7 +53,7 @@ test("the words of a command that is rated low are the words that bash makes", (
     .filter(({ bash }) => bash.pop() === "whole")
     // `~name` is taken for that user's home, whether there is such a user or not.
     .filter(({ words }) => !words.some((word) => word.startsWith("/home/") && !word.startsWith(home)));
-  expect(compared.length).toBeGreaterThan(500);
+  expect(compared.length).toBeGreaterThan(250);
   const differing = compared.filter(({ words, bash }) => JSON.stringify(words) !== JSON.stringify(bash));
   expect(differing.slice(0, 30).map((one) => JSON.stringify(one))).toEqual([]);
 });

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { DECISIONS, KINDS, type Rule } from "@compa/risk/rules";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, YAMLSeq } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, YAMLSeq } from "yaml";
 import { idOf, ruleProblem } from "./rule.ts";
 
 export const FIRST_TEXT = `# Code Compa's rules. A change holds as soon as you save it. Check one with: compa rules test "npm test"
@@ -155,6 +155,8 @@ function dropFrom(list: YAMLSeq, drops: (rule: Rule) => boolean): void {
 /** `text` must be free of problems. A rule that is already there keeps the later of its two ends. */
 export function changeRules(text: string, { autopilot, add = [], drops = () => false }: Change): string {
   const document = parse(text);
+  // Reading ignores a tag on a list or a map, but writing would obey it.
+  visit(document, { Collection: (_, node) => void delete node.tag });
   if (!isMap(document.contents)) {
     const before = document.contents;
     document.contents = document.createNode({});
@@ -183,12 +185,18 @@ export function changeRules(text: string, { autopilot, add = [], drops = () => f
   return laidOutLike(text, document);
 }
 
+/** The library's own takes U+2028 for a line's end, which its parser does not, and so turns a comment into a value. */
+function commentString(comment: string): string {
+  return comment.replace(/[^\n]+/g, (line) => (line === " " ? "#" : `#${line}`));
+}
+
 /** The library keeps comments and quotes. Indenting, the space before a comment and line ends are kept here. */
 function laidOutLike(text: string, document: Document): string {
   const indent = /^( *)- /m.exec(text)?.[1]?.length ?? 2;
   const plain = (line: string): string => line.trimEnd().replace(/(?<=\S)\s+#/, " #");
   const before = new Map(text.split(/\r?\n/).map((line) => [plain(line), line]));
-  const lines = document.toString({ lineWidth: 0, indent: Math.max(indent, 2), indentSeq: indent > 0 }).split(/\r?\n/);
+  const layout = { lineWidth: 0, indent: Math.max(indent, 2), indentSeq: indent > 0, commentString };
+  const lines = document.toString(layout).split(/\r?\n/);
   return lines
     .map((line) => (line && before.get(plain(line))) || line.trimEnd())
     .join(text.includes("\r\n") ? "\r\n" : "\n");
