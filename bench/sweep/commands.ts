@@ -93,6 +93,12 @@ async function restart(scene: Scene): Promise<void> {
   scene.phone.wake();
 }
 
+/** With no request pending, since its hook would come back at once and load what the first request needs. */
+async function startCold(scene: Scene): Promise<void> {
+  for (const { id } of scene.phone.view.inbox.pending) await scene.allow(id);
+  await restart(scene);
+}
+
 const byRule = hook("permission-request-bash", { tool_input: { command: "npm run task0" } });
 const clearRelay = ({ owner }: Scene): Promise<unknown> => owner.remote.clearRelay({});
 const SERVICE = "Its time is the service manager's, and it would change this machine's.";
@@ -214,15 +220,15 @@ export const COMMANDS: Table = {
   "service install": SERVICE,
   "service remove": SERVICE,
   // These come last, since they leave a bridge that has run nothing yet.
-  "hook, the first after a start": (scene, time) => restart(scene).then(() => byRule(scene, time)),
+  restart: command("restart --force"),
+  stop: command("stop", restart),
+  uninstall: command("uninstall", restart),
+  "hook, the first after a start": (scene, time) => startCold(scene).then(() => byRule(scene, time)),
   "hook, the first after a start and a prompt": async (scene, time) => {
-    await restart(scene);
+    await startCold(scene);
     await scene.claude.hook("user-prompt-submit");
     await scene.checkpoint();
     await byRule(scene, time);
     await scene.claude.hook("stop");
   },
-  restart: command("restart --force"),
-  stop: command("stop", restart),
-  uninstall: command("uninstall", restart),
 };

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { create } from "@bufbuild/protobuf";
 import type { AnswerRequest } from "@compa/proto/inbox";
-import { type Action, type Answer, AnswerSchema, Effect, type Option, type Request } from "@compa/proto/request";
+import {
+  type Action,
+  ActionSchema,
+  type Answer,
+  AnswerSchema,
+  Effect,
+  type Option,
+  type Request,
+} from "@compa/proto/request";
 import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Log } from "../log.ts";
 import type { Judgement, Policy } from "../policy/policy.ts";
@@ -14,6 +22,7 @@ import { checkCommandLength, type Draft } from "./request.ts";
 
 /** A request that is answered sooner than this needs no details. */
 const DETAILS_DELAY_MS = 30;
+const USUAL_COMMAND = "git status && npm test";
 
 interface Parts {
   inbox: Inbox;
@@ -45,6 +54,7 @@ function ruleAnswer({ options, heldBecause }: Draft, { ruling }: Judgement): Ans
 /** The way into the inbox and out of it: through the rating and the rules, and past a checkpoint. */
 export class Intake {
   readonly #parts: Parts;
+  #isWarm = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -52,6 +62,15 @@ export class Intake {
 
   async judge(source: Source, action: Action): Promise<Judgement | undefined> {
     return (await this.#parts.policy()).judge(source, action);
+  }
+
+  /** Loads the rating and the rules while an agent's model thinks, so that its first action need not wait for them. */
+  warmUp(source: Source): void {
+    if (this.#isWarm) return;
+    this.#isWarm = true;
+    const action = create(ActionSchema, { kind: { case: "shell", value: { command: USUAL_COMMAND } } });
+    // The first real action reports a failure.
+    setImmediate(() => this.judge(source, action).catch(() => {}));
   }
 
   /** Opens the request with this id, unless it was opened before. A rule may have answered it already. */

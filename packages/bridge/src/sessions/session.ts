@@ -296,6 +296,7 @@ export class Session implements Handle.SessionHandle {
     const source = this.#source;
     const marking = this.#parts.checkpoints().then((checkpoints) => markTurn(checkpoints, source, edge, words));
     if (edge !== "session") this.turnSaved = marking;
+    if (edge !== "end") this.#parts.intake.warmUp(source);
   }
 
   #change(change: Partial<SessionRecord>): void {
