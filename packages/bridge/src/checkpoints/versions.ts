@@ -5,6 +5,9 @@ import { isUnder, parentsOf } from "./names.ts";
 import { type Snapshot, usualFor } from "./snapshot.ts";
 import type { Store } from "./store.ts";
 
+/** Windows takes 32,767 characters in all. */
+const MAX_PATHSPECS_LENGTH = 16_000;
+
 /** What is at a name. An empty folder's name ends with "/", and its `blob` is empty. */
 export interface Version {
   kind: "file" | "link" | "folder";
@@ -39,10 +42,19 @@ export interface View {
   isUnknown(name: Name): boolean;
 }
 
+/** Spares git the rest of the tree, if the names fit on every system's command line as they are. */
+function pathspecs(names: ReadonlySet<Name>): string[] {
+  const all = [...names].map((name) => `./${name}`);
+  const line = all.join(" ");
+  return line.length <= MAX_PATHSPECS_LENGTH && /^[\w ./@+,=()[\]-]*$/.test(line) ? all : [];
+}
+
 export async function viewOf(store: Store, snapshot: Snapshot, names: ReadonlySet<Name>): Promise<View> {
   const nameIn = (record: string): Name => record.slice(record.indexOf("\t") + 1);
   const records = await store.withObjects((call) =>
-    gitRecords(["ls-tree", "-r", "-z", snapshot.tree], call, (record) => names.has(nameIn(record))),
+    gitRecords(["ls-tree", "-r", "-z", snapshot.tree, ...pathspecs(names)], call, (record) =>
+      names.has(nameIn(record)),
+    ),
   );
   const modes = new Map(snapshot.modes);
   const versions = new Map<Name, Version>();
