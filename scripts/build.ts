@@ -27,6 +27,16 @@ const WITHOUT_AJV: Plugin = {
   },
 };
 
+/** The table of agents names each one's adapter, which only a bridge ever loads. */
+const WITHOUT_ADAPTERS: Plugin = {
+  name: "without-adapters",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/adapter\.ts$/ }, ({ kind, importer, path }) =>
+      kind === "dynamic-import" && basename(importer) === "agent.ts" ? { path, external: true } : undefined,
+    );
+  },
+};
+
 const COMMON = {
   absWorkingDir: ROOT,
   bundle: true,
@@ -89,10 +99,11 @@ async function buildScript(entry: string, name: string): Promise<Metafile> {
  * modules, which Node is slower to start and whose imports of built-ins run every lazy getter, so each chunk is then
  * turned into CommonJS.
  */
-async function buildChunks(entry: string, name: string): Promise<Metafile> {
+async function buildChunks(entry: string, name: string, ...plugins: Plugin[]): Promise<Metafile> {
   const folder = join(DIST, name);
   const { outputFiles, metafile } = await build({
     ...COMMON,
+    plugins: [...COMMON.plugins, ...plugins],
     entryPoints: { main: entry },
     format: "esm",
     splitting: true,
@@ -125,7 +136,7 @@ const results = await Promise.allSettled([
   buildScript("packages/bridge/src/policy/rating-thread.ts", "rating-thread.cjs"),
   buildScript("packages/bridge/src/driven/sweeper.ts", "sweeper.cjs"),
   buildChunks("packages/cli/src/bridge-process.ts", "bridge"),
-  buildChunks("packages/cli/src/program.ts", "cli"),
+  buildChunks("packages/cli/src/program.ts", "cli", WITHOUT_ADAPTERS),
   buildChunks("packages/cli/src/mcp/main.ts", "mcp"),
   buildChunks("packages/relay/src/main.ts", "relay"),
   buildChunks("packages/agent/src/main.ts", "agent"),

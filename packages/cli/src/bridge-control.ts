@@ -22,7 +22,7 @@ const POLL_MS = 20;
 
 type BridgeStatus = Omit<GetStatusResponse, "$typeName">;
 
-/** Nothing if the bridge is gone. This does without Connect's client, which would double the time of a short command. */
+/** Nothing if the bridge is gone. */
 async function callBridge<Output>({ home }: Context, method: "GetStatus" | "Stop"): Promise<Output | undefined> {
   const call = { home, tokenFile: home.ownerToken, method: `BridgeService/${method}`, input: {}, timeoutMs: REPLY_MS };
   try {
