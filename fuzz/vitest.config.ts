@@ -6,10 +6,11 @@ const { FUZZ_SEED = String(randomInt(2 ** 31)), FUZZ_TIMES = "30" } = process.en
 if (!/^-?\d+$/.test(FUZZ_SEED) || !/^[1-9]\d*$/.test(FUZZ_TIMES)) {
   throw new Error("Set FUZZ_SEED to a whole number, and FUZZ_TIMES to one of at least 1.");
 }
-// Now, since a parser that hangs would keep a failure from printing it.
-console.log(`To repeat this run: FUZZ_SEED=${FUZZ_SEED} FUZZ_TIMES=${FUZZ_TIMES} npm run fuzz`);
+const repeat = `To repeat this run: FUZZ_SEED=${FUZZ_SEED} FUZZ_TIMES=${FUZZ_TIMES} npm run fuzz`;
 
 export default defineConfig({
+  // At the start, since a parser that hangs would keep a failure from printing it.
+  plugins: [{ name: "print-seed", configureVitest: () => console.log(repeat) }],
   test: {
     include: [
       "packages/tunnel/test/{calls,handshake,link,offer}.test.ts",
