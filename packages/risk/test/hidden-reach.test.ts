@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { newWorkspace } from "./workspace.ts";
 
 function project() {
@@ -61,4 +61,10 @@ test("braces that make a variable's name are not low, and a doubt about a word h
   const { shell } = project();
   const commands = ["A=; echo $A{WS_SECRET_ACCESS_KEY,}", "e=; rm -rf {~,$e}", "f=data.csv; cat $f{,.bak}"];
   expect(commands.map((command) => shell(command).level)).toEqual(["medium", "critical", "low"]);
+});
+
+test.runIf(process.platform === "linux")("a link to a secret is followed in a project under /dev/shm too", () => {
+  vi.stubEnv("TMPDIR", "/dev/shm");
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(project().shell("cat links/innocent.txt").level).toBe("high");
 });

@@ -65,8 +65,8 @@ export class Places {
     if (cwd === undefined && !given.startsWith("/")) return undefined;
     const path = given.startsWith("/") ? given : `${cwd}/${given}`;
     if (path.length > MAX_PATH) return undefined;
-    // These would be followed from our own process, not from the agent's.
-    if (/^\/(proc|dev)\//.test(path) && !path.includes("..")) return normalised(path);
+    // These would be followed from our own process, not from the agent's. /dev/shm is a folder like any other.
+    if (/^\/(proc|dev)\/(?!shm\/)/.test(path) && !path.includes("..")) return normalised(path);
     if (!this.#real.has(path)) this.#real.set(path, this.#facts.realpath(path));
     return this.#real.get(path);
   }
