@@ -61,9 +61,9 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os == 'Linux'
         run: npm test
-      # These two files need bubblewrap and /proc. The usual temporary folder is behind a link, and long for a socket.
+      # These files need bubblewrap, /proc or bash 5. The usual temporary folder is behind a link, and long for a socket.
       - if: runner.os == 'macOS'
-        run: TMPDIR=/private/tmp npm test -- --exclude 'packages/agent/test/{sandbox,shell}.test.ts'
+        run: TMPDIR=/private/tmp npm test -- --exclude 'packages/agent/test/{sandbox,shell}.test.ts' --exclude '**/{stored-homes,against-bash}.test.ts'
       # The other tests play their agents and tools with /bin/sh.
       - if: runner.os == 'Windows'
         run: npm test -- packages/local/test/platform packages/bridge/test/presence packages/tunnel packages/client
