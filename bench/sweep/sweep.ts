@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { ownerClient } from "@compa/client/node";
 import { SCREENS } from "../../apps/mobile-expo/src/navigation.ts";
 import { scriptedServer } from "../../e2e/support/model-script.mjs";
 import { Rig } from "../rig.ts";
@@ -79,6 +80,8 @@ try {
     await closeBrowser();
   }
 } finally {
+  // A bridge that a command has started is no child of its rig, and would write into a folder that is being deleted.
+  await Promise.allSettled(rigs.map(({ home }) => ownerClient(home).bridge.stop({})));
   for (const rig of rigs) rig.remove();
 }
 // The namespace ends with this process, and all that is left in it.

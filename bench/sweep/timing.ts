@@ -5,7 +5,7 @@ import type { Scene } from "./scene.ts";
 const RUNS = 5;
 const FEWEST_RUNS = 3;
 /** A row that has taken this long stops at the fewest runs. */
-const PATIENCE_MS = 1500;
+const PATIENCE_MS = 500;
 const MS_PER_TICK = 10;
 
 /** Wraps the one part of a run that counts. With `own`, the work has timed itself. */
