@@ -217,6 +217,7 @@ export const CALLS: Table = {
   "SessionService.WatchTimeline": just((scene) => watch(scene, sessions.watchTimeline, { session: scene.claude.id })),
   "SessionService.ListItems": phone(sessions.listItems, ({ claude }) => ({ session: claude.id })),
   "SessionService.ReadItem": phone(sessions.readItem, async ({ claude, owner }) => {
+    await claude.work(1);
     const { items } = await owner.sessions.listItems({ session: claude.id });
     return { session: claude.id, item: items.find(({ kind }) => kind.case === "tool")?.id };
   }),
