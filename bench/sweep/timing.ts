@@ -9,7 +9,7 @@ const PATIENCE_MS = 500;
 const MS_PER_TICK = 10;
 
 /** Wraps the one part of a run that counts. With `own`, the work has timed itself. */
-export type Time = <T>(work: () => Promise<T>, own?: (result: T) => number) => Promise<T>;
+type Time = <T>(work: () => Promise<T>, own?: (result: T) => number) => Promise<T>;
 
 /** One run sets up what it needs, calls `time` once, and leaves the scene the size that it was. */
 export type Run = (scene: Scene, time: Time) => Promise<unknown>;
