@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { callUntilAnswered, newAskKey } from "@compa/local/socket/call";
@@ -8,12 +8,27 @@ import { compare, type Row, timed } from "./measure.ts";
 import { post, type Rig, type Server } from "./rig.ts";
 
 const PAYLOADS = join(import.meta.dirname, "../packages/bridge/test/payloads/claude-code");
-const PAYLOAD = JSON.stringify(JSON.parse(readFileSync(join(PAYLOADS, "permission-request-bash.json"), "utf8")));
+const CAPTURED = JSON.parse(readFileSync(join(PAYLOADS, "permission-request-bash.json"), "utf8"));
 const ALLOWED = '"behavior":"allow"';
 
+const payloads = new WeakMap<Rig, string>();
+
+/** Its workspace is a real repository. In one that does not exist, the bridge would skip the checkpoint's work. */
+function payloadFor(rig: Rig): string {
+  const known = payloads.get(rig);
+  if (known) return known;
+  const cwd = join(rig.folder, "asking");
+  execFileSync("git", ["init", "--quiet", cwd], { env: rig.env });
+  writeFileSync(join(cwd, "README.md"), "A shop\n");
+  const payload = JSON.stringify({ ...CAPTURED, cwd });
+  payloads.set(rig, payload);
+  return payload;
+}
+
 /** What a hook does, less starting a process. Each call stores three entries: opened, answered, delivered. */
-export async function askOnce({ home }: Rig): Promise<void> {
-  const input = { key: newAskKey(), agent: "claude-code", payload: PAYLOAD, startedAt: Date.now() };
+export async function askOnce(rig: Rig): Promise<void> {
+  const { home } = rig;
+  const input = { key: newAskKey(), agent: "claude-code", payload: payloadFor(rig), startedAt: Date.now() };
   const call = { home, tokenFile: home.askToken, method: "AskService/Hook", input, timeoutMs: 9000 };
   const last = await callUntilAnswered<{ output: string }>(call);
   if (!last?.output.includes(ALLOWED)) throw new Error("The request was not allowed.");
@@ -23,7 +38,7 @@ export async function askOnce({ home }: Rig): Promise<void> {
 export async function hookRow(rig: Rig, bridgeRuns: boolean): Promise<Row> {
   const run = async (program: string, ...args: string[]): Promise<string> => {
     const child = spawn(program, args, { env: rig.env });
-    child.stdin.on("error", () => {}).end(PAYLOAD);
+    child.stdin.on("error", () => {}).end(payloadFor(rig));
     const [chunks] = await Promise.all([child.stdout.toArray(), once(child, "exit")]);
     return chunks.join("");
   };
@@ -46,7 +61,7 @@ export async function floorTrips(rig: Rig, floor: Server): Promise<() => Promise
   feed.on("data", () => post({ ...tcp, path: "/answer" }, '{"optionId":"allow"}'));
   // It ends with the floor's process.
   feed.on("error", () => {});
-  return () => timed(() => post({ socketPath: rig.floorSocket, path: "/ask", agent: false }, PAYLOAD));
+  return () => timed(() => post({ socketPath: rig.floorSocket, path: "/ask", agent: false }, payloadFor(rig)));
 }
 
 export async function roundTripRows(rig: Rig, floor: Server): Promise<Row[]> {

@@ -15,8 +15,9 @@ import { HAPI, Hapi } from "./hapi.ts";
 
 const STARTS = 9;
 const FEEDS = 3;
-/** The peer sends all of a session's settled requests with each new one, so short sessions are kind to it. */
-const ASKS = { sessions: 5, each: 100 };
+const ASKS = 500;
+/** The peer sends all of a session's settled requests with each new one, so short sessions are kinder to it. */
+const SHORT = 100;
 
 type Figures = Record<"ours" | "peer" | "floor", number>;
 
@@ -68,10 +69,10 @@ async function idleMemory(contender: Contender): Promise<number> {
 }
 
 /** As the agent timed them. */
-async function roundTrips(contender: Contender): Promise<number[]> {
+async function roundTrips(contender: Contender, count: number): Promise<number[]> {
   const session = await contender.openSession(workspace);
   const file = join(rig.folder, `${crypto.randomUUID()}.json`);
-  await session.prompt(`${ASKS.each} ${file}`);
+  await session.prompt(`${count} ${file}`);
   const times: (number | null)[] = JSON.parse(await until("the answers", () => readFile(file, "utf8"), 100));
   await session.end();
   if (times.includes(null)) throw new Error("A request was not allowed.");
@@ -96,15 +97,22 @@ try {
   print("first load", "kB", (await inTurns(1, (contender) => contender.firstLoadKilobytes()))());
 
   const floorTrip = await floorTrips(rig, floor);
-  const floorTurn = async (): Promise<number[]> => {
-    const times: number[] = [];
-    while (times.length < ASKS.each) times.push(await floorTrip());
-    return times;
-  };
-  await inTurns(1, roundTrips, floorTurn);
-  const trips = await inTurns(ASKS.sessions, roundTrips, floorTurn);
-  print("round trip, p50", "ms", trips(0.5));
-  print("round trip, p95", "ms", trips(0.95));
+  const sessionsOf = (count: number, sessions: number) =>
+    inTurns(
+      sessions,
+      (contender) => roundTrips(contender, count),
+      async () => {
+        const times: number[] = [];
+        while (times.length < count) times.push(await floorTrip());
+        return times;
+      },
+    );
+  await sessionsOf(SHORT, 1);
+  const [long, short] = [await sessionsOf(ASKS, 1), await sessionsOf(SHORT, ASKS / SHORT)];
+  print("round trip, p50", "ms", long(0.5));
+  print("round trip, p95", "ms", long(0.95));
+  print(`round trip, p50 in sessions of ${SHORT}`, "ms", short(0.5));
+  print(`round trip, p95 in sessions of ${SHORT}`, "ms", short(0.95));
   const feedFloor = await startFeedFloor(rig);
   print("feed, 10,000 updates", "ms", (await inTurns(FEEDS, feedOnce, feedFloor.time))());
 } finally {
