@@ -61,7 +61,8 @@ export function modelFetch(silenceMs: number): typeof fetch {
     sent.on("error", stopTimers).on("response", (reply) => {
       response = reply.on("close", stopTimers).on("error", stopTimers);
     });
-    sent.end(typeof body === "string" ? body : undefined);
+    // Given text, Node would go through a long history twice: for its length, and to send it.
+    sent.end(typeof body === "string" ? Buffer.from(body) : undefined);
     await once(sent, "response", { signal });
     if (!response || response.destroyed) throw new BadStream("cut");
     const refusal = refusalOf(response);
