@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Home } from "@compa/local/home";
 import { isReadOnly, openReader } from "./journal/database.ts";
 import { cannotUse, isDamage } from "./journal/faults.ts";
@@ -58,11 +59,14 @@ export async function live(
     return assemble(life, port);
   }
 
-  try {
+  async function start(): Promise<number> {
+    if (existsSync(home.setAside)) (await import("./journal/set-aside.ts")).finishSettingAside(home);
     if (isReadOnly(home.journal)) await replaceDatabase("read-only");
-    const port = await assemble(life, wanted).catch((error) =>
-      isDamage(error) ? recover(wanted) : Promise.reject(error),
-    );
+    return assemble(life, wanted);
+  }
+
+  try {
+    const port = await start().catch((error) => (isDamage(error) ? recover(wanted) : Promise.reject(error)));
     log.onError = (error) => {
       if (!isDamage(error)) return;
       // Once, so that a failing disk is not filled with copies.

@@ -112,13 +112,15 @@ export class Inbox {
 
   /** The agent took the answer; or, with a `failure` sentence, it did not. */
   markDelivered(id: string, failure = ""): void {
-    this.#journal.commitSoon((append) => {
+    let changed: Request | undefined;
+    const store = (append: Append): void => {
       const request = this.#store.get(id);
       if (!request?.status?.answer || request.status.delivered) return;
       const status = { ...request.status, delivered: !failure, reason: failure };
       this.#store.change(append, request, status, this.#now());
-      this.#tell({ ...request, status });
-    });
+      changed = { ...request, status };
+    };
+    this.#journal.commitSoon(store, () => changed && this.#tell(changed));
   }
 
   #settle(request: Request, status: Status, first?: (append: Append) => void): void {

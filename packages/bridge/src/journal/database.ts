@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { type Database, openSqlite, transaction } from "@compa/local/sqlite";
-import { cannotUse } from "./faults.ts";
+import { cannotUse, damage } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export const SIDE_FILES = ["-wal", "-shm", "-journal"];
@@ -18,13 +18,13 @@ export function isReadOnly(file: string): boolean {
 /** Reads every page of the database, or of one table, and throws as SQLite would on meeting damage. */
 export function checkWhole(database: Database, table?: string): void {
   const { quick_check: verdict } = database.prepare(`PRAGMA quick_check(${table ?? 1})`).get();
-  if (verdict !== "ok") throw new Error("database disk image is malformed");
+  if (verdict !== "ok") throw damage();
 }
 
 /** While this is open, closing another connection does not write the log into the main file. Nor does closing this. */
 export async function openReader(file: string): Promise<Database> {
   // SQLite would take it for a new database, and delete the log.
-  if (sizeOf(file) === 0) throw new Error("file is not a database");
+  if (sizeOf(file) === 0) throw damage();
   const reader = await openSqlite(file, { readOnly: true });
   try {
     reader.exec("PRAGMA user_version");

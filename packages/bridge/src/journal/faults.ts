@@ -1,7 +1,8 @@
 import { messageOf } from "@compa/local/errors";
 
-// What the storage's errors mean. Node's SQLite and the package's agree on their words, but not on their codes.
+// What the storage's errors mean. Node's SQLite and the package's agree on their words, but not on their numbers.
 
+const FROM_SQLITE = "ERR_SQLITE_ERROR";
 const DAMAGED = /database disk image is malformed|malformed database schema|file is not a database/;
 
 const MEANINGS: [RegExp, string][] = [
@@ -17,8 +18,15 @@ const MEANINGS: [RegExp, string][] = [
   ],
 ];
 
+/** For damage that SQLite does not throw on by itself. */
+export function damage(): Error {
+  return Object.assign(new Error("database disk image is malformed"), { code: FROM_SQLITE });
+}
+
+/** The words alone are not enough: an agent's complaint about a database of its own has them too. */
 export function isDamage(error: unknown): boolean {
-  return DAMAGED.test(String(error));
+  if (!(error instanceof Error)) return false;
+  return ("code" in error && error.code === FROM_SQLITE && DAMAGED.test(error.message)) || isDamage(error.cause);
 }
 
 /** Sentences with the next step, which name no file. Undefined if the storage is not at fault. */
@@ -28,5 +36,5 @@ export function describeFault(error: unknown): string | undefined {
 
 export function cannotUse(file: string, error: unknown): Error {
   const next = describeFault(error) ?? "Check that it is yours, and that you may write to it.";
-  return new Error(`Cannot use ${file}: ${messageOf(error)}. ${next}`);
+  return new Error(`Cannot use ${file}: ${messageOf(error)}. ${next}`, { cause: error });
 }

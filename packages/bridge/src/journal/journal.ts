@@ -37,7 +37,7 @@ export class Journal {
   #head: number;
   /** The entries up to the head that feeds are about to read. */
   #lastCommit: Entry[] = [];
-  #batch: ((append: Append) => void)[] = [];
+  #batch: { work: (append: Append) => void; committed?: () => void }[] = [];
   #batchTimer: NodeJS.Timeout | undefined;
 
   constructor(database: Database, settings: Settings, log: Log) {
@@ -78,9 +78,12 @@ export class Journal {
     this.changes.announce();
   }
 
-  /** For entries that a crash may lose: they share a later commit, for which no request or answer waits. */
-  commitSoon(work: (append: Append) => void): void {
-    this.#batch.push(work);
+  /**
+   * For entries that a crash may lose: they share a later commit, for which no request or answer waits. `work` runs
+   * again after a full disk, so it must leave all but the database to `committed`.
+   */
+  commitSoon(work: (append: Append) => void, committed?: () => void): void {
+    this.#batch.push({ work, committed });
     this.#batchTimer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
@@ -92,12 +95,14 @@ export class Journal {
     this.#batch = [];
     try {
       this.commit((append) => {
-        for (const work of batch) work(append);
+        for (const { work } of batch) work(append);
       });
     } catch (error) {
       // They wait for room on the disk. After any other failure they may be its cause.
       if (describeFault(error)) this.#batch = batch;
       this.#log.error("Could not write to the journal", error);
+      return;
     }
+    for (const { committed } of batch) committed?.();
   }
 }

@@ -1,10 +1,11 @@
 // Moves a database that cannot be used out of the way, unchanged, and puts what can be read of it in its place.
+import { randomBytes } from "node:crypto";
 import {
   chmodSync,
   copyFileSync,
   existsSync,
   mkdirSync,
-  mkdtempSync,
+  readdirSync,
   renameSync,
   rmSync,
   writeFileSync,
@@ -34,6 +35,9 @@ const PARTS: Part[] = [
   { name: "timelines", tables: ["sessions", "items", "pictures"], needs: DECISIONS },
   { name: "checkpoints", tables: ["checkpoints"] },
 ];
+
+/** While a folder holds this, its move is not over. */
+const REPLACEMENT = "replacement.db";
 
 /** So that one rename puts all of a database in place. */
 const INTO_ONE_FILE = "PRAGMA journal_mode = DELETE";
@@ -111,28 +115,43 @@ function describe(fault: string, folder: string, kept: Part[]): string {
   ].join(" ");
 }
 
-/** Returns what to tell the person. Nothing is moved until the new database is on disk. */
+/** Each step can be repeated, and none overwrites a file. */
+function finishMove({ journal, auditHead }: Home, folder: string): void {
+  const isThere = (file: string): boolean => existsSync(join(folder, basename(file)));
+  // Somebody has put another database in its place since.
+  if (isThere(journal) && existsSync(journal)) return;
+  // The main file goes first: left without its log, it would pass for a database of an earlier day.
+  for (const file of [journal, ...SIDE_FILES.map((ending) => journal + ending), auditHead]) {
+    if (existsSync(file) && !isThere(file)) renameSync(file, join(folder, basename(file)));
+  }
+  if (existsSync(auditHead)) chmodSync(auditHead, 0o600);
+  renameSync(join(folder, REPLACEMENT), journal);
+}
+
+/** Ends a move that a crash or an error cut off. */
+export function finishSettingAside(home: Home): void {
+  for (const folder of readdirSync(home.setAside).map((name) => join(home.setAside, name))) {
+    if (existsSync(join(folder, REPLACEMENT))) finishMove(home, folder);
+  }
+}
+
+/** Returns what to tell the person. Nothing is moved until the new database is on disk, in the old one's new folder. */
 export async function setAside(home: Home, fault: "damaged" | "read-only"): Promise<string> {
   const { journal, auditHead } = home;
   const draft = `${journal}.new`;
-  const clearDraft = (): void => {
-    for (const ending of ["", ...SIDE_FILES]) rmSync(draft + ending, { force: true });
-  };
+  const clearDraft = (): void => rmSync(draft, { recursive: true, force: true });
   clearDraft();
   try {
-    const kept = await (fault === "damaged" ? salvage : copyWhole)(journal, draft);
-    mkdirSync(home.setAside, { recursive: true, mode: 0o700 });
-    const folder = mkdtempSync(join(home.setAside, `${new Date().toISOString().slice(0, 10)}-`));
+    mkdirSync(draft, { mode: 0o700 });
+    const kept = await (fault === "damaged" ? salvage : copyWhole)(journal, join(draft, REPLACEMENT));
+    const folder = join(home.setAside, `${new Date().toISOString().slice(0, 10)}-${randomBytes(4).toString("hex")}`);
     const note = describe(fault, folder, kept);
-    writeFileSync(join(folder, SET_ASIDE_NOTE), `${note}\n`);
-    if (existsSync(auditHead)) copyFileSync(auditHead, join(folder, basename(auditHead)));
-    // The main file goes first: left without its log, it would pass for a database of an earlier day.
-    for (const file of ["", ...SIDE_FILES].map((ending) => journal + ending)) {
-      if (existsSync(file)) renameSync(file, join(folder, basename(file)));
-    }
-    renameSync(draft, journal);
-    if (!kept.includes(DECISIONS)) rmSync(auditHead, { force: true });
-    else if (existsSync(auditHead)) chmodSync(auditHead, 0o600);
+    writeFileSync(join(draft, SET_ASIDE_NOTE), `${note}\n`);
+    // With no copy there, the file itself is moved, and the chain begins anew.
+    if (kept.includes(DECISIONS) && existsSync(auditHead)) copyFileSync(auditHead, join(draft, basename(auditHead)));
+    mkdirSync(home.setAside, { recursive: true, mode: 0o700 });
+    renameSync(draft, folder);
+    finishMove(home, folder);
     return note;
   } finally {
     clearDraft();
