@@ -81,7 +81,7 @@ test("any text gets a rating from the engine itself, in time and with ranges ins
         reasons.filter(({ range }) => !(range.start >= 0 && range.start <= range.end && range.end <= command.length)),
       ).toEqual([]);
     }),
-    runs(15, 2000),
+    { ...runs(15, 2000), examples: [[`"echo \${ touch x; \\`]] },
   );
 });
 

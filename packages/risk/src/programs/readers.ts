@@ -81,7 +81,8 @@ const grep: Program = (call) => {
     `-l -c -q --files --files-with-matches --files-without-match --count --quiet${isRipgrep ? "" : " -L"}`,
   );
   const files = found.operands.slice(skip);
-  if (files.length === 0 && deep && !(isRipgrep && call.input.content)) files.push(HERE);
+  // Even behind a pipe: ripgrep goes back to the folder once `-f -` has used its input up.
+  if (files.length === 0 && deep) files.push(HERE);
   for (const file of files) {
     if (namesOnly && !found.has("--json") && !(seeksSecrets && /^[~/]/.test(file.text))) measure(call, file, search);
     else read(call, file, deep ? { ...search, seeksSecrets } : undefined);

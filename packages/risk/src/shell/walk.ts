@@ -28,7 +28,8 @@ export function rateShell(assessment: Assessment, command: string, cwd: string):
     definitions: new Map(),
     substitute,
     evaluate,
-    locate: ({ pos, end }) => ({ start: pos, end }),
+    // The parser may count past a backslash that ends the text.
+    locate: ({ pos, end }) => ({ start: pos, end: Math.min(end, command.length) }),
   };
   const state = firstState(assessment, cwd);
   const site = { assessment, state, range };
@@ -50,7 +51,7 @@ function evaluate(outer: Frame, code: Arg, state: State, around: Range): Outcome
   const exact = visible.end - visible.start === outer.source.length;
   const at = exact ? outer.source.slice(range.start - visible.start, range.end - visible.start).indexOf(code.text) : -1;
   const locate: Frame["locate"] = ({ pos, end }) =>
-    at < 0 ? range : { start: range.start + at + pos, end: range.start + at + end };
+    at < 0 ? range : { start: range.start + at + pos, end: range.start + at + Math.min(end, code.text.length) };
   const inner = { ...outer, source: code.text, locate };
   return assessment.nested(() => assessment.scripted("code", () => script(inner, parse(code.text), state)));
 }
