@@ -15,7 +15,7 @@ export default defineConfig({
     include: [
       "packages/tunnel/test/{calls,handshake,link,offer}.test.ts",
       "packages/risk/test/{against-bash,mask,properties,rules}.test.ts",
-      "packages/bridge/test/{every-installer,hook-fuzz,installer,rules-file}.test.ts",
+      "packages/bridge/test/{agent-output-fuzz,every-installer,hook-fuzz,installer,rules-file}.test.ts",
       "packages/agent/test/model-choice.test.ts",
     ],
     env: { FUZZ_SEED, FUZZ_TIMES },

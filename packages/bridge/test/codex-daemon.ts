@@ -64,6 +64,7 @@ export function codexDaemon(bridge) {
   const daemon = {
     settings,
     refusals,
+    send,
     notify,
     calls: (method) => calls.filter((call) => call.method === method),
     clients: () => sockets.clients.size,
@@ -114,14 +115,16 @@ export function codexDaemon(bridge) {
       Object.assign(turn(threadId), { status: "completed", ...changes });
       notify("turn/completed", { turn: turn(threadId) }, threadId);
     },
-    /** `result` is the answer that the daemon got; `atDesk` answers there. */
     request(name, changes = {}, method = codexPayload(`server-${name}`).method) {
-      const id = nextId++;
-      const message = {
-        id,
+      return daemon.ask({
         method,
         params: { ...codexPayload(`server-${name}`).params, turnId: turn().id, ...changes },
-      };
+      });
+    },
+    /** `result` is the answer that the daemon got; `atDesk` answers there. */
+    ask({ method, params }) {
+      const id = nextId++;
+      const message = { id, method, params };
       const result = new Promise((settle) => pending.set(id, { message, settle }));
       send(message);
       return { result, atDesk: () => resolve(id, "desk") };
