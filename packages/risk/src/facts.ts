@@ -33,5 +33,5 @@ export interface Facts {
 
 /** What only adds detail to reasons, and may take time. */
 export interface SlowFacts {
-  countFiles(path: string): Promise<{ files: number; notInGit: number } | undefined>;
+  countFiles(path: string, workspace: string): Promise<{ files: number; notInGit: number } | undefined>;
 }

@@ -66,11 +66,13 @@ export function rate(action: Action, workspace: string, facts: Facts): Rating {
 }
 
 /** The same rating, with file counts in its reasons where they come in time. The level never changes. */
-export async function enrich(rating: Rating, facts: SlowFacts): Promise<Rating> {
+export async function enrich(rating: Rating, workspace: string, facts: SlowFacts): Promise<Rating> {
   const counted = new Set(rating.reasons.filter((reason) => reason.deletes).slice(0, MAX_COUNTED));
   const withCount = async (reason: Reason): Promise<Reason> => {
     const count =
-      reason.deletes && counted.has(reason) && (await facts.countFiles(reason.deletes).catch(() => undefined));
+      reason.deletes &&
+      counted.has(reason) &&
+      (await facts.countFiles(reason.deletes, workspace).catch(() => undefined));
     if (!count || count.files === 0) return reason;
     const files = `${count.files.toLocaleString("en")} file${count.files === 1 ? "" : "s"}`;
     const unsaved = count.notInGit === 0 ? "all in git" : `${count.notInGit.toLocaleString("en")} not in git`;

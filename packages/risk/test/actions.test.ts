@@ -1,6 +1,6 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { enrich, rate } from "../src/index.ts";
 import { nodeFacts } from "../src/node/facts.ts";
 import { newWorkspace } from "./workspace.ts";
@@ -68,14 +68,19 @@ test.each([
   expect([reason.text, command.slice(reason.range.start, reason.range.end)]).toEqual([text, part]);
 });
 
-test("counts enrich a reason, and a count that fails changes nothing", async () => {
+test("counts enrich a reason without running the project's own git, and a count that fails changes nothing", async () => {
+  put(".venv/bin/git");
+  writeFileSync(join(workspace, ".venv/bin/git"), "#!/bin/sh\n");
+  chmodSync(join(workspace, ".venv/bin/git"), 0o755);
+  vi.stubEnv("PATH", `${workspace}/.venv/bin:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
   put("src/draft.ts");
   const rating = shell("rm -rf src");
   // The real count gives up after 450 ms, which a busy machine can take to start git.
   await expect
-    .poll(async () => (await enrich(rating, facts)).reasons[0].text, { timeout: 20_000 })
+    .poll(async () => (await enrich(rating, workspace, facts)).reasons[0].text, { timeout: 20_000 })
     .toBe("Deletes src: 4 files, 1 not in git");
-  expect(await enrich(rating, { countFiles: () => Promise.reject(new Error("slow")) })).toEqual(rating);
+  expect(await enrich(rating, workspace, { countFiles: () => Promise.reject(new Error("slow")) })).toEqual(rating);
 });
 
 test("every command that would run is listed, with its redirections and whether it is resolved", () => {

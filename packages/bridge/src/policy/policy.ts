@@ -110,7 +110,7 @@ export class Policy {
   /** Undefined if there is nothing to add. */
   async details({ subject, parts, risk }: Judgement): Promise<Details | undefined> {
     const [counted, ...covers] = await Promise.all([
-      enrich(subject.rating, this.#rater.facts),
+      enrich(subject.rating, subject.workspace, this.#rater.facts),
       ...(parts.length <= MAX_COVERED_PARTS ? parts : []).map((part) => this.#parts.checkpoints.cover(part)),
     ]);
     const [undo] = covers.sort((a, b) => (b?.cover ?? 0) - (a?.cover ?? 0));

@@ -54,7 +54,7 @@ export async function risk(
   if (batch === (command !== undefined))
     throw new Error('Give either one command in quotes, as in compa risk "ls -l", or --batch.');
   if (command === undefined) return rateBatch(cwd);
-  const rating = await enrich(rateCommand(command, cwd), facts);
+  const rating = await enrich(rateCommand(command, cwd), workspaceOf(resolve(cwd), facts), facts);
   if (context.json) return printJson(asJson(rating));
   console.log(rating.level);
   for (const { level, text, range } of rating.reasons) {

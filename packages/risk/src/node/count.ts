@@ -1,6 +1,5 @@
-import { execFile } from "node:child_process";
 import { opendir } from "node:fs/promises";
-import { promisify } from "node:util";
+import { gitText } from "@compa/local/git/git";
 import type { SlowFacts } from "../facts.ts";
 import { parentOf } from "../files/places.ts";
 import { native, status } from "./disk.ts";
@@ -8,23 +7,13 @@ import { findRepository } from "./repository.ts";
 
 const DEADLINE_MS = 450;
 
-/** Reads the index alone, with the one setting that could start a program switched off. */
-async function trackedFiles(path: string, signal: AbortSignal): Promise<Set<string>> {
+/** The call is the workspace's, even for a repository inside it, so that no git on a PATH within it is run. */
+async function trackedFiles(path: string, workspace: string, signal: AbortSignal): Promise<Set<string>> {
   const root = (findRepository(path) ?? findRepository(parentOf(path)))?.root;
   if (!root) return new Set();
-  const args = [
-    "-c",
-    "core.fsmonitor=false",
-    "--literal-pathspecs",
-    "-C",
-    native(root),
-    "ls-files",
-    "-z",
-    "--",
-    native(path),
-  ];
-  const { stdout } = await promisify(execFile)("git", args, { signal, maxBuffer: 64 * 1024 * 1024, windowsHide: true });
-  return new Set(stdout.split("\0").map((name) => `${root}/${name}`));
+  const args = ["-C", native(root), "--literal-pathspecs", "ls-files", "-z", "--", native(path)];
+  const names = await gitText(args, { folder: native(workspace), signal });
+  return new Set(names.split("\0").map((name) => `${root}/${name}`));
 }
 
 async function filesIn(path: string, signal: AbortSignal): Promise<string[]> {
@@ -40,8 +29,8 @@ async function filesIn(path: string, signal: AbortSignal): Promise<string[]> {
 }
 
 /** Rejects if it cannot finish in time. */
-export const countFiles: SlowFacts["countFiles"] = async (path) => {
+export const countFiles: SlowFacts["countFiles"] = async (path, workspace) => {
   const signal = AbortSignal.timeout(DEADLINE_MS);
-  const [files, tracked] = await Promise.all([filesIn(path, signal), trackedFiles(path, signal)]);
+  const [files, tracked] = await Promise.all([filesIn(path, signal), trackedFiles(path, workspace, signal)]);
   return { files: files.length, notInGit: files.filter((file) => !tracked.has(file)).length };
 };
