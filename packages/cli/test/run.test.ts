@@ -10,7 +10,7 @@ import { idleComputer, printed, runningComputer } from "./running.ts";
 
 const AGENT = `'${process.execPath}' '${join(import.meta.dirname, "../../bridge/test/driven-agent.mjs")}'`;
 
-test("a bridge that is killed mid-turn leaves no process, and each session comes back resumable or plainly failed", async () => {
+test("S8: a bridge that is killed mid-turn leaves no process or card, and each session comes back resumable or plainly failed", async () => {
   const computer = await runningComputer();
   const following = computer.spawnCompa(["run", "--command", AGENT, "run touch a"]);
   const [hanging] = await Promise.all([
@@ -35,6 +35,8 @@ test("a bridge that is killed mid-turn leaves no process, and each session comes
     cannotSend: null,
   };
   expect(await Promise.all([computer.json("sessions"), computer.json("inbox")])).toMatchObject([[failed, failed], []]);
+  const closed = { command: "touch a", decision: "withdrawn", note: "The agent is no longer running." };
+  expect(await computer.json("log")).toMatchObject([closed]);
 
   const sending = computer.start(process.execPath, [COMPA, "send", hanging.id, "state"], "", { AGENT_KEY: "sesame" });
   expect(await sending.done).toMatchObject({ code: 0, stdout: "Delivered.\n" });
@@ -53,6 +55,7 @@ test("run follows a session to its end, and exits with 2 if that fails", async (
   ]);
   expect(done).toMatchObject({ code: 0, stdout: expect.stringMatching(/\| heard hello\n\nTo go on: compa send run-/) });
   expect(crashed).toMatchObject({ code: 2, stderr: expect.stringContaining("Out of memory") });
+  expect((crashed.stdout + crashed.stderr).match(/Out of memory/g)).toHaveLength(1);
   expect(bare).toMatchObject({ code: 2, stderr: expect.stringContaining("one prompt in quotes") });
 });
 

@@ -10,5 +10,5 @@ export { newKey, type Runtime } from "./runtime.ts";
 export { describeFollowUp, describeSessionState, isBusy, sessionTitle } from "./session-words.ts";
 export { emptySessions, reduceSessions } from "./sessions-view.ts";
 export type { Timeline } from "./timeline.ts";
-export { emptyTimeline, reduceTimeline, type TimelineView } from "./timeline-view.ts";
+export { emptyTimeline, isAskedPlan, reduceTimeline, type TimelineView } from "./timeline-view.ts";
 export { type TextRun, visibleRuns, visibleText } from "./visible-text.ts";

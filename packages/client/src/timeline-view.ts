@@ -74,3 +74,9 @@ export function addPage(view: TimelineView, page: ListItemsResponse, end: "earli
   if (end === "earlier") return keepOldest({ ...next, earlier: page.earlier !== "" }, WINDOW_ITEMS.reading);
   return keepNewest({ ...next, later: page.later }, WINDOW_ITEMS.following + page.items.length);
 }
+
+/** The request after it says the same, and the call would call a plan that was sent back "failed". */
+export function isAskedPlan({ kind }: Item, next: Item | undefined): boolean {
+  const asked = next?.kind.case === "request" ? next.kind.value.request?.action : undefined;
+  return kind.case === "tool" && kind.value.action?.kind.case === "plan" && asked?.kind.case === "plan";
+}

@@ -1,3 +1,4 @@
+import { isAskedPlan } from "@compa/client";
 import type { Item } from "@compa/proto/session";
 import { useEvent, View } from "@tamagui/core";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
@@ -13,12 +14,6 @@ import { ItemRow } from "./item-row.tsx";
 import { UnsentRow } from "./messages.tsx";
 
 type Entry = { key: string } & ({ item: Item; opensSubagent: boolean } | { unsent: Unsent });
-
-/** The request after it says the same, and the call would call a plan that was sent back "failed". */
-function isAskedPlan({ kind }: Item, next: Item | undefined): boolean {
-  const asked = next?.kind.case === "request" ? next.kind.value.request?.action : undefined;
-  return kind.case === "tool" && kind.value.action?.kind.case === "plan" && asked?.kind.case === "plan";
-}
 
 /** `found` is the item that a search led to. */
 function entriesOf(all: readonly Item[], outbox: readonly Unsent[], found: string | undefined): Entry[] {

@@ -129,7 +129,7 @@ function ofReply(error: Reported, status: number, route: Route, sent: Sent): Fai
   if (sent.withReasoning && STALE_REASONING.test(all)) return { kind: "stale-reasoning" };
   if (status === 401 || status === 403 || BAD_KEY.test(all)) {
     if (route.key) return failed(said(`${host} refuses the key`), `Check ${route.keyVariable}, and what it may use.`);
-    return failed(said(`${host} wants a key`), `Set ${route.keyVariable}: no other key is sent there.`);
+    return failed(said(`${host} wants a key`), `Set ${route.keyVariable}. No other key is sent there.`);
   }
   if (status === 404) {
     return failed(said(`${host} has no model "${route.model}"`), "Name one with --model, and check the base URL.");

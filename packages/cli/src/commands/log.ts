@@ -94,7 +94,9 @@ function asCsv(decision: Decision): string {
 function asText({ number, request }: Decision): string {
   if (!request?.status) return `${number}  This decision cannot be read. Run "compa log verify".\n`;
   const when = localTime(request.status.settledAt);
-  const what = oneLine(maskSecrets(actionText(request.action)[0] ?? "").slice(0, PREVIEW_LENGTH + 1));
+  const start = maskSecrets(actionText(request.action)[0] ?? "").slice(0, PREVIEW_LENGTH + 1);
+  // A command's line ends matter, and are spelled out. A plan's do not.
+  const what = oneLine(request.action?.kind.case === "plan" ? start.replaceAll("\n", " ") : start);
   return [
     `${number}  ${when}  ${oneLine(maskSecrets(describeOutcome(request)))}`,
     `  ${maskSecrets(requestHeading(request))}${request.risk ? ` (${levelWord(request.risk.level)} risk)` : ""}`,

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import { describeOutcome, emptyTimeline, isBusy, reduceTimeline } from "@compa/client";
+import { describeOutcome, emptyTimeline, isAskedPlan, isBusy, reduceTimeline } from "@compa/client";
 import type { OwnerClient } from "@compa/client/node";
 import { phaseLabel } from "@compa/client/phase-words";
 import { type Request, State } from "@compa/proto/request";
@@ -34,9 +34,9 @@ class Printer {
   }
 
   async print(items: readonly Item[], session: Session): Promise<void> {
-    for (const item of items) {
+    for (const [index, item] of items.entries()) {
       const { id, kind } = item;
-      if (this.#earlier.has(id)) continue;
+      if (this.#earlier.has(id) || isAskedPlan(item, items[index + 1])) continue;
       const text = kind.case === "todos" ? itemDetail(item) : item.text;
       const before = this.#printed.get(id);
       if (kind.case === "request") await this.#request(item);
@@ -58,11 +58,12 @@ class Printer {
     });
   }
 
-  /** One that shows progress gains lines. */
-  #notice({ id, text }: Item, before = ""): void {
+  /** One that shows progress gains lines. A problem, such as why the session failed, goes to stderr. */
+  #notice({ id, kind, text }: Item, before = ""): void {
     const known = before.split("\n");
     const lines = text.split("\n").filter((line) => !known.includes(line));
-    console.log((before ? "" : "\n") + lines.map((line) => `- ${oneLine(line)}`).join("\n"));
+    const say = kind.case === "notice" && kind.value.problem ? console.error : console.log;
+    say((before ? "" : "\n") + lines.map((line) => `- ${oneLine(line)}`).join("\n"));
     this.#printed.set(id, text);
   }
 
@@ -113,7 +114,6 @@ export async function followSession(
   }
   const session = await ending;
   await printer.print((await client.sessions.listItems({ session: id })).items, session);
-  if (session.state === SessionState.FAILED)
-    throw new Error(oneLine(`The session failed. ${session.announcement?.text ?? ""}`));
+  if (session.state === SessionState.FAILED) throw new Error("The session failed.");
   if (!session.cannotSend) console.log(`\nTo go on: compa send ${id} "TEXT"`);
 }
