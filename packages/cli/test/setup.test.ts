@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { COMPA } from "../../../e2e/support/computer.ts";
 import { claudePayload } from "../../bridge/test/harness.ts";
 import { idleComputer, runningComputer } from "./running.ts";
 
@@ -64,14 +65,21 @@ test("uninstall disconnects and stops, and deletes our data, and only ours, when
   const data = join(computer.home, ".compa");
   const file = writeSettings(computer, '{ "model": "opus" }');
   await computer.compa("connect", "claude-code");
-  expect((await computer.compa("uninstall")).code).toBe(0);
+  expect(await computer.compa("uninstall")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("npm uninstall"),
+  });
   expect(readFileSync(file, "utf8")).toBe('{ "model": "opus" }');
   expect(computer.bridge.child.exitCode).toBe(0);
   expect(existsSync(join(data, "journal.db"))).toBe(true);
   for (const name of ["notes.txt", "bridge.jpg"]) writeFileSync(join(data, name), "");
   const worktree = join(computer.home, "compa-work", "unmerged");
   mkdirSync(worktree, { recursive: true });
-  await computer.compa("uninstall", "--delete-data");
+  const copy = join(data, "editor-copies", "1", "dist");
+  for (const name of ["compa.cjs", "cli.bundle"]) cpSync(join(dirname(COMPA), name), join(copy, name));
+  const { stdout } = await computer.start(process.execPath, [join(copy, "compa.cjs"), "uninstall", "--delete-data"])
+    .done;
+  expect(stdout).toContain("uninstall the Code Compa extension");
   expect(existsSync(worktree)).toBe(true);
   expect(readdirSync(data).sort()).toEqual(["bridge.jpg", "notes.txt"]);
 });

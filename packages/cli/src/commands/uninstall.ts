@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { launcherFiles } from "@compa/bridge/launcher";
 import { ownerClient } from "@compa/client/node";
+import { isInside, realFolder } from "@compa/local/files/paths";
 import type { Home } from "@compa/local/home";
 import { PIPE_NAME_FILE, SOCKET_NAME } from "@compa/local/socket/address";
 import { stopBridge } from "../bridge-control.ts";
@@ -39,7 +40,9 @@ function deleteData(home: Home): void {
 }
 
 export async function uninstall(context: Context, options: { deleteData?: boolean }): Promise<void> {
-  const { home } = context;
+  const { home, installation } = context;
+  // Asked first, since deleting the data takes an editor's copy away.
+  const isEditors = isInside(realFolder(home.editorCopies), installation.bin);
   const disconnected = await disconnectAgents(context, []);
   await releaseTailscale(ownerClient(home)).catch((error: Error) => console.error(error.message));
   if (await stopBridge(context)) console.log("The bridge has stopped.");
@@ -50,5 +53,6 @@ export async function uninstall(context: Context, options: { deleteData?: boolea
     deleteData(home);
     console.log(existsSync(home.dir) ? `Deleted our files. Others remain in ${home.dir}.` : `Deleted ${home.dir}.`);
   } else console.log(`Pairings and decisions are kept in ${home.dir}. To delete them, add --delete-data.`);
-  console.log('To remove the program itself, run "npm uninstall -g code-compa".');
+  const step = isEditors ? "uninstall the Code Compa extension in your editor" : 'run "npm uninstall -g code-compa"';
+  console.log(`To remove the program itself, ${step}.`);
 }
