@@ -20,6 +20,8 @@ export interface Account {
   command: string;
   /** The bridge told the asker that it had stored the request. */
   accepted: boolean;
+  /** A fault may keep it from being stored. */
+  mayBeRefused: boolean;
   /** Its time ran out, so it may end with no answer. */
   overdue: boolean;
   /** The ids of its cards. */
@@ -37,7 +39,7 @@ const agree = (a: Answer, b: Answer): boolean =>
   (["option", "note", "by"] as const).every((key) => a[key] === undefined || b[key] === undefined || a[key] === b[key]);
 
 function judge(account: Account, decisions: Decision[]): string | undefined {
-  const { accepted, overdue, cards, taps, wins, told, received } = account;
+  const { accepted, mayBeRefused, overdue, cards, taps, wins, told, received } = account;
   const stored = decisions.filter(({ option }) => option);
   const claims = [...stored, ...wins, ...told, ...(received ? [received] : [])];
   if (cards.size > 1) return "Doubled: one request made two cards";
@@ -47,6 +49,7 @@ function judge(account: Account, decisions: Decision[]): string | undefined {
   if (claims.length > 0 && stored.length === 0) return "Lost: the answer is not in the audit";
   if (overdue && claims.length > 0) return "Invented: an answer counted after its time";
   if (accepted && !overdue && !received) return "Lost: the asker got no answer";
+  if (!accepted && !mayBeRefused) return "Lost: a sound bridge did not take the request";
   return undefined;
 }
 
@@ -54,6 +57,8 @@ function judge(account: Account, decisions: Decision[]): string | undefined {
 export class Ledger {
   /** How many askers have had an answer. */
   answers = 0;
+  /** While this is set, the bridge must take every request. */
+  isSound = false;
   readonly #accounts = new Map<string, Account>();
   readonly #waiting = new Set<Account>();
   #asked = 0;
@@ -73,6 +78,7 @@ export class Ledger {
     const account = {
       command,
       accepted: false,
+      mayBeRefused: !this.isSound,
       overdue: false,
       cards: new Set<string>(),
       taps: [],
@@ -93,6 +99,13 @@ export class Ledger {
     this.#waiting.delete(account);
     if (received) this.answers++;
     else if (!account.accepted) this.#turnedAway++;
+  }
+
+  /** The bridge is about to die. Returns the requests that it has stored, and whose askers wait. */
+  strike(): Account[] {
+    this.isSound = false;
+    for (const account of this.#waiting) account.mayBeRefused = true;
+    return this.waiting.filter(({ accepted }) => accepted);
   }
 
   /** The accounts whose askers have ended. Take them before reading the audit, which must then have their answers. */

@@ -15,6 +15,8 @@ export class Phone {
   readonly connection: Connection;
   answering = true;
   lastError = "";
+  /** Hears of each tap that goes out over a live link. `replied` resolves once the phone knows its outcome. */
+  onTap: ((replied: Promise<unknown>) => void) | undefined;
   readonly #ledger: Ledger;
   readonly #busy = new Set<string>();
   readonly #timer = setInterval(() => this.#look(), TAP_AGAIN_MS);
@@ -49,7 +51,9 @@ export class Phone {
     const tap = { option, note: option === "deny" ? `tap-${++taps}` : "", by: this.name };
     account.taps.push(tap);
     try {
-      const { accepted, status } = await this.connection.answer(card, { optionId: option, text: tap.note });
+      const reply = this.connection.answer(card, { optionId: option, text: tap.note });
+      if (this.connection.view.link.kind === "online") this.onTap?.(reply.catch(() => {}));
+      const { accepted, status } = await reply;
       const first = status.answer;
       if (accepted) account.wins.push(tap);
       else if (first) account.told.push({ option: first.optionId, note: first.text, by: first.by.name });

@@ -14,3 +14,11 @@ export async function until<T>(what: string | (() => string), holds: () => T | P
   }
   throw new Error(`Waited in vain until ${typeof what === "string" ? what : what()}.`);
 }
+
+/** As `until`, where a look now and then would come too late. */
+export function inTime<T>(what: string, coming: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`Waited in vain until ${what}.`)), PATIENCE_MS);
+    coming.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
