@@ -442,7 +442,7 @@ describe("properties", () => {
           /deny|ask/,
         );
       }),
-      SEED,
+      { ...SEED, examples: [["f() { ls; }; f", (a, b) => `x=$(${b}) ${a}`]] },
     );
   });
 

@@ -177,9 +177,17 @@ function branches(frame: Frame, node: Shell.If, state: State): Outcome {
   );
 }
 
+function startsCommand(source: string, at: number): boolean {
+  const start = /(?<=(^|[\n;&|({`]|[\s;](then|else|do))[ \t]*)/y;
+  start.lastIndex = at;
+  return start.test(source);
+}
+
 function define(frame: Frame, node: Shell.Function, state: State): Outcome {
   const name = node.name.value;
   const site = siteOf(frame, state, node);
+  // The parser drops the assignments and redirections before a definition, and reports no error.
+  if (!startsCommand(frame.source, node.pos)) frame.assessment.complete = false;
   let running = false;
   const call = (args: Arg[], from: State, { input, redirections }: Frame): Outcome => {
     if (running) {
