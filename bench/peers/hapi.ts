@@ -79,8 +79,9 @@ export class Hapi implements Contender {
     };
   }
 
+  /** A clean stop, as ours gets: after a kill, its next start is slower. */
   async stop(): Promise<void> {
-    await Promise.all(this.#children.map((child) => child.kill("SIGKILL") && once(child, "exit")));
+    await Promise.all(this.#children.map((child) => child.kill() && once(child, "exit")));
     this.#children = [];
   }
 
