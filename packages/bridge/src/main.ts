@@ -14,14 +14,14 @@ async function runningPort(home: Home): Promise<number | undefined> {
   return status?.port;
 }
 
-/**
- * Under steady traffic V8 trades memory for speed, and a bridge would settle 45 MB higher for no gain that shows.
- * Changing a flag voids the code cache, so this waits until the start is over.
- */
-async function keepHeapSmall(): Promise<void> {
+/** Changing a flag voids the code cache, so this waits until the start is over. */
+async function tuneEngine(): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
+  // Under steady traffic V8 trades memory for speed, and a bridge would settle 45 MB higher for no gain that shows.
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
+  // A request runs many functions once each, which Node 20 would take thousands of requests to optimise.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000");
 }
 
 /** The mark tells an editor that this was no crash. */
@@ -34,7 +34,7 @@ function exitOnPurpose(home: Home): void {
 }
 
 function runUntilSignal(bridge: Bridge, home: Home): void {
-  setTimeout(keepHeapSmall, 200).unref();
+  setTimeout(tuneEngine, 200).unref();
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.on(signal, () => {
       bridge.log.info(`Stopping on ${signal}`);

@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { findHome } from "@compa/local/home";
 import type { Entry, Facts, SlowFacts } from "../facts.ts";
@@ -12,9 +12,15 @@ export { native };
 
 const MAX_LINKS = 40;
 
+/** A path's folder if no link leads to it, and otherwise "". One call tells that, in place of one for each name. */
+function plainFolderOf(path: string): string {
+  const folder = path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+  return existsSync(folder) && attempt(() => realpathSync.native(folder)) === folder && folder !== "/" ? folder : "";
+}
+
 function realpath(path: string): string | undefined {
-  const left = path.split("/").reverse();
-  let real = "";
+  let real = plainFolderOf(path);
+  const left = path.slice(real.length).split("/").reverse();
   let missing = 0;
   for (let links = 0, name = left.pop(); name !== undefined; name = left.pop()) {
     if (name === "" || name === ".") continue;
