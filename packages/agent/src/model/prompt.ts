@@ -94,6 +94,26 @@ function markCache(prompt: LanguageModelV3Message[], providerOptions: Provider["
   }
 }
 
+/** A message never changes, so what no lesson bears on is converted once. */
+const replies = new WeakMap<ModelMessage, Said>();
+const results = new WeakMap<ModelMessage, LanguageModelV3ToolResultPart[]>();
+
+function replyOf(message: AssistantModelMessage, isStale: boolean): Said {
+  if (isStale) return fromAssistant(message, false);
+  const content = replies.get(message) ?? fromAssistant(message, true);
+  replies.set(message, content);
+  return content;
+}
+
+function resultsOf(message: ToolModelMessage, pictures: Pictures, after: Shown[]): LanguageModelV3ToolResultPart[] {
+  const known = results.get(message);
+  if (known) return known;
+  const content = fromTool(message, pictures, after);
+  const mayHavePicture = message.content.some((part) => part.type === "tool-result" && part.output.type === "content");
+  if (!mayHavePicture) results.set(message, content);
+  return content;
+}
+
 export function promptOf(
   system: string,
   messages: ModelMessage[],
@@ -111,9 +131,9 @@ export function promptOf(
   for (const [index, message] of messages.entries()) {
     if (message.role === "system") add({ role: "user", content: [{ type: "text", text: message.content }] });
     else if (message.role === "user") add({ role: "user", content: fromUser(message, pictures) });
-    else if (message.role === "tool") add({ role: "tool", content: fromTool(message, pictures, after) });
+    else if (message.role === "tool") add({ role: "tool", content: resultsOf(message, pictures, after) });
     else {
-      const content = fromAssistant(message, !stale.has(message));
+      const content = replyOf(message, stale.has(message));
       if (content.some((part) => part.type !== "reasoning")) add({ role: "assistant", content });
     }
     if (after.length && messages[index + 1]?.role !== "tool") add({ role: "user", content: after.splice(0) });

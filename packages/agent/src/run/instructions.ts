@@ -33,9 +33,9 @@ export class Instructions {
   /** Those deeper down that cover these paths, and that the model has not had yet. */
   async newlyMet(paths: string[]): Promise<string> {
     const above = new Set(paths.flatMap((path) => [...foldersUp(posixPath(path))].reverse()));
-    const folders = [...above].filter(
-      (folder) => folder !== this.#workspace && isWithin(folder, this.#workspace) && !this.#given.has(folder),
-    );
+    const folders = [...above]
+      .filter((folder) => folder !== this.#workspace && isWithin(folder, this.#workspace) && !this.#given.has(folder))
+      .filter(this.#facts.isFolder);
     for (const folder of folders) this.#given.add(folder);
     return this.#readAll(folders);
   }
