@@ -51,6 +51,8 @@ export class Rig {
     const npm = (...args: string[]) => execFileSync("npm", [...args, "--loglevel=error"], { cwd: ROOT });
     npm("pack", "--pack-destination", packed);
     npm("install", "--global", "--prefix", this.prefix, ...readdirSync(packed).map((name) => join(packed, name)));
+    // Otherwise the first rows share the disk with the writing of the install.
+    execFileSync("sync");
   }
 
   startBridge(): Promise<Server> {

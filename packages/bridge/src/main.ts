@@ -21,7 +21,8 @@ async function tuneEngine(): Promise<void> {
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=30");
   // A request runs many functions once each, which Node 20 would take thousands of requests to optimise.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=2000");
+  // With a lower budget the compiler's threads slow the first hooks.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=4000");
 }
 
 /** The mark tells an editor that this was no crash. */
