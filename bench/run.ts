@@ -39,7 +39,7 @@ async function fillJournal(rig: Rig): Promise<void> {
 async function budgetRows(rig: Rig): Promise<void> {
   console.log("| Row | Ours | Floor | Ratio | Budget | |\n|---|---|---|---|---|---|");
   print(installRow(rig));
-  print(await riskRow());
+  print(await riskRow(rig));
   print(...(await agentRows(rig)));
 
   const bridge = await rig.startBridge();
