@@ -64,6 +64,11 @@ export function newComputer() {
       await expect.poll(async () => (listed = await computer.json("inbox")), { timeout: 25_000 }).toHaveLength(count);
       return listed;
     },
+    /** The one card, once it has what is added a moment after it opens, and so changes no more. */
+    async detailedInbox() {
+      await expect.poll(async () => (await computer.inbox(1))[0].undo).not.toBe(null);
+      return computer.inbox(1);
+    },
   };
   return computer;
 }

@@ -160,6 +160,8 @@ test("a session keeps its model over a restart, and no key is stored or shown ev
   await driven.resumeSession({ session: id, environment: { CODRA_MODEL: "other" } });
   await done(id);
   expect(await variables()).toEqual(["other", null, null]);
+  // Until then a checkpoint's files come and go.
+  await bridge.stop();
   const files = readdirSync(bridge.home.dir, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
   const leaking = files.filter((file) => readFileSync(join(file.parentPath, file.name), "latin1").includes(KEY));
   expect(leaking).toEqual([]);

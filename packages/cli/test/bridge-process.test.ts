@@ -53,7 +53,7 @@ test("SIGTERM ends the bridge cleanly with calls open, and the next one takes up
   const computer = newComputer();
   const bridge = await computer.startBridge("--port", "0");
   const hook = computer.hook(PERMISSION);
-  const cards = await computer.inbox(1);
+  const cards = await computer.detailedInbox();
   const idle = connect(bridge.port, "127.0.0.1").on("error", () => {});
   await once(idle, "connect");
   idle.write("GET / HTTP/1.1\r\n");
@@ -69,7 +69,7 @@ test("after kill -9, a server on the old port gets nothing, and the next bridge 
   const computer = newComputer();
   const bridge = await computer.startBridge("--port", "0");
   const waiting = computer.hook(PERMISSION);
-  const cards = await computer.inbox(1);
+  const cards = await computer.detailedInbox();
   await kill(bridge);
 
   const squatter = await squat(bridge.port);

@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writ
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { findBridge, startBridge, stopBridge } from "@compa/cli/bridge-control";
-import { pointLauncher } from "@compa/cli/launcher";
 import { isNewer } from "@compa/cli/copies";
+import { pointLauncher } from "@compa/cli/launcher";
 import { findHome } from "@compa/local/home";
 import { isRunning } from "@compa/local/processes/running";
 import { expect, onTestFinished, test } from "vitest";
